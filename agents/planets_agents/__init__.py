@@ -1,0 +1,1 @@
+"""Bots, search, trained policies, and the matches that measure them."""
