@@ -1,0 +1,78 @@
+"""A game's three sources of chance: the set-up, the turn dice, and everything else.
+
+They are separate streams, so one seed deals the same board and turn dice whatever is played.
+"""
+
+from planets_env.core.engine.compiler import Code, inline_rule
+from planets_env.core.engine.native import fill
+from planets_env.core.engine.sets import total
+from planets_env.core.engine.state import MAX_SEATS, BaseState
+from planets_env.core.engine.streams import derive, pick
+from planets_env.core.engine.structs import Row
+
+DIE_FACES = 6
+
+
+class Stream(Code):
+    SETUP = 0
+    TURN_DICE = 1
+    CHANCE = 2
+    WORLD = 3
+
+
+@inline_rule
+def world_for(seed: int, worlds: int) -> int:
+    """Which of a ruleset's worlds a seed deals."""
+    return pick(derive(seed, Stream.WORLD), worlds)
+
+
+@inline_rule
+def setup_number(state: BaseState, index: int) -> int:
+    return derive(derive(state.seed, Stream.SETUP), index)
+
+
+@inline_rule
+def roll_turn_die(state: BaseState, faces: int) -> int:
+    """The face, from 0, that this seat rolls in this round."""
+    if state.loaded_turn_dice_left:
+        state.loaded_turn_dice_left -= 1
+        return state.loaded_turn_dice[state.loaded_turn_dice_left]
+    index = state.round * MAX_SEATS + state.turn_seat
+    return pick(derive(derive(state.seed, Stream.TURN_DICE), index), faces)
+
+
+@inline_rule
+def chance(state: BaseState, choices: int) -> int:
+    """One of 0 to `choices - 1`, all equally likely."""
+    state.draws += 1
+    return pick(derive(derive(state.seed, Stream.CHANCE), state.draws), choices)
+
+
+@inline_rule
+def blind_pick(state: BaseState, pile: Row, first: int, stop: int) -> int:
+    """The kind of a random item, from `first` to `stop - 1`, in a pile of counts by kind."""
+    ticket, kind = chance(state, total(pile, first, stop)), first
+    while ticket >= pile[kind]:
+        ticket -= pile[kind]
+        kind += 1
+    return kind
+
+
+@inline_rule
+def roll_die(state: BaseState) -> int:
+    """1 to 6."""
+    if state.loaded_dice_left:
+        state.loaded_dice_left -= 1
+        return state.loaded_dice[state.loaded_dice_left]
+    return 1 + chance(state, DIE_FACES)
+
+
+@inline_rule
+def forget_dice(state: BaseState) -> None:
+    """Erase everything from which a future roll could be told."""
+    state.seed = 0
+    state.draws = 0
+    state.loaded_dice_left = 0
+    state.loaded_turn_dice_left = 0
+    fill(state.loaded_dice, 0)
+    fill(state.loaded_turn_dice, 0)

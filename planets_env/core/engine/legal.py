@@ -1,0 +1,89 @@
+"""The set of legal actions, kept in the state as bits."""
+
+from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.native import count, lowest, part, spread, u64
+from planets_env.core.engine.state import MAX_ACTIONS, BaseState
+from planets_env.core.engine.streams import pick
+from planets_env.core.engine.structs import Array, Row
+
+WORD_BITS = 64
+WORDS = MAX_ACTIONS // WORD_BITS
+_WORD = 2**WORD_BITS - 1
+
+
+@inline_rule
+def allow_each(state: BaseState, first: int, targets: int) -> None:
+    """Allow action `first + target` for every member of the set `targets`."""
+    word, shift = first >> 6, first & 63
+    state.legal[word] |= (u64(targets) << u64(shift)) & u64(_WORD)
+    if shift and word + 1 < WORDS:
+        state.legal[word + 1] |= u64(targets) >> u64(WORD_BITS - shift)
+
+
+@inline_rule
+def allow(state: BaseState, action: int) -> None:
+    state.legal[action >> 6] |= u64(1) << u64(action & 63)
+
+
+@inline_rule
+def is_legal(legal: Row, action: int) -> bool:
+    return (u64(legal[action >> 6]) >> u64(action & 63)) & u64(1) != 0
+
+
+@inline_rule
+def legal_count(legal: Row) -> int:
+    total = 0
+    for word in range(WORDS):
+        total += count(legal[word])
+    return total
+
+
+@inline_rule
+def nth_legal(legal: Row, index: int) -> int:
+    """The legal action that has `index` legal actions before it."""
+    word = 0
+    while index >= count(legal[word]):
+        index -= count(legal[word])
+        word += 1
+    members = u64(legal[word])
+    for _ in range(index):
+        members &= members - u64(1)
+    return word * WORD_BITS + lowest(members)
+
+
+@inline_rule
+def next_legal(legal: Row, start: int) -> int:
+    """The first legal action from `start` onward, or `MAX_ACTIONS` if there is none."""
+    while start < MAX_ACTIONS:
+        members = u64(legal[start >> 6]) >> u64(start & 63)
+        if members:
+            return start + lowest(members)
+        start = (start | 63) + 1
+    return MAX_ACTIONS
+
+
+@inline_rule
+def random_legal(legal: Row, number: int) -> int:
+    """A uniformly random legal action, given a derived number."""
+    return nth_legal(legal, pick(number, legal_count(legal)))
+
+
+@inline_rule
+def list_actions(legal: Row, actions: Row) -> int:
+    """Write out the legal actions in rising order, and return how many there are."""
+    found = 0
+    for word in range(WORDS):
+        members = u64(legal[word])
+        while members:
+            actions[found] = word * WORD_BITS + lowest(members)
+            members &= members - u64(1)
+            found += 1
+    return found
+
+
+@inline_rule
+def write_mask(legal: Row, mask: Array, action_count: int) -> None:
+    for word in range(WORDS):
+        start = word * WORD_BITS
+        if start < action_count:
+            spread(part(mask, start, min(WORD_BITS, action_count - start)), legal[word])

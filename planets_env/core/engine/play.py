@@ -1,0 +1,91 @@
+"""What a game must supply to be played, and the steps that every way of playing shares."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.dice import forget_dice
+from planets_env.core.engine.legal import legal_count, nth_legal
+from planets_env.core.engine.native import bit, fill
+from planets_env.core.engine.sets import has
+from planets_env.core.engine.state import NOBODY, BaseState, everybody
+from planets_env.core.engine.structs import Array
+
+NO_ACTION = -1
+
+
+class Rules(NamedTuple):
+    """A game's compiled functions. Each takes the game's state first, and trusts its input."""
+
+    deal: Callable[[Any], None]
+    """Turn a template with a seed into the first decision."""
+    apply: Callable[[Any, int], None]
+    """Play a legal action, and go on to the next decision or to the end."""
+    allow_actions: Callable[[Any], None]
+    """Add the legal actions of a live game to its emptied `legal` set."""
+    finish: Callable[[Any, int], None]
+    """End the game with a set of winners."""
+    score: Callable[[Any, int], int]
+    """A seat's points, secret ones included."""
+    observe: Callable[[Any, int, Array], None]
+    """Write a seat's observation into a zeroed row, reading only what `conceal` keeps."""
+    expose: Callable[[Any, int, Array], None]
+    """Write what an observation hides into a zeroed row, relative to a seat."""
+    conceal: Callable[[Any, int], None]
+    """Erase from a copy of the state all that a seat may not know."""
+    imagine: Callable[[Any, int], None]
+    """Refill a concealed state that has a new seed with hidden parts that fit the seat's view."""
+
+
+@inline_rule
+def end_game(state: BaseState, winners: int) -> None:
+    """With no winners the game counts as truncated."""
+    state.done = 1
+    state.winners = winners
+    state.to_act = NOBODY
+
+
+@inline_rule
+def refresh_legal(state: BaseState, allow_actions: Callable[[Any], None]) -> None:
+    fill(state.legal, 0)
+    if not state.done:
+        allow_actions(state)
+
+
+@inline_rule
+def forced_action(state: BaseState) -> int:
+    """The action to play unasked, if any. Each seat is asked its first, so that it acts at all."""
+    if state.skip_forced and legal_count(state.legal) == 1 and has(state.asked, state.to_act):
+        return nth_legal(state.legal, 0)
+    return NO_ACTION
+
+
+@inline_rule
+def move(
+    state: BaseState,
+    action: int,
+    apply: Callable[[Any, int], None],
+    allow_actions: Callable[[Any], None],
+) -> int:
+    """Play one legal action, and return the forced action that follows it, if any."""
+    state.asked |= bit(state.to_act)
+    apply(state, action)
+    refresh_legal(state, allow_actions)
+    return forced_action(state)
+
+
+@inline_rule
+def forfeit(state: BaseState, finish: Callable[[Any, int], None]) -> None:
+    """The seat to act loses, and the others share the win."""
+    state.forfeiter = state.to_act
+    finish(state, everybody(state) & ~bit(state.to_act))
+    fill(state.legal, 0)
+
+
+@inline_rule
+def hide_from(state: BaseState, seat: int, conceal: Callable[[Any, int], None]) -> None:
+    """Reduce a copy of a state to what a seat may know."""
+    forget_dice(state)
+    if seat != state.to_act:
+        fill(state.legal, 0)
+    conceal(state, seat)

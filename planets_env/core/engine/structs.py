@@ -1,0 +1,181 @@
+"""Fixed-size records with named fields, laid over raw bytes.
+
+`State(buffer)` means the same in Python and in compiled code: a window onto the buffer, never
+a copy. In Python its fields read as plain integers, so narrow types cannot overflow there.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Protocol, TypeAlias
+from typing import overload as variant
+
+import numba
+import numpy as np
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
+
+from planets_env.core.engine.compiler import RULE_OPTIONS
+
+Buffer: TypeAlias = bytearray | NDArray[Any]
+Array: TypeAlias = NDArray[Any]
+
+
+class Row(Protocol):
+    """A field with one index."""
+
+    def __getitem__(self, index: int) -> int: ...
+    def __setitem__(self, index: int, value: int) -> None: ...
+    def __iter__(self) -> Iterator[int]: ...
+    def __len__(self) -> int: ...
+
+
+class Grid(Protocol):
+    """A field with two indices."""
+
+    @variant
+    def __getitem__(self, index: int) -> Row: ...
+    @variant
+    def __getitem__(self, index: tuple[int, int]) -> int: ...
+    def __setitem__(self, index: tuple[int, int], value: int) -> None: ...
+
+
+class Cube(Protocol):
+    """A field with three indices."""
+
+    @variant
+    def __getitem__(self, index: int) -> Grid: ...
+    @variant
+    def __getitem__(self, index: tuple[int, int]) -> Row: ...
+    @variant
+    def __getitem__(self, index: tuple[int, int, int]) -> int: ...
+    def __setitem__(self, index: tuple[int, int, int], value: int) -> None: ...
+
+
+class _Cells:
+    """An array field as Python sees it."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __getitem__(self, index: Any) -> Any:
+        return _plain(self._array[index])
+
+    def __setitem__(self, index: Any, value: int) -> None:
+        self._array[index] = int(value)
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(_plain, self._array)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self._array, dtype) if copy else np.asarray(self._array, dtype)
+
+
+def _plain(value: Any) -> Any:
+    return _Cells(value) if value.ndim else value.item()
+
+
+@dataclass(frozen=True)
+class Field:
+    """A named block of integers between two bounds, stored in the narrowest type that fits."""
+
+    shape: tuple[int, ...]
+    low: int
+    high: int
+    doc: str
+    saved: bool
+    unsigned: bool = False
+    name: str = field(default="", compare=False)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        if self.unsigned:
+            return np.dtype(np.uint8)
+        for kind in (np.int8, np.int16, np.int32, np.int64):
+            if self.high <= np.iinfo(kind).max:
+                return np.dtype(kind)
+        return np.dtype(np.uint64)
+
+    @property
+    def length(self) -> int:
+        return math.prod(self.shape)
+
+    def __get__(self, struct: "Struct | None", owner: type) -> Any:
+        return self if struct is None else _plain(struct.record[self.name][0])
+
+    def __set__(self, struct: "Struct", value: Any) -> None:
+        struct.record[self.name] = value
+
+
+def ints(*shape: int, high: int, low: int = 0, doc: str = "", saved: bool = True) -> Any:
+    """Declare a field. One that follows from the options or from other fields is not `saved`."""
+    return Field(shape, low, high, doc, saved)
+
+
+def flags(*shape: int, doc: str = "", saved: bool = True) -> Any:
+    """Declare a field of zeros and ones."""
+    return ints(*shape, high=1, doc=doc, saved=saved)
+
+
+def bit_sets(*shape: int, of: int, saved: bool = True) -> Any:
+    """Declare a field of sets, each holding numbers below `of`."""
+    return ints(*shape, high=2**of - 1, saved=saved)
+
+
+def octets(*shape: int) -> Any:
+    """Declare a scratch field that Python reads straight from the bytes, as 0 to 255."""
+    return Field(shape, 0, 255, "", saved=False, unsigned=True)
+
+
+class Struct:
+    """Base of the records. A subclass lists its fields with `ints`, `flags` and `bit_sets`."""
+
+    fields: ClassVar[dict[str, Field]] = {}
+    dtype: ClassVar[np.dtype[Any]]
+    size: ClassVar[int]
+    keep_order: ClassVar[bool] = False
+
+    def __init__(self, buffer: Buffer, offset: int = 0) -> None:
+        self.record = np.frombuffer(buffer, self.dtype, count=1, offset=offset)
+
+    @classmethod
+    def offset(cls, name: str) -> int:
+        """Where a field starts, in bytes."""
+        assert cls.dtype.fields is not None
+        return cls.dtype.fields[name][1]
+
+    def __init_subclass__(cls) -> None:
+        own = {n: replace(f, name=n) for n, f in vars(cls).items() if isinstance(f, Field)}
+        for name, named in own.items():
+            setattr(cls, name, named)
+        cls.fields = cls.fields | own
+        stored = list(cls.fields.values())
+        if not cls.keep_order:  # Small fields are the busy ones: let them share cache lines.
+            stored.sort(key=lambda f: f.length * f.dtype.itemsize)
+        cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in stored], align=True)
+        cls.size = cls.dtype.itemsize
+        _compile_constructor(cls)
+
+
+def _compile_constructor(struct: type[Struct]) -> None:
+    @intrinsic  # type: ignore[untyped-decorator]
+    def window(_: Any, buffer: Any, offset: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            data = context.make_array(signature.args[0])(context, builder, args[0]).data
+            start = builder.gep(data, [args[1]])
+            return builder.bitcast(start, context.get_value_type(signature.return_type))
+
+        return numba.from_dtype(struct.dtype)(buffer, numba.intp), generate
+
+    @overload(struct, jit_options={**RULE_OPTIONS, "forceinline": True})
+    def construct(buffer, offset=0):  # type: ignore[no-untyped-def]
+        return lambda buffer, offset=0: window(buffer, offset)
+
+
+class Features(Struct):
+    """A record that agents read as one flat `int8` vector, in the order of its fields."""
+
+    keep_order = True

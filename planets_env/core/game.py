@@ -1,0 +1,311 @@
+"""One game, stepped from Python."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from planets_env.core.actions import spelling
+from planets_env.core.checks import as_integer, integer, validated
+from planets_env.core.engine.dice import world_for
+from planets_env.core.engine.game_kernels import REFUSED
+from planets_env.core.engine.journal import collect_events
+from planets_env.core.engine.legal import list_actions
+from planets_env.core.engine.play import NO_ACTION, forced_action, forfeit, refresh_legal
+from planets_env.core.engine.sets import listed
+from planets_env.core.engine.state import NOBODY, is_truncated, win_reward
+from planets_env.core.engine.structs import Array
+from planets_env.core.errors import GameOver, IllegalAction, InvalidInput, unknown
+from planets_env.core.events import Event, read_events
+from planets_env.core.ruleset import Ruleset, make_ruleset
+from planets_env.core.saving import dump_game, load_game
+from planets_env.core.seeds import resolve_seed
+from planets_env.core.view import View
+
+FORFEIT = -1
+"""Stands in `Game.history` for a forfeit."""
+
+_INT8 = np.dtype(np.int8)
+
+
+class Game:
+    """A whole game, hidden parts included. Hand agents its views, never the game itself.
+
+    Args:
+        name: `space_pirates`, `space_pirates_advanced` or `mission_planets`; or a `Ruleset`.
+        seed: Fixes the deal and all dice. `None` draws one.
+        **rules: The game's options, such as `players=4`.
+    """
+
+    __slots__ = ("_buffer", "_history", "_ruleset", "_seed", "_to_act")
+
+    def __init__(self, name: str | Ruleset, seed: int | None = 0, **rules: Any) -> None:
+        if isinstance(name, Ruleset) and rules:
+            raise InvalidInput("A ruleset has its options already. Pass a game's name instead.")
+        ruleset = name if isinstance(name, Ruleset) else make_ruleset(name, rules)
+        seed = resolve_seed(seed)
+        self._ruleset = ruleset
+        self._seed: int | None = seed
+        self._history: list[int] = []
+        self._buffer = ruleset.blank_game(_world(ruleset, seed))
+        self._to_act = ruleset.kernels.start(self._buffer, seed)
+
+    @classmethod
+    def from_position(
+        cls, name: str, position: Mapping[str, Any], seed: int | None = 0, **rules: Any
+    ) -> Self:
+        """Start from a position of your own, with chosen dice. Each game's page lists the keys."""
+        ruleset, seed = make_ruleset(name, rules), resolve_seed(seed)
+        chosen = validated(ruleset.spec.position, position, "position")
+        buffer = ruleset.blank_game(_world(ruleset, seed))
+        chosen.set_up(ruleset, ruleset.engine.state(buffer), seed)
+        return cls.from_buffer(ruleset, buffer)
+
+    @classmethod
+    def from_buffer(cls, ruleset: Ruleset, buffer: bytearray, to_act: int | None = None) -> Self:
+        """For the library's own use: adopt a valid state and journal, which are not checked.
+
+        Pass `to_act` if a kernel has returned it, and so has listed the legal actions already.
+        """
+        game = cls.__new__(cls)
+        game._ruleset, game._buffer, game._seed, game._history = ruleset, buffer, None, []
+        if to_act is None:
+            game._settle()
+        else:
+            game._to_act = to_act
+        return game
+
+    def _settle(self) -> None:
+        """Do after a change made in Python what the step kernel does after its own."""
+        state, journal = self._state, self._ruleset.journal(self._buffer)
+        state.narrating = 1
+        refresh_legal(state, self._ruleset.engine.rules.allow_actions)
+        collect_events(state, journal)
+        journal.choice_count = list_actions(state.legal, journal.choices)
+        self._to_act = state.to_act
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Load what `to_json` wrote. A damaged or impossible state raises `InvalidInput`."""
+        ruleset, buffer, seed, history = load_game(text)
+        game = cls.from_buffer(ruleset, buffer)
+        game._seed, game._history = seed, history
+        return game
+
+    def to_json(self) -> str:
+        """The whole game as text, hidden parts and future dice included."""
+        return dump_game(self._ruleset, self._buffer, self._seed, self._history)
+
+    def clone(self) -> Self:
+        """An independent copy that will see the same dice."""
+        twin = object.__new__(type(self))
+        twin._ruleset = self._ruleset
+        twin._buffer = self._buffer[:]
+        twin._history = self._history[:]
+        twin._seed = self._seed
+        twin._to_act = self._to_act
+        return twin
+
+    __copy__ = clone
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_json, (self.to_json(),)
+
+    def step(self, action: int | str) -> None:
+        """Play an action, by id or by name, for the seat to act, then any forced ones.
+
+        Raises:
+            IllegalAction: If it cannot be played. The game is unchanged.
+        """
+        ruleset = self._ruleset
+        if type(action) is not int or not 0 <= action < ruleset.action_count:
+            action = self.action_id(action)
+        to_act = ruleset.kernels.step(self._buffer, action, True)
+        if to_act == REFUSED:
+            self._refuse(f"{ruleset.action_names[action]!r} (id {action}) is not legal now.")
+        self._to_act = to_act
+        self._history.append(action)
+
+    def unfold(self, action: int | str) -> Iterator[tuple[Event, ...]]:
+        """Do what `step` does a move at a time, pausing with the events of each. Exhaust it."""
+        action = self.action_id(action)
+        if action not in self.legal_actions():
+            self.step(action)  # Raises.
+        journal = self._ruleset.journal(self._buffer)
+        journal.read[self._to_act] = journal.written
+        self._history.append(action)
+        while action != NO_ACTION:
+            told = journal.written
+            self._to_act = self._ruleset.kernels.step(self._buffer, action, False)
+            yield self._events_since(told)
+            action = forced_action(self._state)
+
+    def forfeit(self) -> None:
+        """End the game as a loss for the seat to act. The others share the win."""
+        if self.done:
+            self._refuse("Nobody can forfeit.")
+        forfeit(self._state, self._ruleset.engine.rules.finish)
+        self._settle()
+        self._history.append(FORFEIT)
+
+    def action_id(self, action: Any) -> int:
+        """The id of an action, legal or not. A name's case and spacing do not matter."""
+        ruleset = self._ruleset
+        if isinstance(action, str):
+            number = ruleset.action_ids.get(spelling(action))
+            if number is None:
+                self._refuse(unknown("action", action, ruleset.action_names))
+        elif (number := as_integer(action)) is None:
+            self._refuse(f"An action is a whole number or a name, not {action!r}.")
+        elif not 0 <= number < ruleset.action_count:
+            self._refuse(f"Action {number} is outside 0 to {ruleset.action_count - 1}.")
+        return number
+
+    def _refuse(self, reason: str) -> NoReturn:
+        if self.done:
+            raise GameOver("The game is over, so nothing more can be played.")
+        legal = ", ".join(f"{self.action_names[a]} ({a})" for a in self.legal_actions())
+        raise IllegalAction(f"{reason} Seat {self._to_act} may play: {legal}.")
+
+    def legal_actions(self) -> list[int]:
+        """The legal action ids of the seat to act, in rising order."""
+        buffer, start = self._buffer, self._ruleset.choices_at
+        return list(buffer[start : start + buffer[self._ruleset.choice_count_at]])
+
+    def view(self, seat: int) -> View:
+        """What a seat may know."""
+        ruleset = self._ruleset
+        if type(seat) is not int or not 0 <= seat < ruleset.players:
+            seat = self._check_seat(seat)
+        data = np.empty(ruleset.view_size, _INT8)
+        return ruleset.spec.view(
+            ruleset, seat, data, ruleset.kernels.look(self._buffer, seat, data)
+        )
+
+    def spectate(self) -> View:
+        """A view whose named facts show everything, for drawings and replays. Not for agents."""
+        ruleset, seat = self._ruleset, max(self._to_act, 0)
+        observation, mask = self.observe(seat)
+        data = np.concatenate([np.frombuffer(self._buffer, _INT8), mask, observation])
+        return ruleset.spec.view(ruleset, seat, data, int(mask.sum()), all_seeing=True)
+
+    def observe(self, seat: int) -> tuple[Array, Array]:
+        """A seat's observation and mask as new arrays: the quick part of `view`."""
+        ruleset = self._ruleset
+        if type(seat) is not int or not 0 <= seat < ruleset.players:
+            seat = self._check_seat(seat)
+        actions = ruleset.action_count
+        both = np.empty(actions + ruleset.observation.size, _INT8)
+        ruleset.kernels.observe(self._buffer, seat, both)
+        return both[actions:], both[:actions]
+
+    def full_state(self, seat: int = 0) -> Array:
+        """A seat's observation followed by what it hides, for a critic. Dice are left out."""
+        secrets = np.empty(self._ruleset.engine.secrets.size, _INT8)
+        self._ruleset.kernels.expose(self._buffer, self._check_seat(seat), secrets)
+        return np.concatenate([self.observe(seat)[0], secrets])
+
+    def _check_seat(self, seat: Any) -> int:
+        return integer("seat", seat, 0, self._ruleset.players - 1)
+
+    def _events_since(self, first: int) -> tuple[Event, ...]:
+        forms = self._ruleset.spec.event_forms(self._ruleset.worlds[self._state.world])
+        return tuple(read_events(self._ruleset.journal(self._buffer), first, forms))
+
+    @property
+    def _state(self) -> Any:
+        return self._ruleset.engine.state(self._buffer)
+
+    @property
+    def ruleset(self) -> Ruleset:
+        """The game's name, options, action names and layouts."""
+        return self._ruleset
+
+    @property
+    def state_bytes(self) -> Array:
+        """A copy of the engine's state, as compiled code reads it."""
+        return np.frombuffer(self._buffer[: self._ruleset.state_size], _INT8)
+
+    @property
+    def players(self) -> int:
+        """The number of seats."""
+        return self._ruleset.players
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        """The name of each action id."""
+        return self._ruleset.action_names
+
+    @property
+    def observation_layout(self) -> Mapping[str, slice]:
+        """Where each named feature lies in an observation."""
+        return self._ruleset.observation.slices
+
+    @property
+    def seed(self) -> int | None:
+        """The seed from which `history` replays, or `None` if the game began at a position."""
+        return self._seed
+
+    @property
+    def history(self) -> tuple[int, ...]:
+        """The actions that were chosen, without the forced ones that were skipped."""
+        return tuple(self._history)
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """What the latest step brought about, secrets included: at most its last 128 events."""
+        return self._events_since(max(self._ruleset.journal(self._buffer).read))
+
+    @property
+    def to_act(self) -> int:
+        """Who decides now, or -1 after the end."""
+        return self._to_act
+
+    @property
+    def turns(self) -> int:
+        """Player turns begun so far."""
+        return int(self._state.turns)
+
+    @property
+    def done(self) -> bool:
+        """Whether the game has ended, in any way."""
+        return self._to_act == NOBODY
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the game ran out of rounds."""
+        return is_truncated(self._state)
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats that share the win. Empty during the game and after truncation."""
+        return listed(self._state.winners)
+
+    @property
+    def forfeiter(self) -> int | None:
+        """The seat that forfeited, if one did."""
+        seat = int(self._state.forfeiter)
+        return None if seat == NOBODY else seat
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Each seat's points, secret ones included."""
+        score, state = self._ruleset.engine.rules.score, self._state
+        return tuple(score(state, seat) for seat in range(self.players))
+
+    @property
+    def rewards(self) -> tuple[float, ...]:
+        """Each seat's pay for the result. They sum to zero, and are zero until somebody wins."""
+        state = self._state
+        return tuple(win_reward(state, seat) for seat in range(self.players))
+
+    def __repr__(self) -> str:
+        stage = "over" if self.done else f"seat {self._to_act} to act"
+        return f"<Game {self._ruleset.id}, {self.players} players, turn {self.turns}, {stage}>"
+
+
+def _world(ruleset: Ruleset, seed: int) -> int:
+    return world_for(seed, len(ruleset.worlds)) if len(ruleset.worlds) > 1 else 0

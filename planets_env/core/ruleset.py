@@ -1,0 +1,125 @@
+"""A game together with one choice of its options."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from planets_env.core.actions import spelling
+from planets_env.core.checks import validated
+from planets_env.core.engine.journal import Journal
+from planets_env.core.engine.state import NOBODY, BaseState
+from planets_env.core.engine.structs import Array, Buffer
+from planets_env.core.errors import InvalidInput, unknown
+from planets_env.core.layout import Layout
+from planets_env.core.options import BaseOptions
+from planets_env.core.registry import find_game
+
+
+class Ruleset:
+    """All that games with the same name and options share. Get one from `ruleset`.
+
+    Attributes:
+        id: The game's name with its version, such as `mission_planets-v0`.
+        options: Every option, defaults included.
+        action_names: The name of each action id.
+        observation: Names and bounds of an observation's cells.
+        full_state: The same for the all-seeing vector that a critic may use.
+    """
+
+    def __init__(self, game_id: str, options: BaseOptions) -> None:
+        self.id, self.spec = find_game(game_id)
+        self.name = self.id.rpartition("-v")[0]
+        self.options = options
+        self.players = options.players
+        self.engine = engine = self.spec.engine
+        self.kernels = engine.game_kernels
+        self.worlds = self.spec.worlds(options)
+
+        self.action_count = engine.action_count
+        self.action_names = self.spec.action_names(self.worlds[0])
+        self.action_ids = {spelling(name): action for action, name in enumerate(self.action_names)}
+        seen = [engine.observation, engine.graph] if options.observe_graph else [engine.observation]
+        self.observation = Layout(*seen)
+        self.full_state = Layout(*seen, engine.secrets)
+
+        # Byte offsets, worked out once: a game is its state and journal; a view adds two vectors.
+        self.state_size = engine.state.size
+        self.game_size = self.state_size + Journal.size
+        self.choices_at = self.state_size + Journal.offset("choices")
+        self.choice_count_at = self.state_size + Journal.offset("choice_count")
+        self.observation_at = self.game_size + self.action_count
+        self.view_size = self.observation_at + self.observation.size
+
+        self.templates = np.zeros((len(self.worlds), self.state_size), np.int8)
+        for index, template in enumerate(self.templates):
+            self._prepare(engine.state(template), index)
+        self.templates.setflags(write=False)
+
+    def _prepare(self, state: BaseState, world: int) -> None:
+        state.players = self.options.players
+        state.max_rounds = self.options.max_rounds
+        state.skip_forced = self.options.skip_forced
+        state.observe_graph = self.options.observe_graph
+        state.forfeiter = NOBODY
+        state.world = world
+        self.spec.prepare(state, self.options, self.worlds[world])
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """Every option as JSON data, the components in full, so that it needs no other file."""
+        return self.options.model_dump(mode="json")
+
+    def blank_game(self, world: int) -> bytearray:
+        """The buffer of a game that is not dealt yet."""
+        return self.game_buffer(self.templates[world])
+
+    def game_buffer(self, state: Array) -> bytearray:
+        """A copy of a state, followed by an empty journal."""
+        return bytearray(state[: self.state_size].tobytes().ljust(self.game_size, b"\0"))
+
+    def journal(self, game: Buffer) -> Journal:
+        return Journal(game, self.state_size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _shared, (self.id, self.options)
+
+    def __repr__(self) -> str:
+        return f"<Ruleset {self.id} for {self.players} players>"
+
+
+def ruleset(name: str, /, **rules: Any) -> Ruleset:
+    """Check a game's name and options."""
+    return make_ruleset(name, rules)
+
+
+def make_ruleset(name: str, rules: Mapping[str, Any]) -> Ruleset:
+    """As `ruleset`, for options that come from a file."""
+    game_id, _ = find_game(name)
+    # Any other value might be a file, which has to be read again.
+    if all(type(value) in (int, bool) for value in rules.values()):
+        return _with_plain_options(game_id, **rules)
+    return _validate(game_id, rules)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _with_plain_options(game_id: str, /, **rules: Any) -> Ruleset:
+    return _validate(game_id, rules)
+
+
+def _validate(game_id: str, rules: Mapping[str, Any]) -> Ruleset:
+    options = find_game(game_id)[1].options
+    for key in rules:
+        if key not in options.model_fields:
+            raise InvalidInput(f"{game_id}: {unknown('option', key, options.model_fields)}")
+    return _shared(game_id, validated(options, dict(rules), game_id))
+
+
+def _shared(game_id: str, options: BaseOptions) -> Ruleset:
+    return _from_json(game_id, options.model_dump_json())
+
+
+@lru_cache(maxsize=256)
+def _from_json(game_id: str, options: str) -> Ruleset:
+    return Ruleset(game_id, find_game(game_id)[1].options.model_validate_json(options))

@@ -1,0 +1,35 @@
+"""Seeds: checking them, and keeping the seeds of different purposes apart."""
+
+import secrets
+from enum import IntEnum
+
+from planets_env.core.checks import integer
+from planets_env.core.engine.streams import MAX_SEED, derive
+
+
+class Domain(IntEnum):
+    """Purposes whose games or choices must never coincide, whatever seed a user gives."""
+
+    TRAINING = 1
+    EVALUATION = 2
+    MATCH = 3
+    BENCHMARK = 4
+    AGENTS = 5
+    SEATING = 6
+    RANDOM_ACTIONS = 7
+    SAMPLES = 8
+
+
+def resolve_seed(seed: int | None) -> int:
+    """Check a seed and fold it into 63 bits. `None` draws a new one from the system."""
+    if seed is None:
+        return secrets.randbits(63)
+    number = integer("seed", seed, 0)
+    while number > MAX_SEED:
+        number = number >> 126 << 63 | derive(number & MAX_SEED, number >> 63 & MAX_SEED)
+    return number
+
+
+def domain_seed(domain: Domain, seed: int | None) -> int:
+    """The seed that a user's `seed` stands for within one purpose."""
+    return derive(derive(domain, MAX_SEED - 1), resolve_seed(seed))
