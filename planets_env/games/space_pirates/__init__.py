@@ -1,0 +1,1 @@
+"""Space Pirates, in its simple and its advanced mode."""

@@ -1,0 +1,1 @@
+"""The rules of Space Pirates, one topic a file."""

@@ -1,0 +1,88 @@
+"""Battles: who fights, the dice, and the Bang with its answer."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.dice import roll_die
+from planets_env.core.engine.journal import tell
+from planets_env.core.engine.legal import allow, allow_each
+from planets_env.core.engine.native import bit
+from planets_env.core.engine.state import seen_from
+from planets_env.games.space_pirates.actions import Action, Event
+from planets_env.games.space_pirates.rules.treasures import steal_treasure, use_treasure
+from planets_env.games.space_pirates.state import ABOARD, HARBOR, Phase, State, Treasure
+
+
+@rule
+def opponents_at(state: State, seat: int, place: int, on_foot: bool) -> int:
+    """Whom a seat would have to fight on arriving: crewed ships, and on foot pirates too."""
+    opponents = 0
+    for other in range(state.players):
+        crewed_ship = state.pirate[other] == ABOARD and state.ship[other] == place
+        if crewed_ship or (on_foot and state.pirate[other] == place):
+            opponents |= bit(other)
+    return 0 if place == HARBOR else opponents & ~bit(seat)
+
+
+@rule
+def opponents_met(state: State) -> int:
+    """Whom the player in turn has just come upon."""
+    seat = state.turn_seat
+    on_foot = state.pirate[seat] != ABOARD
+    return opponents_at(state, seat, state.pirate[seat] if on_foot else state.ship[seat], on_foot)
+
+
+@rule
+def allow_attacks(state: State) -> None:
+    allow_each(state, Action.ATTACK, seen_from(state, state.turn_seat, opponents_met(state)) >> 1)
+
+
+@rule
+def open_battle(state: State, defender: int) -> None:
+    """Roll the dice. Whoever is behind chooses first; on equal rolls, the attacker."""
+    state.defender = defender
+    state.attack_die = roll_die(state)
+    state.defense_die = roll_die(state)
+    state.phase = Phase.BANG
+    state.to_act = defender if state.defense_die < state.attack_die else state.turn_seat
+    tell(state, Event.BATTLE, state.turn_seat, defender, state.attack_die, state.defense_die)
+
+
+@rule
+def adversary(state: State, fighter: int) -> int:
+    return state.defender if fighter == state.turn_seat else state.turn_seat
+
+
+@rule
+def allow_bang(state: State) -> None:
+    allow(state, Action.HOLD)
+    if state.hand[state.to_act, Treasure.BANG]:
+        allow(state, Action.BANG)
+
+
+@rule
+def bang(state: State) -> bool:
+    """Play a Bang, and return whether the battle is over."""
+    use_treasure(state, state.to_act, Treasure.BANG)
+    if state.phase == Phase.ANSWER_BANG:
+        tell(state, Event.BATTLE_DRAWN, state.turn_seat, state.defender)
+        return True
+    state.phase = Phase.ANSWER_BANG
+    state.to_act = adversary(state, state.to_act)
+    return False
+
+
+@rule
+def hold(state: State) -> bool:
+    """Play no Bang, and return whether the battle is over."""
+    seat = state.to_act
+    tell(state, Event.HOLD, seat)
+    if state.phase == Phase.ANSWER_BANG or state.attack_die != state.defense_die:
+        winner = adversary(state, seat)
+        tell(state, Event.BATTLE_WON, winner, seat)
+        steal_treasure(state, winner, seat)
+    elif state.phase == Phase.BANG:
+        state.phase = Phase.BANG_AFTER_HOLD
+        state.to_act = state.defender
+        return False
+    else:
+        tell(state, Event.BATTLE_DRAWN, state.turn_seat, state.defender)
+    return True

@@ -1,0 +1,49 @@
+"""Hiding what a seat may not know, and imagining it anew."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.dice import blind_pick
+from planets_env.core.engine.native import copy, fill, scratch
+from planets_env.core.engine.sets import has, total
+from planets_env.core.engine.structs import Row
+from planets_env.games.space_pirates.state import MAX_PLANETS, TREASURE_KINDS, State
+
+
+@rule
+def conceal(state: State, seat: int) -> None:
+    """Hands shrink to what the seat has counted, and the others know what everybody knows."""
+    fill(state.treasure, 0)
+    copy(state.hand, state.known[seat])
+    for observer in range(state.players):
+        if observer != seat:
+            copy(state.known[observer], state.known[state.players])
+
+
+@rule
+def unseen(state: State, seat: int, kind: int) -> int:
+    """How many of a kind the seat cannot place: they lie on planets or in other hands."""
+    left = state.supply[kind]
+    for holder in range(state.players):
+        left -= state.known[seat, holder, kind] + state.used[holder, kind]
+    return left
+
+
+@rule
+def imagine(state: State, seat: int) -> None:
+    """Deal the unseen treasures at random to the unknown places in hands and to the planets."""
+    pile = scratch(TREASURE_KINDS)
+    for kind in range(TREASURE_KINDS):
+        pile[kind] = unseen(state, seat, kind)
+    for holder in range(state.players):
+        for _ in range(state.hand_size[holder] - total(state.hand[holder], 0, TREASURE_KINDS)):
+            state.hand[holder, _take(state, pile)] += 1
+        copy(state.known[holder, holder], state.hand[holder])
+    for planet in range(MAX_PLANETS):
+        if has(state.stocked, planet):
+            state.treasure[planet] = _take(state, pile)
+
+
+@rule
+def _take(state: State, pile: Row) -> int:
+    kind = blind_pick(state, pile, 0, TREASURE_KINDS)
+    pile[kind] -= 1
+    return kind

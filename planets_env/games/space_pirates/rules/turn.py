@@ -1,0 +1,122 @@
+"""The course of a game: the deal, a turn, and the end."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.dice import roll_turn_die, setup_number
+from planets_env.core.engine.journal import tell
+from planets_env.core.engine.native import bit, count, lowest
+from planets_env.core.engine.play import end_game
+from planets_env.core.engine.sets import has
+from planets_env.core.engine.state import open_turn, pass_turn, seat_after
+from planets_env.core.engine.streams import shuffle
+from planets_env.games.space_pirates.actions import KIND_OF, Action, Event
+from planets_env.games.space_pirates.rules.battle import (
+    allow_attacks,
+    allow_bang,
+    bang,
+    hold,
+    open_battle,
+    opponents_met,
+)
+from planets_env.games.space_pirates.rules.travel import allow_moves, travel
+from planets_env.games.space_pirates.rules.treasures import find_treasure, points
+from planets_env.games.space_pirates.state import ABOARD, Phase, State
+
+
+@rule
+def deal(state: State) -> None:
+    """Shuffle the treasures, which the template has laid out in order. Seat 0 starts."""
+    shuffle(state.treasure, count(state.planets), setup_number(state, 0))
+    open_turn(state, 0)
+    roll_colors(state)
+
+
+@rule
+def allow_actions(state: State) -> None:
+    if state.phase == Phase.MOVE:
+        allow_moves(state)
+    elif state.phase == Phase.ATTACK:
+        allow_attacks(state)
+    else:
+        allow_bang(state)
+
+
+@rule
+def apply(state: State, action: int) -> None:
+    kind = KIND_OF[action]
+    target = action - kind
+    if kind == Action.WAIT:
+        tell(state, Event.WAIT, state.turn_seat)
+        turn_is_over = True
+    elif kind == Action.HOLD:
+        turn_is_over = hold(state)
+    elif kind == Action.BANG:
+        turn_is_over = bang(state)
+    elif kind == Action.ATTACK:
+        open_battle(state, seat_after(state, state.turn_seat, target + 1))
+        turn_is_over = False
+    else:
+        travel(state, kind, target)
+        turn_is_over = _arrive(state, target)
+    if turn_is_over:
+        _end_turn(state)
+
+
+@rule
+def _arrive(state: State, place: int) -> bool:
+    """Take the treasure or start a battle, and return whether the turn is over."""
+    if has(state.stocked, place):  # Then nobody has been here, so there is nobody to fight.
+        find_treasure(state, state.turn_seat, place)
+        return True
+    opponents = opponents_met(state)
+    if count(opponents) > 1:
+        state.phase = Phase.ATTACK
+    elif opponents:
+        open_battle(state, lowest(opponents))
+    return opponents == 0
+
+
+@rule
+def _end_turn(state: State) -> None:
+    state.phase = Phase.MOVE
+    state.defender = state.attack_die = state.defense_die = 0
+    if state.stocked == 0:
+        finish(state, _leaders(state))
+    elif pass_turn(state):
+        begin_turn(state)
+    else:
+        finish(state, 0)
+
+
+@rule
+def begin_turn(state: State) -> None:
+    """A pirate on foot spends the whole turn walking back. The first one aboard rolls."""
+    while state.pirate[state.turn_seat] != ABOARD:
+        state.pirate[state.turn_seat] = ABOARD
+        tell(state, Event.WALK_BACK, state.turn_seat, state.ship[state.turn_seat])
+        if not pass_turn(state):
+            finish(state, 0)
+            return
+    roll_colors(state)
+
+
+@rule
+def roll_colors(state: State) -> None:
+    state.roll = state.faces[roll_turn_die(state, state.face_count)]
+    tell(state, Event.ROLL, state.turn_seat, state.roll)
+
+
+@rule
+def _leaders(state: State) -> int:
+    most, leaders = -1, 0
+    for seat in range(state.players):
+        total = points(state, seat)
+        if total > most:
+            most, leaders = total, 0
+        if total == most:
+            leaders |= bit(seat)
+    return leaders
+
+
+@rule
+def finish(state: State, winners: int) -> None:
+    end_game(state, winners)

@@ -1,0 +1,44 @@
+"""The two modes of Space Pirates, as the core takes them."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from planets_env.core.engine.play import Rules
+from planets_env.core.spec import Engine, GameSpec, source_digest
+from planets_env.games.space_pirates.actions import ACTION_COUNT
+from planets_env.games.space_pirates.integrity import restore
+from planets_env.games.space_pirates.names import action_names, event_forms
+from planets_env.games.space_pirates.observation import Graph, Observation, Secrets, expose, observe
+from planets_env.games.space_pirates.options import Options, prepare
+from planets_env.games.space_pirates.position import Position
+from planets_env.games.space_pirates.rules.secrets import conceal, imagine
+from planets_env.games.space_pirates.rules.treasures import points
+from planets_env.games.space_pirates.rules.turn import allow_actions, apply, deal, finish
+from planets_env.games.space_pirates.state import State
+from planets_env.games.space_pirates.view import SpacePiratesView
+
+ENGINE = Engine(
+    name="space_pirates",
+    sources=source_digest(Path(__file__).parent),
+    state=State,
+    rules=Rules(deal, apply, allow_actions, finish, points, observe, expose, conceal, imagine),
+    action_count=ACTION_COUNT,
+    observation=Observation,
+    graph=Graph,
+    secrets=Secrets,
+)
+
+SIMPLE = GameSpec(
+    engine=ENGINE,
+    options=Options,
+    view=SpacePiratesView,
+    position=Position,
+    worlds=lambda options: [options.board],
+    prepare=partial(prepare, advanced=False),
+    action_names=action_names,
+    event_forms=event_forms,
+    restore=restore,
+)
+
+ADVANCED = replace(SIMPLE, prepare=partial(prepare, advanced=True))
