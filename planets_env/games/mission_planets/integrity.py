@@ -1,0 +1,111 @@
+"""What holds in every state of Mission Planets."""
+
+import numpy as np
+
+from planets_env.core.engine.dice import DIE_FACES
+from planets_env.core.engine.native import bit, count
+from planets_env.core.engine.sets import has, listed
+from planets_env.core.engine.state import everybody, steps_to
+from planets_env.core.integrity import check_counts, check_turn, require
+from planets_env.games.mission_planets.rules.bases import owners_of
+from planets_env.games.mission_planets.rules.counting import whole_table
+from planets_env.games.mission_planets.rules.scoring import set_bases
+from planets_env.games.mission_planets.rules.starmap import chart
+from planets_env.games.mission_planets.rules.trade import covers
+from planets_env.games.mission_planets.rules.turn import has_won
+from planets_env.games.mission_planets.state import (
+    ALIEN,
+    ANY_PLANET_CARD,
+    ANY_SPACE_CARD,
+    CARD_KINDS,
+    MAX_DECK,
+    NO_CARD,
+    PLANET_KINDS,
+    UNPLACED,
+    Phase,
+    State,
+)
+
+
+def restore(state: State) -> None:
+    """Check a state from outside, and work out the fields that are not saved."""
+    check_turn(state, DIE_FACES)
+    tiles = sorted(tile for tile in list(state.tile_at)[: state.spot_count] if tile != ALIEN)
+    require(tuple(tiles) == listed(state.planets | state.space_tiles), "each tile must lie once")
+    chart(state)
+    _check_pieces(state)
+    _check_cards(state)
+    _check_counts(state)
+    _check_offer(state)
+    if not state.done:
+        _check_phase(state)
+
+
+def _check_pieces(state: State) -> None:
+    require(not any(list(state.bases)[state.players :]), "a missing seat has a base")
+    require(max(state.toll_owner, state.accepted.bit_length() - 1) < state.players, "no such seat")
+    for seat in range(state.players):
+        ship, bases = state.ship[seat], state.bases[seat]
+        if state.phase != Phase.PLACE or ship != UNPLACED:
+            tiles = state.planets | state.space_tiles
+            require(ship != UNPLACED and has(tiles, ship), "a ship is off the map")
+        require(state.astronaut[seat] < state.roulette_size, "an astronaut is off the roulette")
+        require(bases & ~state.planets == 0, "a base is on no planet")
+        require(count(bases) <= state.base_supply, "a seat has more bases than there are")
+        set_bases(state, seat, bases)
+
+
+def _check_cards(state: State) -> None:
+    deck, seen_by = list(state.deck), list(state.deck_seen_by)
+    size, hands = state.deck_size, np.asarray(state.hand)
+    require(all(card >= PLANET_KINDS for card in deck[:size]), "the deck holds space cards only")
+    require(deck[size:] == [NO_CARD] * (MAX_DECK - size), "the deck's size is miscounted")
+    require(not any(seen_by[size:]), "somebody has seen a card below the deck")
+    for seats in seen_by:
+        require(seats < bit(state.players) or seats == whole_table(state), "a deck card is misseen")
+    total = hands.sum(0) + np.bincount(np.array(deck[:size], int), minlength=CARD_KINDS)
+    total[:PLANET_KINDS] += np.asarray(state.bank)
+    require(np.array_equal(total, list(state.supply)), "the cards are not those of the universe")
+    require(np.array_equal(hands.sum(1), list(state.hand_size)), "a hand's size is miscounted")
+
+
+def _check_counts(state: State) -> None:
+    hands, known = np.asarray(state.hand), np.asarray(state.known)
+    backs = np.add.reduceat(hands, [0, PLANET_KINDS], axis=1, dtype=int)
+    check_counts(known, np.hstack([hands, backs]), state.players)
+    faces = np.add.reduceat(known[..., :CARD_KINDS], [0, PLANET_KINDS], axis=2, dtype=int)
+    require((faces <= known[..., [ANY_PLANET_CARD, ANY_SPACE_CARD]]).all(), "a count is askew")
+
+
+def _check_offer(state: State) -> None:
+    give, want = np.asarray(state.give), np.asarray(state.want)
+    phase, public = state.phase, state.known[state.players]
+    require(give.any() == (Phase.GIVE <= phase <= Phase.PARTNER), "an offer gives some card")
+    require(want.any() == (Phase.WANT <= phase <= Phase.PARTNER), "an offer wants some card")
+    require(max(give.sum(), want.sum()) <= state.max_trade_cards, "an offer has too many cards")
+    require(not (give * want).any(), "an offer wants a card that it gives")
+    require(give.any() <= state.offers_made <= state.max_offers, "the offers are miscounted")
+    require(covers(public[state.turn_seat], state.give), "an offer gives cards that are not held")
+    require(not state.accepted or phase in (Phase.ANSWER, Phase.PARTNER), "no offer to accept")
+    require(not has(state.accepted, state.turn_seat), "the proposer has accepted")
+    for seat in listed(state.accepted):
+        require(covers(public[seat], state.want), "somebody has accepted without the cards")
+
+
+def _check_phase(state: State) -> None:
+    seat, phase = state.turn_seat, state.phase
+    require((state.to_act != seat) == (phase == Phase.ANSWER), "the wrong seat is to act")
+    require(phase == Phase.TOLL or not has_won(state), "the player in turn has won already")
+    require(state.jumps <= 2**14, "there are too many jumps")
+    if phase == Phase.PLACE:
+        placed = steps_to(state, state.starter, seat)
+        for other in listed(everybody(state)):
+            waits = steps_to(state, state.starter, other) >= placed
+            require(waits == (state.ship[other] == UNPLACED), "ships are placed out of order")
+    elif phase in (Phase.FUEL_JUMP, Phase.SPEND_JUMP):
+        require(state.neighbors[state.ship[seat]], "a jump leads nowhere")
+    elif phase == Phase.TOLL:
+        parties = bit(seat) | bit(state.toll_owner)
+        require(count(owners_of(state, state.ship[seat]) & parties) == 2, "no toll is due")
+    elif phase == Phase.DISCARD:
+        require(state.hand_size[seat] > state.hand_limit, "no discard is due")

@@ -1,0 +1,1 @@
+"""The rules of Mission Planets, one topic a file."""

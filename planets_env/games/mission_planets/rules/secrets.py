@@ -1,0 +1,97 @@
+"""Hiding what a seat may not know, and imagining it anew."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.dice import blind_pick
+from planets_env.core.engine.native import bit, copy, scratch
+from planets_env.core.engine.sets import has, total
+from planets_env.core.engine.structs import Row
+from planets_env.games.mission_planets.rules.scoring import points, points_known
+from planets_env.games.mission_planets.rules.turn import has_won
+from planets_env.games.mission_planets.state import (
+    ANY_PLANET_CARD,
+    ANY_SPACE_CARD,
+    CARD_KINDS,
+    NO_CARD,
+    PLANET_KINDS,
+    Phase,
+    State,
+)
+
+_MOST_DEALS = 100_000
+
+
+@rule
+def conceal(state: State, seat: int) -> None:
+    """Hands shrink to what the seat has counted, and the others know what everybody knows."""
+    for other in range(state.players):
+        copy(state.hand[other], state.known[seat, other])
+        if other != seat:
+            copy(state.known[other], state.known[state.players])
+    for index in range(state.deck_size):
+        seen_by = state.deck_seen_by[index]
+        if not has(seen_by, seat):
+            state.deck[index] = NO_CARD
+        state.deck_seen_by[index] = seen_by if has(seen_by, state.players) else seen_by & bit(seat)
+
+
+@rule
+def imagine(state: State, seat: int) -> None:
+    """Deal the unseen cards again and again, until the points fit what the seat has seen."""
+    for _ in range(_MOST_DEALS):
+        conceal(state, seat)
+        _deal_unseen(state, seat)
+        if _points_fit(state, seat):
+            break
+    for holder in range(state.players):
+        know_own_hand(state, holder)
+
+
+@rule
+def know_own_hand(state: State, seat: int) -> None:
+    count = state.known[seat, seat]
+    for card in range(CARD_KINDS):
+        count[card] = state.hand[seat, card]
+    count[ANY_PLANET_CARD] = total(count, 0, PLANET_KINDS)
+    count[ANY_SPACE_CARD] = total(count, PLANET_KINDS, CARD_KINDS)
+
+
+@rule
+def _deal_unseen(state: State, seat: int) -> None:
+    """Places that take only one sort of card are filled first, so that the rest always fits."""
+    pile = scratch(CARD_KINDS)
+    for card in range(CARD_KINDS):
+        pile[card] = state.supply[card] - (state.bank[card] if card < PLANET_KINDS else 0)
+        for holder in range(state.players):
+            pile[card] -= state.hand[holder, card]
+    for index in range(state.deck_size):
+        if state.deck[index] != NO_CARD:
+            pile[state.deck[index]] -= 1
+
+    for index in range(state.deck_size):
+        if state.deck[index] == NO_CARD:
+            state.deck[index] = blind_pick(state, pile, PLANET_KINDS, CARD_KINDS)
+            pile[state.deck[index]] -= 1
+    for holder in range(state.players):
+        count = state.known[seat, holder]
+        _top_up(state, holder, pile, 0, PLANET_KINDS, count[ANY_PLANET_CARD])
+        _top_up(state, holder, pile, PLANET_KINDS, CARD_KINDS, count[ANY_SPACE_CARD])
+    for holder in range(state.players):
+        _top_up(state, holder, pile, 0, CARD_KINDS, state.hand_size[holder])
+
+
+@rule
+def _top_up(state: State, holder: int, pile: Row, first: int, stop: int, amount: int) -> None:
+    for _ in range(amount - total(state.hand[holder], first, stop)):
+        card = blind_pick(state, pile, first, stop)
+        pile[card] -= 1
+        state.hand[holder, card] += 1
+
+
+@rule
+def _points_fit(state: State, seat: int) -> bool:
+    if not state.done:
+        return state.phase == Phase.TOLL or not has_won(state)
+    hidden = 0
+    for holder in range(state.players):
+        hidden += points(state, holder) - points_known(state, seat, holder)
+    return hidden == 0

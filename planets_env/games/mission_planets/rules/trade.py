@@ -1,0 +1,120 @@
+"""Trade: building an offer, the answers, and closing the deal."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.journal import tell
+from planets_env.core.engine.legal import allow, allow_each
+from planets_env.core.engine.native import bit, fill
+from planets_env.core.engine.sets import below, total, with_at_least
+from planets_env.core.engine.state import seat_after, seen_from
+from planets_env.core.engine.structs import Row
+from planets_env.games.mission_planets.actions import Action, Event
+from planets_env.games.mission_planets.rules.cards import cards_held, pass_openly
+from planets_env.games.mission_planets.rules.counting import count_shown
+from planets_env.games.mission_planets.state import CARD_KINDS, Phase, State
+
+
+@rule
+def allow_new_offer(state: State) -> None:
+    if state.offers_made < state.max_offers:
+        allow_each(state, Action.GIVE, cards_held(state, state.turn_seat))
+
+
+@rule
+def allow_building_offer(state: State) -> None:
+    """First the cards to give, then the cards wanted, then `propose`. There is no way back."""
+    if state.phase == Phase.GIVE and total(state.give, 0, CARD_KINDS) < state.max_trade_cards:
+        spare = 0
+        for card in range(CARD_KINDS):
+            spare |= bit(card) * (state.hand[state.turn_seat, card] > state.give[card])
+        allow_each(state, Action.GIVE, spare)
+    if total(state.want, 0, CARD_KINDS) < state.max_trade_cards:
+        given = with_at_least(state.give, CARD_KINDS, 1)
+        allow_each(state, Action.WANT, below(CARD_KINDS) & ~given)
+    if state.phase == Phase.WANT:
+        allow(state, Action.PROPOSE)
+
+
+@rule
+def offer_card(state: State, card: int) -> None:
+    if state.phase == Phase.ACT:
+        state.offers_made += 1
+    state.phase = Phase.GIVE
+    state.give[card] += 1
+    count_shown(state, state.turn_seat, card, state.give[card])
+    tell(state, Event.GIVE, state.turn_seat, card)
+
+
+@rule
+def want_card(state: State, card: int) -> None:
+    state.phase = Phase.WANT
+    state.want[card] += 1
+    tell(state, Event.WANT, state.turn_seat, card)
+
+
+@rule
+def propose(state: State) -> None:
+    tell(state, Event.PROPOSE, state.turn_seat)
+    _ask_next(state)
+
+
+@rule
+def covers(hand: Row, cards: Row) -> bool:
+    missing = 0
+    for card in range(CARD_KINDS):
+        missing += hand[card] < cards[card]
+    return missing == 0
+
+
+@rule
+def allow_answers(state: State) -> None:
+    allow(state, Action.DECLINE)
+    if state.phase == Phase.PARTNER:
+        allow_each(state, Action.PARTNER, seen_from(state, state.turn_seat, state.accepted) >> 1)
+    elif covers(state.hand[state.to_act], state.want):
+        allow(state, Action.ACCEPT)
+
+
+@rule
+def accept(state: State) -> None:
+    seat = state.to_act
+    state.accepted |= bit(seat)
+    for card in range(CARD_KINDS):
+        count_shown(state, seat, card, state.want[card])
+    tell(state, Event.ACCEPT, seat)
+    _ask_next(state)
+
+
+@rule
+def decline(state: State) -> None:
+    if state.phase == Phase.ANSWER:
+        tell(state, Event.DECLINE, state.to_act)
+        _ask_next(state)
+    else:
+        tell(state, Event.NO_DEAL, state.turn_seat)
+        _close_offer(state)
+
+
+@rule
+def trade_with(state: State, partner: int) -> None:
+    seat = state.turn_seat
+    tell(state, Event.TRADE, seat, partner)
+    for card in range(CARD_KINDS):
+        for _ in range(state.give[card]):
+            pass_openly(state, seat, partner, card)
+        for _ in range(state.want[card]):
+            pass_openly(state, partner, seat, card)
+    _close_offer(state)
+
+
+@rule
+def _ask_next(state: State) -> None:
+    state.to_act = seat_after(state, state.to_act, 1)
+    state.phase = Phase.PARTNER if state.to_act == state.turn_seat else Phase.ANSWER
+
+
+@rule
+def _close_offer(state: State) -> None:
+    fill(state.give, 0)
+    fill(state.want, 0)
+    state.accepted = 0
+    state.phase = Phase.ACT

@@ -1,0 +1,94 @@
+"""The ways to move a ship: free jumps, fuel, three equal cards and the black hole."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.dice import roll_die
+from planets_env.core.engine.journal import tell
+from planets_env.core.engine.legal import allow, allow_each
+from planets_env.core.engine.native import bit
+from planets_env.core.engine.sets import with_at_least
+from planets_env.games.mission_planets.actions import Action, Event
+from planets_env.games.mission_planets.rules.cards import give_up, play_card
+from planets_env.games.mission_planets.state import PLANET_KINDS, Card, Phase, State
+
+CARDS_FOR_A_JUMP = 3
+
+
+@rule
+def allow_jumps(state: State) -> None:
+    allow_each(state, Action.JUMP, state.neighbors[state.ship[state.turn_seat]])
+
+
+@rule
+def allow_travel(state: State) -> None:
+    seat = state.turn_seat
+    if state.jumps:
+        allow_jumps(state)
+    if state.neighbors[state.ship[seat]]:  # Aliens can wall a tile in, on a map with several.
+        if state.hand[seat, Card.FUEL]:
+            allow(state, Action.PLAY__FUEL)
+        triples = with_at_least(state.hand[seat], PLANET_KINDS, CARDS_FOR_A_JUMP)
+        allow_each(state, Action.SPEND, triples)
+    if state.hand[seat, Card.BLACK_HOLE]:
+        allow(state, Action.PLAY__BLACK_HOLE)
+
+
+@rule
+def jumps_per_fuel(state: State, seat: int) -> int:
+    return 2 if state.bases[seat] & state.planets_of[Card.GAS] else 1
+
+
+@rule
+def burn_fuel(state: State) -> None:
+    """The first jump is made at once; a second keeps for the rest of the turn."""
+    play_card(state, Card.FUEL)
+    state.jumps += jumps_per_fuel(state, state.turn_seat) - 1
+    state.phase = Phase.FUEL_JUMP
+
+
+@rule
+def spend(state: State, card: int) -> None:
+    for _ in range(CARDS_FOR_A_JUMP):
+        give_up(state, state.turn_seat, card)
+    tell(state, Event.SPEND, state.turn_seat, card)
+    state.phase = Phase.SPEND_JUMP
+
+
+@rule
+def jump(state: State, tile: int) -> None:
+    if state.phase == Phase.ACT:
+        state.jumps -= 1
+    state.may_not_found = state.phase == Phase.SPEND_JUMP and not state.found_after_spend
+    state.ship[state.turn_seat] = tile
+    state.phase = Phase.ACT
+    tell(state, Event.JUMP, state.turn_seat, tile)
+
+
+@rule
+def enter_black_hole(state: State) -> None:
+    play_card(state, Card.BLACK_HOLE)
+    pips = roll_die(state)
+    state.warp_kind = pips - 1
+    state.phase = Phase.WARP
+    tell(state, Event.BLACK_HOLE, state.turn_seat, pips, state.warp_kind)
+
+
+@rule
+def warp_targets(state: State, seat: int, kind: int) -> int:
+    """Another planet of the kind, or the present one if there is no other."""
+    others = state.planets_of[kind] & ~bit(state.ship[seat])
+    return others if others else state.planets_of[kind]
+
+
+@rule
+def allow_warps(state: State) -> None:
+    allow_each(state, Action.WARP, warp_targets(state, state.turn_seat, state.warp_kind))
+
+
+@rule
+def warp(state: State, planet: int) -> None:
+    if planet != state.ship[state.turn_seat]:
+        state.may_not_found = 0
+    state.ship[state.turn_seat] = planet
+    state.warp_kind = 0
+    state.phase = Phase.ACT
+    tell(state, Event.WARP, state.turn_seat, planet)

@@ -1,0 +1,136 @@
+"""The course of a game: the set-up, the roulette, the end of a turn, and the win."""
+
+from planets_env.core.engine.compiler import rule
+from planets_env.core.engine.dice import DIE_FACES, roll_turn_die, setup_number
+from planets_env.core.engine.journal import tell
+from planets_env.core.engine.legal import allow_each
+from planets_env.core.engine.native import bit
+from planets_env.core.engine.play import end_game
+from planets_env.core.engine.state import everybody, open_turn, pass_turn, seat_after
+from planets_env.core.engine.streams import shuffle
+from planets_env.games.mission_planets.actions import Action, Event
+from planets_env.games.mission_planets.rules.cards import draw_space_card, take_from_bank
+from planets_env.games.mission_planets.rules.counting import count_shown
+from planets_env.games.mission_planets.rules.duels import roll_off
+from planets_env.games.mission_planets.rules.scoring import points
+from planets_env.games.mission_planets.rules.starmap import chart
+from planets_env.games.mission_planets.state import (
+    FIRST_SPACE_TILE,
+    NO_CARD,
+    UNPLACED,
+    Card,
+    Phase,
+    State,
+)
+
+
+@rule
+def shuffle_map(state: State) -> None:
+    shuffle(state.tile_at, state.spot_count, setup_number(state, 0))
+
+
+@rule
+def shuffle_deck(state: State) -> None:
+    shuffle(state.deck, state.deck_size, setup_number(state, 1))
+
+
+@rule
+def deal(state: State) -> None:
+    """The template holds the starting hands already."""
+    shuffle_map(state)
+    chart(state)
+    shuffle_deck(state)
+    state.starter = state.turn_seat = state.to_act = roll_off(state, everybody(state))
+
+
+@rule
+def allow_placing(state: State) -> None:
+    free = state.space_tiles
+    for seat in range(state.players):
+        if state.ship[seat] != UNPLACED:
+            free &= ~bit(state.ship[seat])
+    allow_each(state, Action.PLACE, free >> FIRST_SPACE_TILE)
+
+
+@rule
+def place_ship(state: State, tile: int) -> bool:
+    """Place a ship, and return whether the first turn has opened."""
+    state.ship[state.to_act] = tile
+    tell(state, Event.PLACE, state.to_act, tile)
+    state.turn_seat = state.to_act = seat_after(state, state.to_act, 1)
+    if state.to_act != state.starter:
+        return False
+    open_turn(state, state.starter)
+    return True
+
+
+@rule
+def begin_turn(state: State) -> None:
+    """A player may have come by enough points out of turn, and then wins before rolling."""
+    state.phase = Phase.ACT
+    if not has_won(state):
+        _spin_roulette(state)
+
+
+@rule
+def cell_after(state: State, cell: int, pips: int) -> int:
+    onward = cell + pips
+    return onward - state.roulette_size if reaches_start(state, cell, pips) else onward
+
+
+@rule
+def reaches_start(state: State, cell: int, pips: int) -> bool:
+    return cell + pips >= state.roulette_size
+
+
+@rule
+def _spin_roulette(state: State) -> None:
+    seat = state.turn_seat
+    state.roll = 1 + roll_turn_die(state, DIE_FACES)
+    cell = cell_after(state, state.astronaut[seat], state.roll)
+    tell(state, Event.ROLL, seat, state.roll, cell)
+    if reaches_start(state, state.astronaut[seat], state.roll):
+        state.jumps += 1
+        tell(state, Event.FREE_JUMP, seat)
+    state.astronaut[seat] = cell
+    if state.roulette_card[cell] != NO_CARD:
+        take_from_bank(state, seat, state.roulette_card[cell])
+    for _ in range(state.roulette_draws[cell]):
+        draw_space_card(state, seat)
+
+
+@rule
+def close_turn(state: State) -> bool:
+    """Ask for a discard or pass the turn on, and return whether a new turn has opened."""
+    state.jumps = state.may_not_found = state.offers_made = 0
+    if state.hand_size[state.turn_seat] > state.hand_limit:
+        state.phase = Phase.DISCARD
+        return False
+    state.phase = Phase.ACT
+    state.roll = 0
+    if pass_turn(state):
+        return True
+    finish(state, 0)
+    return False
+
+
+@rule
+def has_won(state: State) -> bool:
+    return points(state, state.turn_seat) >= state.points_to_win
+
+
+@rule
+def check_for_win(state: State) -> None:
+    """Back in the `ACT` phase an action is complete, a founding's toll included."""
+    if state.phase == Phase.ACT and not state.done and has_won(state):
+        finish(state, bit(state.turn_seat))
+
+
+@rule
+def finish(state: State, winners: int) -> None:
+    """End the game, and show the cards that score."""
+    for seat in range(state.players):
+        count_shown(state, seat, Card.HIDDEN_BASE, state.hand[seat, Card.HIDDEN_BASE])
+        if state.bases[seat] & state.planets_of[Card.SAND]:
+            count_shown(state, seat, Card.TERRAFORMING, state.hand[seat, Card.TERRAFORMING])
+    end_game(state, winners)

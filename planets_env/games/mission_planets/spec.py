@@ -1,0 +1,47 @@
+"""Mission Planets, as the core takes it."""
+
+from pathlib import Path
+
+from planets_env.core.engine.play import Rules
+from planets_env.core.spec import Engine, GameSpec, source_digest
+from planets_env.games.mission_planets.actions import ACTION_COUNT
+from planets_env.games.mission_planets.integrity import restore
+from planets_env.games.mission_planets.names import action_names, event_forms
+from planets_env.games.mission_planets.observation import (
+    Graph,
+    Observation,
+    Secrets,
+    expose,
+    observe,
+)
+from planets_env.games.mission_planets.options import Options, prepare
+from planets_env.games.mission_planets.position import Position
+from planets_env.games.mission_planets.rules.decisions import allow_actions, apply
+from planets_env.games.mission_planets.rules.scoring import points
+from planets_env.games.mission_planets.rules.secrets import conceal, imagine
+from planets_env.games.mission_planets.rules.turn import deal, finish
+from planets_env.games.mission_planets.state import State
+from planets_env.games.mission_planets.view import MissionPlanetsView
+
+ENGINE = Engine(
+    name="mission_planets",
+    sources=source_digest(Path(__file__).parent),
+    state=State,
+    rules=Rules(deal, apply, allow_actions, finish, points, observe, expose, conceal, imagine),
+    action_count=ACTION_COUNT,
+    observation=Observation,
+    graph=Graph,
+    secrets=Secrets,
+)
+
+SPEC = GameSpec(
+    engine=ENGINE,
+    options=Options,
+    view=MissionPlanetsView,
+    position=Position,
+    worlds=lambda options: [options.universe],
+    prepare=prepare,
+    action_names=action_names,
+    event_forms=event_forms,
+    restore=restore,
+)
