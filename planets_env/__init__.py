@@ -1,0 +1,78 @@
+"""Reinforcement-learning environments for Space Pirates and Mission Planets."""
+
+from typing import Any
+
+from planets_env.core.agents import Agent, AgentSource
+from planets_env.core.batch import Batch
+from planets_env.core.errors import (
+    GameOver,
+    IllegalAction,
+    InvalidInput,
+    MissingExtra,
+    NotStarted,
+    PlanetsError,
+)
+from planets_env.core.events import Event
+from planets_env.core.game import Game
+from planets_env.core.registry import add_game, game_ids
+from planets_env.core.ruleset import Ruleset, ruleset
+from planets_env.core.spec import GameSpec
+from planets_env.core.view import View
+from planets_env.core.views import Views
+from planets_env.envs.aec import PlanetsAEC
+from planets_env.envs.registration import register_envs
+from planets_env.envs.seating import Opponents
+from planets_env.envs.single_seat import SingleSeatEnv
+from planets_env.envs.vector import SingleSeatVectorEnv
+from planets_env.games import GAMES
+
+__version__ = "0.1.0"
+__all__ = [
+    "Agent",
+    "AgentSource",
+    "Batch",
+    "Event",
+    "Game",
+    "GameOver",
+    "IllegalAction",
+    "InvalidInput",
+    "MissingExtra",
+    "NotStarted",
+    "PlanetsError",
+    "Ruleset",
+    "View",
+    "Views",
+    "env",
+    "game_ids",
+    "gym_env",
+    "register_game",
+    "ruleset",
+    "vector_env",
+]
+
+
+def env(name: str, render_mode: str | None = None, **rules: Any) -> PlanetsAEC:
+    """A game as a PettingZoo AEC environment. It also takes `dtype`, `reward` and `on_illegal`."""
+    return PlanetsAEC(name, render_mode, **rules)
+
+
+def gym_env(name: str, opponents: Opponents = "greedy", **rules: Any) -> SingleSeatEnv:
+    """One seat of a game as a Gymnasium environment, with agents in the other seats."""
+    return SingleSeatEnv(name, opponents, **rules)
+
+
+def vector_env(
+    name: str, num_envs: int, opponents: Opponents = "greedy", **rules: Any
+) -> SingleSeatVectorEnv:
+    """The same as `gym_env` for many games at once. `players` may be a list."""
+    return SingleSeatVectorEnv(name, num_envs, opponents, **rules)
+
+
+def register_game(game_id: str, spec: GameSpec | str) -> None:
+    """Add a game under an id such as `my_game-v0`. A `module:name` is imported on first use."""
+    add_game(game_id, spec)
+    register_envs(game_id)
+
+
+for _game in GAMES.items():
+    register_game(*_game)

@@ -1,0 +1,168 @@
+"""The PettingZoo AEC environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Dict, Discrete
+from numpy.typing import DTypeLike
+from pettingzoo import AECEnv
+
+from planets_env.core.engine.structs import Array
+from planets_env.core.errors import GameOver, InvalidInput, unknown
+from planets_env.core.game import Game
+from planets_env.envs.referee import Referee
+from planets_env.envs.rendering import RENDER_MODES, Renderer
+from planets_env.envs.spaces import counted_space
+
+Observation = dict[str, Array]
+
+
+class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
+    """A game in which `player_0`, `player_1` and so on act in the order that the rules ask.
+
+    It checks its input itself, so it needs none of PettingZoo's wrappers.
+
+    Args:
+        name: The game.
+        render_mode: How `render` shows the game, to a spectator who sees all.
+        dtype: The type of the observations. Their values are the same whole numbers in any.
+        reward: `"win"`, or `"points"` to add each change in a seat's own score.
+        on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose the game.
+        **rules: The game's options.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": 2}
+
+    def __init__(
+        self,
+        name: str,
+        render_mode: str | None = None,
+        *,
+        dtype: DTypeLike = np.int8,
+        reward: str = "win",
+        on_illegal: str = "raise",
+        **rules: Any,
+    ) -> None:
+        super().__init__()
+        self._referee = Referee(name, reward, on_illegal, rules)
+        self._renderer = Renderer(render_mode)
+        self._dtype = _numeric(dtype)
+        self._converts = self._dtype != np.int8
+        self.ruleset = ruleset = self._referee.ruleset
+        self.render_mode = render_mode
+        self.metadata = {**self.metadata, "name": ruleset.id.replace("-", "_")}
+        self.action_names = ruleset.action_names
+        self.observation_layout = dict(ruleset.observation.slices)
+        self.possible_agents = [f"player_{seat}" for seat in range(ruleset.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.state_space = counted_space(ruleset.full_state, self._dtype)
+        self.action_spaces = {agent: Discrete(ruleset.action_count) for agent in self._seats}
+        self.observation_spaces = {
+            agent: Dict(
+                observation=counted_space(ruleset.observation, self._dtype),
+                action_mask=Box(0, 1, (ruleset.action_count,), np.int8),
+            )
+            for agent in self._seats
+        }
+
+    @property
+    def game(self) -> Game:
+        """The running game, hidden parts included. Step the env, not this."""
+        return self._referee.game
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[self.possible_agents[self._seat(agent)]]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[self.possible_agents[self._seat(agent)]]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal `Game(name, seed)` or, without a seed, the next episode. `options` is unused."""
+        game = self._referee.deal(seed)
+        self.agents = self.possible_agents[:]
+        self.agent_selection = self.agents[game.to_act]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: self._info() for agent in self.agents}
+
+    def step(self, action: Any) -> None:
+        """Play an id or a name. After the end, each agent leaves with `step(None)`."""
+        game = self._referee.game
+        if game.done:
+            self._leave(action)
+            return
+        rewards = self._referee.play(action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if rewards is not None:  # Otherwise they are all zero still.
+            self.rewards = dict(zip(self.agents, rewards, strict=True))
+            self._accumulate_rewards()
+        if game.done:
+            self.terminations = dict.fromkeys(self.agents, not game.truncated)
+            self.truncations = dict.fromkeys(self.agents, game.truncated)
+            self.infos = {agent: self._info() for agent in self.agents}
+            self.agent_selection = self.agents[0]
+        else:
+            self.agent_selection = self.agents[game.to_act]
+
+    def _leave(self, action: Any) -> None:
+        if not self.agents:
+            raise GameOver("The game is over and every agent has left. Call reset().")
+        if action is not None:
+            raise GameOver(f"The game is over, so the only action is None, not {action!r}.")
+        self._was_dead_step(None)
+
+    def _info(self) -> dict[str, Any]:
+        # Some trainers need the same keys at every step.
+        return {"forfeit": self.game.forfeiter is not None} if self._referee.may_forfeit else {}
+
+    def observe(self, agent: str) -> Observation:
+        """An agent's observation and mask. The mask is all zero unless it is to act."""
+        observation, mask = self._referee.game.observe(self._seat(agent))
+        if self._converts:
+            observation = observation.astype(self._dtype)
+        return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> Array:
+        """The observation of `player_0`, followed by all that it hides."""
+        return self.game.full_state().astype(self._dtype)
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game.spectate())
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _seat(self, agent: str) -> int:
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            raise InvalidInput(unknown("agent", agent, self._seats)) from None
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """The observation, reward, flags and info of the agent that is to act."""
+        if self._referee.game.done and not self.agents:
+            raise GameOver("The game is over and every agent has left. Call reset().")
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        """Yield the agent to act until all have left."""
+        self._referee.game  # noqa: B018 - raises before reset
+        return super().agent_iter(max_iter)
+
+
+def _numeric(dtype: DTypeLike) -> np.dtype[Any]:
+    try:
+        if (parsed := np.dtype(dtype)).kind in "iuf":
+            return parsed
+    except TypeError:
+        pass
+    raise InvalidInput(f"dtype must be a type of integers or floats, not {dtype!r}.")

@@ -1,0 +1,54 @@
+"""Who sits where in an episode of a single-seat env. It all follows from the env's seed."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from planets_env.core.agents import AgentSource
+from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
+from planets_env.core.engine.state import MAX_SEATS
+from planets_env.core.engine.structs import Array
+from planets_env.core.errors import InvalidInput
+from planets_env.core.seeds import Domain, domain_seed
+
+Opponents: TypeAlias = AgentSource | Sequence[AgentSource]
+"""One agent for all other seats, or several, of which each seat draws one each episode."""
+
+
+class Seating(NamedTuple):
+    """One row an episode. The last two have a column for every possible seat."""
+
+    learner: Array
+    opponents: Array
+    agent_seeds: Array
+
+
+def list_opponents(opponents: Opponents) -> list[AgentSource]:
+    if isinstance(opponents, str | os.PathLike) or not isinstance(opponents, Sequence):
+        return [opponents]
+    if not opponents:
+        raise InvalidInput("opponents must not be an empty list.")
+    return list(opponents)
+
+
+def draw_seating(seed: int, slots: Array, episodes: Array, players: Array, odds: Array) -> Seating:
+    """Seat the learner uniformly, and give each seat an opponent in proportion to its `odds`."""
+    draws = episode_seeds(domain_seed(Domain.SEATING, seed), slots, episodes)
+    agents = episode_seeds(domain_seed(Domain.AGENTS, seed), slots, episodes)
+    thresholds = np.cumsum(odds) / np.sum(odds)
+    return Seating(
+        learner=(_fraction(draws) * players).astype(np.int64),
+        opponents=np.searchsorted(thresholds[:-1], _fraction(_for_each_seat(draws)), side="right"),
+        agent_seeds=_for_each_seat(agents),
+    )
+
+
+def _for_each_seat(seeds: Array) -> Array:
+    seats = np.tile(np.arange(MAX_SEATS), len(seeds))
+    return derive_each(np.repeat(seeds, MAX_SEATS), seats).reshape(len(seeds), MAX_SEATS)
+
+
+def _fraction(numbers: Array) -> Array:
+    return (numbers >> 31) / 2.0**32

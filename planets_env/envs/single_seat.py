@@ -1,0 +1,124 @@
+"""The Gymnasium environment: one seat, with agents in the others."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from planets_env.core.agents import AgentMaker
+from planets_env.core.engine.structs import Array
+from planets_env.core.errors import IllegalAction
+from planets_env.core.game import Game
+from planets_env.core.seeds import resolve_seed
+from planets_env.envs.referee import Referee
+from planets_env.envs.rendering import RENDER_MODES, Renderer
+from planets_env.envs.seating import Opponents, draw_seating, list_opponents
+from planets_env.envs.spaces import scaled_space
+
+
+class SingleSeatEnv(gymnasium.Env[Array, Any]):
+    """The learner's seat is drawn each episode. Observations are `float32` from 0 to 1.
+
+    `info` holds `action_mask`, `seat` and `forfeit`.
+
+    Args:
+        name: The game.
+        opponents: An agent, or a list from which each other seat draws one each episode.
+        render_mode: How `render` shows the game, as the learner's seat sees it.
+        reward: `"win"`, or `"points"` to add each change in the seat's own score.
+        on_illegal: `"forfeit"` lets a masked action lose the game; `"raise"` refuses it.
+        **rules: The game's options.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
+
+    def __init__(
+        self,
+        name: str,
+        opponents: Opponents = "greedy",
+        *,
+        render_mode: str | None = None,
+        reward: str = "win",
+        on_illegal: str = "forfeit",
+        **rules: Any,
+    ) -> None:
+        self._referee = Referee(name, reward, on_illegal, rules)
+        self._renderer = Renderer(render_mode)
+        self.ruleset = ruleset = self._referee.ruleset
+        self.render_mode = render_mode
+        self.action_names = ruleset.action_names
+        self.observation_layout = dict(ruleset.observation.slices)
+        self.observation_space = scaled_space(ruleset.observation)
+        self.action_space = Discrete(ruleset.action_count)
+        self.seat = 0
+        makers = [AgentMaker(source, ruleset) for source in list_opponents(opponents)]
+        self._benches = [(m.name, [m() for _ in range(ruleset.players - 1)]) for m in makers]
+        self._seated: dict[int, tuple[str, Any]] = {}
+
+    @property
+    def game(self) -> Game:
+        """The running game, hidden parts included. Step the env, not this."""
+        return self._referee.game
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Deal an episode and play up to the learner's first decision. `options` is unused."""
+        super().reset(seed=seed if seed is None else resolve_seed(seed))
+        while True:  # On a tiny board a game can end before the learner's first turn.
+            self._referee.deal(seed)
+            self._take_seats()
+            self._play_opponents()
+            if not self.game.done:
+                return self._observe()
+            seed = None
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """Play an id or a name, and let the others play until the learner decides again."""
+        reward = self._own(self._referee.play(action)) + self._play_opponents()
+        observation, info = self._observe()
+        truncated = self.game.done and self.game.truncated
+        return observation, reward, self.game.done and not truncated, truncated, info
+
+    def action_masks(self) -> Array:
+        """Which actions are legal, as MaskablePPO asks for it."""
+        return self.game.observe(self.seat)[1].astype(bool)
+
+    def render(self) -> Any:
+        return self._renderer.render(self.game.view(self.seat))
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _take_seats(self) -> None:
+        referee, players = self._referee, self.ruleset.players
+        slot, episode, count = np.array([[0], [referee.episode], [players]])
+        seating = draw_seating(referee.seed, slot, episode, count, np.ones(len(self._benches)))
+        self.seat = int(seating.learner[0])
+        self._seated = {}
+        for place, seat in enumerate(seat for seat in range(players) if seat != self.seat):
+            name, agents = self._benches[seating.opponents[0, seat]]
+            self._seated[seat] = name, agents[place]
+            if hasattr(agents[place], "reset"):
+                agents[place].reset(seat, int(seating.agent_seeds[0, seat]))
+
+    def _play_opponents(self) -> float:
+        game, reward = self.game, 0.0
+        while game.to_act in self._seated:
+            name, agent = self._seated[game.to_act]
+            action = agent.act(game.view(game.to_act))
+            try:
+                reward += self._own(self._referee.play(action, trusted=True))
+            except IllegalAction as error:
+                raise IllegalAction(f"The agent {name}: {error}") from None
+        return reward
+
+    def _own(self, rewards: tuple[float, ...] | None) -> float:
+        return 0.0 if rewards is None else float(rewards[self.seat])
+
+    def _observe(self) -> tuple[Array, dict[str, Any]]:
+        observation, mask = self.game.observe(self.seat)
+        forfeit = self.game.done and self.game.forfeiter is not None
+        info = {"action_mask": mask.copy(), "seat": self.seat, "forfeit": forfeit}
+        return self.ruleset.observation.scaled(observation), info

@@ -1,0 +1,99 @@
+"""The Gymnasium vector environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from planets_env.core.engine.structs import Array
+from planets_env.core.seeds import resolve_seed
+from planets_env.envs.rendering import RENDER_MODES, Renderer
+from planets_env.envs.seating import Opponents
+from planets_env.envs.spaces import scaled_space
+from planets_env.envs.tables import Tables
+
+
+class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
+    """Many single-seat envs on one `Batch`. An episode that ends restarts in the same step.
+
+    `info` holds `action_mask`, `seat` and `forfeit` and, when episodes end, their `final_obs`.
+
+    Args:
+        name: The game.
+        num_envs: How many games run side by side.
+        opponents: An agent, or a list from which each other seat draws one each episode.
+        render_mode: How `render` shows each game, as the learner's seat sees it.
+        **settings: `threads`, `reward`, `on_illegal` and the game's options, as for `Batch`.
+    """
+
+    metadata = {
+        "autoreset_mode": AutoresetMode.SAME_STEP,
+        "render_modes": RENDER_MODES,
+        "render_fps": 2,
+    }
+
+    def __init__(
+        self,
+        name: str,
+        num_envs: int,
+        opponents: Opponents = "greedy",
+        *,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        self._renderer = Renderer(render_mode)
+        self.tables = Tables(name, num_envs, opponents, **settings)
+        self.ruleset = ruleset = self.tables.batch.ruleset
+        self.num_envs = self.tables.batch.size
+        self.render_mode = render_mode
+        self.action_names = ruleset.action_names
+        self.observation_layout = dict(ruleset.observation.slices)
+        self.single_observation_space = scaled_space(ruleset.observation)
+        self.single_action_space = Discrete(ruleset.action_count)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._first_seed = settings.get("seed")
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Start all games anew from one seed. `options` is unused."""
+        if seed is None and not self.tables.started:
+            seed = self._first_seed
+        super().reset(seed=seed if seed is None else resolve_seed(seed))
+        self.tables.reset(seed)
+        return self.tables.observations(), self._info(np.zeros(self.num_envs, bool))
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        """Play one action in each game, and let the others play until the learner decides again."""
+        outcome = self.tables.step(actions)
+        info = self._info(outcome.forfeited)
+        ended = outcome.terminated | outcome.truncated
+        if ended.any():
+            finals = np.full(self.num_envs, None, object)
+            for slot in np.flatnonzero(ended):
+                finals[slot] = self.ruleset.observation.scaled(outcome.final_observations[slot])
+            final_info = {"forfeit": outcome.forfeited.copy(), "_forfeit": ended.copy()}
+            info |= {"final_obs": finals, "_final_obs": ended}
+            info |= {"final_info": final_info, "_final_info": ended.copy()}
+        observations = self.tables.observations()
+        return observations, outcome.rewards, outcome.terminated, outcome.truncated, info
+
+    def action_masks(self) -> Array:
+        """Which actions are legal in each game."""
+        return self.tables.masks()
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        return tuple(self._renderer.render(view) for view in self.tables.batch.views())
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._renderer.close()
+
+    def _info(self, forfeited: Array) -> dict[str, Any]:
+        masks, seats = self.tables.batch.masks.copy(), self.tables.seats.copy()
+        info = {"action_mask": masks, "seat": seats, "forfeit": forfeited}
+        return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
