@@ -1,0 +1,1 @@
+"""How `greedy` plays Mission Planets. Values are in hundredths of a point."""

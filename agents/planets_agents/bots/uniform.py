@@ -1,0 +1,39 @@
+"""The `random` bot."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from planets_agents.seeded import CompiledAgent
+from planets_env import Views
+from planets_env.core.checks import integers
+from planets_env.core.engine.compiler import digest, kernel
+from planets_env.core.engine.legal import random_legal
+from planets_env.core.engine.structs import Array
+from planets_env.core.spec import Engine
+
+SOURCES = digest([Path(__file__)])
+
+
+class RandomBot(CompiledAgent):
+    """Plays each legal action with equal probability."""
+
+    name = "random"
+
+    def act_views(self, views: Views, seeds: Array) -> Array:
+        actions = np.empty(len(views), np.int64)
+        _kernel(views.ruleset.engine)(views.states, integers("seeds", seeds, len(views)), actions)
+        return actions
+
+
+@cache
+def _kernel(engine: Engine) -> Callable[[Array, Array, Array], None]:
+    state_type = engine.state
+
+    def choose_at_random(states: Array, seeds: Array, actions: Array) -> None:
+        for row in range(len(states)):
+            actions[row] = random_legal(state_type(states[row]).legal, seeds[row])
+
+    return kernel(choose_at_random, engine.name, engine.sources + SOURCES)

@@ -1,0 +1,38 @@
+"""The base of agents that choose alike one at a time and in batches."""
+
+import numpy as np
+
+from planets_env import IllegalAction, View, Views
+from planets_env.core.engine.streams import derive
+from planets_env.core.engine.structs import Array
+from planets_env.core.seeds import resolve_seed
+
+
+class SeededAgent:
+    """Gives its n-th decision in a game the seed `derive(seed, n)`, as batches do."""
+
+    _seed = 0
+    _decisions = 0
+
+    def reset(self, seat: int, seed: int | None) -> None:
+        """Begin a game."""
+        self._seed, self._decisions = resolve_seed(seed), 0
+
+    def next_seeds(self, view: View) -> Array:
+        """The seed for the decision in a view, as a batch of one."""
+        if not view.legal_actions():
+            raise IllegalAction(f"Seat {view.seat} is not to act, so it has nothing to choose.")
+        self._decisions += 1
+        return np.array([derive(self._seed, self._decisions - 1)])
+
+
+class CompiledAgent(SeededAgent):
+    """An agent whose choice is a kernel over concealed states."""
+
+    def act(self, view: View) -> int:
+        """Choose in one view."""
+        return int(self.act_views(Views.of(view), self.next_seeds(view))[0])
+
+    def act_views(self, views: Views, seeds: Array) -> Array:
+        """Choose in many views, with one seed for each."""
+        raise NotImplementedError
