@@ -14,6 +14,7 @@ from planets_env.core.errors import (
 )
 from planets_env.core.events import Event
 from planets_env.core.game import Game
+from planets_env.core.records import Move, Record
 from planets_env.core.registry import add_game, game_ids
 from planets_env.core.ruleset import Ruleset, ruleset
 from planets_env.core.spec import GameSpec
@@ -37,8 +38,10 @@ __all__ = [
     "IllegalAction",
     "InvalidInput",
     "MissingExtra",
+    "Move",
     "NotStarted",
     "PlanetsError",
+    "Record",
     "Ruleset",
     "View",
     "Views",

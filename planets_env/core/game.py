@@ -1,7 +1,7 @@
 """One game, stepped from Python."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NoReturn, Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.core.saving import dump_game, load_game
 from planets_env.core.seeds import resolve_seed
 from planets_env.core.view import View
+
+if TYPE_CHECKING:
+    from planets_env.core.records import Record
 
 FORFEIT = -1
 """Stands in `Game.history` for a forfeit."""
@@ -96,6 +99,14 @@ class Game:
         """The whole game as text, hidden parts and future dice included."""
         return dump_game(self._ruleset, self._buffer, self._seed, self._history)
 
+    def record(
+        self, agents: Sequence[str] = (), notes: Mapping[str, Any] | None = None
+    ) -> "Record":
+        """The game so far as a `Record`, with a name for each seat and JSON notes if you like."""
+        from planets_env.core.records import Record
+
+        return Record.from_game(self, agents, notes)
+
     def clone(self) -> Self:
         """An independent copy that will see the same dice."""
         twin = object.__new__(type(self))
@@ -147,6 +158,8 @@ class Game:
         """End the game as a loss for the seat to act. The others share the win."""
         if self.done:
             self._refuse("Nobody can forfeit.")
+        journal = self._ruleset.journal(self._buffer)
+        journal.read[self._to_act] = journal.written
         forfeit(self._state, self._ruleset.engine.rules.finish)
         self._settle()
         self._history.append(FORFEIT)
@@ -301,6 +314,9 @@ class Game:
         """Each seat's pay for the result. They sum to zero, and are zero until somebody wins."""
         state = self._state
         return tuple(win_reward(state, seat) for seat in range(self.players))
+
+    def _repr_svg_(self) -> str | None:
+        return self.spectate()._repr_svg_()
 
     def __repr__(self) -> str:
         stage = "over" if self.done else f"seat {self._to_act} to act"

@@ -151,6 +151,26 @@ class View:
         """The position in a few lines of text."""
         raise NotImplementedError
 
+    def narrate(self, event: Event) -> str:
+        """One event in plain words, with as much of its secret as it holds."""
+        raise NotImplementedError
+
+    def text(self) -> str:
+        """The situation, what happened since this seat last chose, and its legal actions."""
+        from planets_env.core import text
+
+        return text.describe(self)
+
+    def svg(self) -> str:
+        """The position as an SVG picture that shows no more than this view knows."""
+        raise NotImplementedError
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.svg()
+        except NotImplementedError:  # A notebook then shows the `repr` of a game without art.
+            return None
+
     def sample(self, seed: int | None = None) -> "Game":
         """A whole game that fits this view, with hidden things and future dice drawn afresh."""
         from planets_env.core.game import Game
