@@ -14,11 +14,15 @@ from planets_env.games.space_pirates.state import Phase, State, Treasure
 POINT = 100
 NEVER = -(10**6)
 DECISIVE = 10 * POINT
-PER_GOOD_FACE = 14
-PER_TREASURE_NEARBY = 3
-PER_PATH_TO_TREASURE = 12
-POWER_KEPT_FOR_LATER = 30
-TURN_SPENT_WALKING = 25
+# These weights are rounded from a search over them, in games against `random` and itself.
+PER_GOOD_FACE = 24
+PER_TREASURE_NEARBY = 10
+PER_PATH_TO_TREASURE = 10
+PER_EXIT = 10  # Junctions will be passed again anyway, so outlying planets come first.
+BEFORE_A_RIVAL = 30
+SPACESHIP_KEPT = 70
+BANG_KEPT = 35
+TURN_SPENT_WALKING = 20
 
 
 @rule
@@ -60,7 +64,7 @@ def _value(state: State, skills: int, kind: int, target: int) -> int:
     if not has(skills, Skill.POWERS):
         return NEVER
     lost = state.advanced  # There a used treasure no longer scores.
-    kept = min(POWER_KEPT_FOR_LATER, 4 * count(state.stocked))
+    kept = min(SPACESHIP_KEPT, 10 * count(state.stocked)) if kind == Action.WARP else 0
     return _arrival_value(state, skills, target, False, lost) + _prospect(state, target) - kept
 
 
@@ -93,12 +97,11 @@ def _value_of_ending(state: State, points_gained: int) -> int:
 def _battle_value(state: State, skills: int, opponent: int) -> int:
     """Each side wins the dice 5 times in 12. A Bang that is not answered wins the other 7 too."""
     seat = state.to_act
-    swing = 2 * POINT if state.players == 2 else 3 * POINT // 2
-    to_win = swing if state.hand_size[opponent] else 0
-    to_lose = swing if state.hand_size[seat] else 0
+    to_win = POINT if state.hand_size[opponent] else 0
+    to_lose = POINT if state.hand_size[seat] else 0
     own_bang = has(skills, Skill.POWERS) and state.hand[seat, Treasure.BANG] > 0
     their_bang = state.known[seat, opponent, Treasure.BANG] > 0
-    bang_cost = 7 * (POINT if state.advanced else POWER_KEPT_FOR_LATER) // 12
+    bang_cost = 7 * (POINT if state.advanced else BANG_KEPT) // 12
     if own_bang and not their_bang:
         return to_win - bang_cost
     if their_bang and not own_bang:
@@ -115,7 +118,14 @@ def _prospect(state: State, place: int) -> int:
         others = rest(others)
     nearby &= state.stocked & ~bit(place)
     # A stocked planet's own distance is 0, but its treasure will be gone by then.
-    next_door = state.treasure_odds[place] > 0
-    paths = max(state.treasure_distance[place], 1 if next_door else 2 if nearby else 3)
-    good_faces = PER_GOOD_FACE * 6 * state.treasure_odds[place] // state.face_count
-    return good_faces + PER_TREASURE_NEARBY * count(nearby) - PER_PATH_TO_TREASURE * paths
+    paths = 1 if state.treasure_odds[place] else 2 if nearby else 3
+    beside_rivals = 0
+    for steps in range(1, state.players):
+        beside_rivals |= state.neighbors[state.ship[seat_after(state, state.to_act, steps)]]
+    return (
+        PER_GOOD_FACE * 6 * state.treasure_odds[place] // state.face_count
+        + PER_TREASURE_NEARBY * count(nearby)
+        - PER_PATH_TO_TREASURE * max(paths, state.treasure_distance[place])
+        - PER_EXIT * count(state.neighbors[place])
+        + BEFORE_A_RIVAL * has(beside_rivals & state.stocked, place)
+    )
