@@ -1,8 +1,11 @@
 """A seat's view of Mission Planets, as named facts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from planets_env.core.engine.sets import listed
+from planets_env.core.events import Event
+from planets_env.core.text import Meaning, seat_names
 from planets_env.core.view import View, tally
 from planets_env.games.mission_planets import text
 from planets_env.games.mission_planets.state import NO_CARD, UNPLACED, Card, Phase
@@ -120,6 +123,23 @@ class MissionPlanetsView(View):
 
     def situation(self) -> str:
         return text.situation(self)
+
+    def rules_text(self) -> str:
+        return text.rules_text(self)
+
+    def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
+        return text.narrate(event, seat_names(self, names))
+
+    def question(self, names: Sequence[str] | None = None) -> str:
+        return text.question(self, seat_names(self, names))
+
+    def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
+        return text.explain(self, action, seat_names(self, names))
+
+    def svg(self) -> str:
+        from planets_env.games.mission_planets.drawing import draw
+
+        return draw(self)
 
     def _named(self, tiles: int) -> tuple[str, ...]:
         return tuple(self.universe.tile_names[tile] for tile in listed(tiles))

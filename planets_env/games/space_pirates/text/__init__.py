@@ -1,0 +1,8 @@
+"""Space Pirates in words."""
+
+from planets_env.games.space_pirates.text.decisions import explain, question
+from planets_env.games.space_pirates.text.events import narrate
+from planets_env.games.space_pirates.text.position import situation
+from planets_env.games.space_pirates.text.rulebook import rules_text
+
+__all__ = ["explain", "narrate", "question", "rules_text", "situation"]
