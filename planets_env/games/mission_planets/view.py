@@ -136,10 +136,10 @@ class MissionPlanetsView(View):
     def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
         return text.explain(self, action, seat_names(self, names))
 
-    def svg(self) -> str:
+    def svg(self, names: Sequence[str] = ()) -> str:
         from planets_env.games.mission_planets.drawing import draw
 
-        return draw(self)
+        return draw(self, names)
 
     def _named(self, tiles: int) -> tuple[str, ...]:
         return tuple(self.universe.tile_names[tile] for tile in listed(tiles))

@@ -111,7 +111,7 @@ class SpacePiratesView(View):
     def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
         return text.explain(self, action, seat_names(self, names))
 
-    def svg(self) -> str:
+    def svg(self, names: Sequence[str] = ()) -> str:
         from planets_env.games.space_pirates.drawing import draw
 
-        return draw(self)
+        return draw(self, names)

@@ -21,7 +21,9 @@ _BATTLES = (
 def rules_text(view: "SpacePiratesView") -> str:
     options, board = cast("Options", view.ruleset.options), view.board
     waiting = "at will" if options.may_stay else "only if you cannot fly"
-    used = "leaves the game and scores nothing" if view.advanced else "still scores, safe from theft"
+    used = (
+        "leaves the game and scores nothing" if view.advanced else "still scores, safe from theft"
+    )
     paragraphs = [
         f"Space Pirates, {'advanced' if view.advanced else 'simple'} mode, for {view.players} "
         "players. Each planet starts with one face-down treasure, and the first to arrive takes "
