@@ -1,1 +1,26 @@
 """Bots, search, trained policies, and the matches that measure them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from planets_agents.matches.match import match
+    from planets_agents.matches.result import MatchResult
+
+__all__ = ["MatchResult", "match"]
+
+# Imported on first use, so that loading one bot does not load everything.
+_HOMES = {
+    "MatchResult": "matches.result",
+    "match": "matches.match",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,94 @@
+"""What all commands share: their usual options, and how they end."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from planets_env import PlanetsError
+from planets_env.core.agents import parse_settings
+from planets_env.core.ruleset import make_ruleset
+
+FAILED = 1
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+AGENT_FORMS = (
+    "random, greedy, search, baseline, a run folder, a policy file or module:Class. "
+    "Settings follow a colon, as in search:simulations=500."
+)
+
+GameName = Annotated[
+    str,
+    typer.Argument(
+        metavar="NAME", help="space_pirates, space_pirates_advanced or mission_planets."
+    ),
+]
+Rules = Annotated[
+    list[str] | None,
+    typer.Option("--rule", metavar="KEY=VALUE", help="A game option. May be repeated."),
+]
+Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+Workers = Annotated[int, typer.Option("--workers", help="Local processes that share the work.")]
+Ray = Annotated[
+    str | None,
+    typer.Option("--ray", metavar="ADDRESS", help="Work on this Ray cluster (the ray extra)."),
+]
+
+
+def parse_rules(pairs: Sequence[str] | None, game: str | None = None) -> dict[str, Any]:
+    """Read `--rule key=value` options. Given the game, refuse those that it does not have."""
+    rules = parse_settings(pairs or ())
+    if game is not None:
+        make_ruleset(game, rules)
+    return rules
+
+
+def print_json(data: Any) -> None:
+    """Print a result for other programs. Everything else goes to standard error."""
+    print(json.dumps(data, indent=2))
+
+
+def new_app() -> typer.Typer:
+    """An empty command line in the project's style."""
+    return typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+def run(app: typer.Typer, args: Sequence[str] | None = None, name: str | None = None) -> NoReturn:
+    """Run a command line and exit. Only a bug shows a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # A name that the terminal cannot show is no failure.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(args, prog_name=name)
+        finally:
+            sys.stdout.flush()
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:  # Typer has caught Ctrl-C itself.
+            _exit(INTERRUPTED, "Interrupted.")
+        raise
+    except KeyboardInterrupt:
+        _exit(INTERRUPTED, "Interrupted.")
+    except PlanetsError as error:
+        _exit(FAILED, f"Error: {error}")
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(PIPE_CLOSED)
+    sys.exit(0)
+
+
+def _exit(code: int, message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(code)

@@ -1,0 +1,65 @@
+"""Which games a match consists of. They follow from its seed and from nothing else."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from planets_env import Ruleset
+from planets_env.core.engine.seed_kernels import derive_each
+from planets_env.core.engine.structs import Array
+from planets_env.core.seeds import Domain, domain_seed
+
+
+class Schedule(NamedTuple):
+    """One row a game, with a deal's rotations side by side. The last two have a column a seat."""
+
+    game_seeds: Array
+    seated: Array
+    """Which of the lineup's agents sits there."""
+    agent_seeds: Array
+
+
+@dataclass(frozen=True)
+class Deals:
+    """A run of a match's deals, each to be played in every seat rotation."""
+
+    ruleset: Ruleset
+    seed: int
+    """The match's seed, already within its domain."""
+    numbers: range
+
+    @property
+    def games(self) -> int:
+        return len(self.numbers) * self.ruleset.players
+
+    def schedule(self) -> Schedule:
+        """Shuffle the agents for each deal, and rotate them through the seats."""
+        players = self.ruleset.players
+        seats = np.arange(players)
+        order = np.argsort(self._for_each_seat(Domain.SEATING), axis=1, kind="stable")
+        rotations = (seats[:, None] + seats) % players
+        return Schedule(
+            game_seeds=np.repeat(self._for_each_deal(self.seed), players),
+            seated=order[:, rotations].reshape(-1, players),
+            # A seat keeps its seed through the rotations, so that this luck is paired too.
+            agent_seeds=np.repeat(self._for_each_seat(Domain.AGENTS), players, axis=0),
+        )
+
+    def _for_each_deal(self, seed: int) -> Array:
+        numbers = np.arange(self.numbers.start, self.numbers.stop)
+        return derive_each(np.full(len(numbers), seed), numbers)
+
+    def _for_each_seat(self, domain: Domain) -> Array:
+        seeds = self._for_each_deal(domain_seed(domain, self.seed))
+        return np.stack([derive_each(seeds, seat) for seat in range(self.ruleset.players)], axis=1)
+
+
+def whole_deals(games: int, players: int) -> int:
+    """The fewest deals that make at least so many games."""
+    return -(-games // players)
+
+
+def split(numbers: range, size: int) -> list[range]:
+    """Cut a range into pieces of at most `size`."""
+    return [numbers[start : start + size] for start in range(0, len(numbers), size)]

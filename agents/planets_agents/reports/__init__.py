@@ -1,0 +1,1 @@
+"""Results as tables: for the terminal, and as CSV, Markdown and LaTeX."""
