@@ -20,15 +20,23 @@ class Stream(Code):
     WORLD = 3
 
 
+STREAMS = len(Stream)
+
+
+@inline_rule
+def _number(seed: int, stream: int, index: int) -> int:
+    return derive(seed, index * STREAMS + stream)
+
+
 @inline_rule
 def world_for(seed: int, worlds: int) -> int:
     """Which of a ruleset's worlds a seed deals."""
-    return pick(derive(seed, Stream.WORLD), worlds)
+    return pick(_number(seed, Stream.WORLD, 0), worlds)
 
 
 @inline_rule
 def setup_number(state: BaseState, index: int) -> int:
-    return derive(derive(state.seed, Stream.SETUP), index)
+    return _number(state.seed, Stream.SETUP, index)
 
 
 @inline_rule
@@ -38,14 +46,14 @@ def roll_turn_die(state: BaseState, faces: int) -> int:
         state.loaded_turn_dice_left -= 1
         return state.loaded_turn_dice[state.loaded_turn_dice_left]
     index = state.round * MAX_SEATS + state.turn_seat
-    return pick(derive(derive(state.seed, Stream.TURN_DICE), index), faces)
+    return pick(_number(state.seed, Stream.TURN_DICE, index), faces)
 
 
 @inline_rule
 def chance(state: BaseState, choices: int) -> int:
     """One of 0 to `choices - 1`, all equally likely."""
     state.draws += 1
-    return pick(derive(derive(state.seed, Stream.CHANCE), state.draws), choices)
+    return pick(_number(state.seed, Stream.CHANCE, state.draws), choices)
 
 
 @inline_rule

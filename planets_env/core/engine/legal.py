@@ -1,7 +1,7 @@
 """The set of legal actions, kept in the state as bits."""
 
 from planets_env.core.engine.compiler import inline_rule
-from planets_env.core.engine.native import count, lowest, part, spread, u64
+from planets_env.core.engine.native import bit, count, lowest, part, spread, u64
 from planets_env.core.engine.state import MAX_ACTIONS, BaseState
 from planets_env.core.engine.streams import pick
 from planets_env.core.engine.structs import Array, Row
@@ -41,14 +41,29 @@ def legal_count(legal: Row) -> int:
 @inline_rule
 def nth_legal(legal: Row, index: int) -> int:
     """The legal action that has `index` legal actions before it."""
-    word = 0
-    while index >= count(legal[word]):
-        index -= count(legal[word])
-        word += 1
-    members = u64(legal[word])
-    for _ in range(index):
-        members &= members - u64(1)
-    return word * WORD_BITS + lowest(members)
+    # Both searches are free of branches, which would be mispredicted at nearly every call.
+    word = before = passed = 0
+    for earlier in range(WORDS - 1):
+        passed += count(legal[earlier])
+        word += passed <= index
+        before = passed if passed <= index else before
+    members, index, position = u64(legal[word]), index - before, 0
+    for halving in range(5, -1, -1):
+        width = 1 << halving
+        low = count(members >> u64(position) & u64(bit(width) - 1))
+        beyond = low <= index
+        position += width * beyond
+        index -= low * beyond
+    return word * WORD_BITS + position
+
+
+@inline_rule
+def only_legal(legal: Row) -> int:
+    """The legal action, when there is just one."""
+    action = 0
+    for word in range(WORDS):
+        action += (word * WORD_BITS + lowest(legal[word])) * (legal[word] != 0)
+    return action
 
 
 @inline_rule

@@ -33,6 +33,13 @@ class _Call:
     def integer(self, index: int) -> Any:
         return self.context.cast(self.builder, self.args[index], self.types[index], types.int64)
 
+    def repeated(self, index: int, vector: Any) -> Any:
+        value = self.builder.trunc(self.integer(index), vector.element)
+        first = self.builder.insert_element(vector(None), value, _INT64(0))
+        return self.builder.shuffle_vector(
+            first, first, ir.VectorType(ir.IntType(32), vector.count)(None)
+        )
+
     def _array(self, index: int) -> Any:
         return self.context.make_array(self.types[index])(
             self.context, self.builder, self.args[index]
@@ -178,6 +185,38 @@ def spread(row: Any, members: int) -> None:
     cells[...] = [int(members) >> index & 1 for index in range(len(cells))]
 
 
+def _meeting(call: _Call) -> Any:
+    builder, length = call.builder, call.types[0].shape[0]
+    cell = ir.IntType(call.types[0].dtype.bitwidth)
+    sets = builder.load(call.pointer(0, ir.VectorType(cell, length)), align=1)
+    shared = builder.and_(sets, call.repeated(1, sets.type))
+    meets = builder.icmp_unsigned("!=", shared, sets.type(None))
+    return builder.zext(builder.bitcast(meets, ir.IntType(length)), _INT64)
+
+
+@_native(types.int64, _meeting)
+def meeting(field: Any, members: int) -> int:
+    """Which of a field's sets share a member with `members`."""
+    return sum(1 << index for index, others in enumerate(field) if others & members)
+
+
+def _add_to_each(call: _Call) -> None:
+    builder, length = call.builder, call.types[0].shape[0]
+    vector = ir.VectorType(_BYTE, length)
+    chosen = builder.trunc(call.integer(1), ir.IntType(length))
+    lanes = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), length))
+    amounts = builder.select(lanes, call.repeated(2, vector), vector(None))
+    target = call.pointer(0, vector)
+    builder.store(builder.add(builder.load(target, align=1), amounts), target, align=1)
+
+
+@_native(types.none, _add_to_each)
+def add_to_each(field: Any, members: int, amount: int) -> None:
+    """Add to those cells of an `int8` field whose index is in a set."""
+    for index in range(len(field)):
+        field[index] += amount * (int(members) >> index & 1)
+
+
 def _prefetch(call: _Call) -> None:
     builder, word = call.builder, ir.IntType(32)
     signature = ir.FunctionType(ir.VoidType(), [_BYTE.as_pointer(), word, word, word])
@@ -185,9 +224,12 @@ def _prefetch(call: _Call) -> None:
     start = call.pointer(0)
     stop, step = call.integer(1), _INT64(_CACHE_LINE)
     with cgutils.for_range_slice(builder, _INT64(0), stop, step) as (at, _):
-        builder.call(fetch, [builder.gep(start, [at]), word(0), word(3), word(1)])
+        builder.call(fetch, [builder.gep(start, [at]), word(0), word(2), word(1)])
 
 
 @_native(types.none, _prefetch)
 def prefetch(row: Any, length: int) -> None:
-    """Ask the processor to start loading the first bytes of a row."""
+    """Start loading the first bytes of a row into the second-level cache.
+
+    Loading into the first level would stall the processor once ten lines are under way.
+    """

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from planets_env.core.engine.compiler import inline_rule
 from planets_env.core.engine.dice import forget_dice
-from planets_env.core.engine.legal import legal_count, nth_legal
+from planets_env.core.engine.legal import legal_count, only_legal
 from planets_env.core.engine.native import bit, fill
 from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import NOBODY, BaseState, everybody
@@ -56,7 +56,7 @@ def refresh_legal(state: BaseState, allow_actions: Callable[[Any], None]) -> Non
 def forced_action(state: BaseState) -> int:
     """The action to play unasked, if any. Each seat is asked its first, so that it acts at all."""
     if state.skip_forced and legal_count(state.legal) == 1 and has(state.asked, state.to_act):
-        return nth_legal(state.legal, 0)
+        return only_legal(state.legal)
     return NO_ACTION
 
 

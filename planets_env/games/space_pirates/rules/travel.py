@@ -2,11 +2,19 @@
 
 from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow, allow_each
+from planets_env.core.engine.legal import allow_each
 from planets_env.core.engine.native import bit
+from planets_env.core.engine.sets import has, with_at_least
 from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.treasures import use_treasure
-from planets_env.games.space_pirates.state import ABOARD, ASTEROID_ROLL, State, Treasure
+from planets_env.games.space_pirates.state import (
+    ABOARD,
+    ASTEROID_ROLL,
+    MAX_COLORS,
+    TREASURE_KINDS,
+    State,
+    Treasure,
+)
 
 
 @rule
@@ -20,24 +28,26 @@ def allow_moves(state: State) -> None:
     seat = state.turn_seat
     here = state.ship[seat]
     in_asteroids = state.roll == ASTEROID_ROLL
-    flights = 0 if in_asteroids else state.paths[here, state.roll]
-    allow_each(state, Action.FLY, flights)
-    if flights == 0 or state.may_stay:
-        allow(state, Action.WAIT)
-
+    flights = _if(not in_asteroids, state.paths[here, min(state.roll, MAX_COLORS - 1)])
     stuck = flights & state.stocked == 0
-    if not stuck:
-        return
-    if in_asteroids:
-        if state.hand[seat, Treasure.ASTEROID]:
-            allow_each(state, Action.DODGE, state.neighbors[here])
-    else:
-        if state.hand[seat, Treasure.FUEL]:
-            allow_each(state, Action.REFUEL, state.neighbors[here])
-        if state.hand[seat, Treasure.SPACESHIP]:
-            allow_each(state, Action.WARP, state.planets & ~bit(here))
-    if state.advanced and (state.bridge_in_asteroids or not in_asteroids):
-        allow_each(state, Action.BRIDGE, state.bridges[here])
+    stranded = stuck & (not in_asteroids)
+    usable = with_at_least(state.hand[seat], TREASURE_KINDS, 1)
+    paths, planets = state.neighbors[here], state.planets & ~bit(here)
+
+    allow_each(state, Action.FLY, flights)
+    allow_each(state, Action.WAIT, _if((flights == 0) | state.may_stay, 1))
+    allow_each(state, Action.REFUEL, _if(stranded & has(usable, Treasure.FUEL), paths))
+    allow_each(state, Action.WARP, _if(stranded & has(usable, Treasure.SPACESHIP), planets))
+    allow_each(state, Action.DODGE, _if(in_asteroids & has(usable, Treasure.ASTEROID), paths))
+    if state.advanced:
+        bridges_open = stuck if state.bridge_in_asteroids else stranded
+        allow_each(state, Action.BRIDGE, _if(bridges_open, state.bridges[here]))
+
+
+@rule
+def _if(condition: int, targets: int) -> int:
+    """The targets or none. The die decides these conditions, so a branch would be mispredicted."""
+    return targets * condition
 
 
 @rule
