@@ -18,12 +18,17 @@ class SeededAgent:
         """Begin a game."""
         self._seed, self._decisions = resolve_seed(seed), 0
 
-    def next_seeds(self, view: View) -> Array:
-        """The seed for the decision in a view, as a batch of one."""
+    def peek_seed(self, view: View) -> int:
+        """The seed that the decision in a view would get."""
         if not view.legal_actions():
             raise IllegalAction(f"Seat {view.seat} is not to act, so it has nothing to choose.")
+        return derive(self._seed, self._decisions)
+
+    def next_seeds(self, view: View) -> Array:
+        """Take the seed for the decision in a view, as a batch of one."""
+        seeds = np.array([self.peek_seed(view)])
         self._decisions += 1
-        return np.array([derive(self._seed, self._decisions - 1)])
+        return seeds
 
 
 class CompiledAgent(SeededAgent):
