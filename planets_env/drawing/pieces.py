@@ -1,0 +1,57 @@
+"""Small things that every game has: dice, seats' badges, labels and the night sky."""
+
+import random
+from functools import cache
+
+from planets_env.drawing.palette import INK, NIGHT, PAPER, SEAT_COLORS, STARLIGHT
+from planets_env.drawing.svg import Box, Point, circle, group, placed, rect, text, text_width
+
+_CORNERS = ((-1, -1), (1, 1), (-1, 1), (1, -1), (-1, 0), (1, 0))
+
+
+def seat_name(seat: int) -> str:
+    return f"player_{seat}"
+
+
+def seat_color(seat: int) -> str:
+    return SEAT_COLORS[seat % len(SEAT_COLORS)]
+
+
+def badge(at: Point, seat: int, radius: float = 13) -> str:
+    """A seat's number on a disc of its color."""
+    disc = circle(at, radius, seat_color(seat), stroke=INK, stroke_width=1.5)
+    return disc + text(at, str(seat), radius * 1.25, bold=True)
+
+
+def die(at: Point, pips: int | None, size: float = 48, fill: str = PAPER) -> str:
+    """A six-sided die, blank before it is rolled."""
+    shown = pips or 0
+    spots = [*_CORNERS[: shown // 2 * 2], *[(0, 0)] * (shown % 2)]
+    return placed(
+        at,
+        rect(Box(-24, -24, 48, 48), fill, 9, stroke=INK, stroke_width=2),
+        *(circle((12 * across, 12 * down), 4.4, INK) for across, down in spots),
+        scale=size / 48,
+    )
+
+
+def label(at: Point, words: str, size: float, room: float) -> str:
+    """Light words on a dark strip, which reads on any ground."""
+    width, height = min(text_width(words, size), room) + 0.7 * size, 1.3 * size
+    strip = Box(at[0] - width / 2, at[1] - height / 2, width, height)
+    return rect(strip, NIGHT, height / 2) + text(at, words, size, STARLIGHT, room=room)
+
+
+@cache
+def sky(box: Box) -> str:
+    """A dark ground with the same stars every time."""
+    chance, inner = random.Random(7).random, box.inset(10, 10)
+    stars = (
+        circle(
+            (round(inner.x + chance() * inner.width), round(inner.y + chance() * inner.height)),
+            round(0.6 + chance() ** 3, 1),
+            STARLIGHT,
+        )
+        for _ in range(90)
+    )
+    return rect(box, NIGHT, 18) + group(*stars, opacity=0.45)

@@ -1,0 +1,95 @@
+"""The board: paths, bridges, planets, treasures, ships and pirates."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from planets_env.drawing.palette import NIGHT
+from planets_env.drawing.pieces import label, seat_color, seat_name
+from planets_env.drawing.svg import Point, group, line, placed, shape, text, tooltip
+from planets_env.games.space_pirates.board import HARBOR_NAME
+from planets_env.games.space_pirates.drawing import art
+from planets_env.games.space_pirates.drawing.colors import looks
+from planets_env.games.space_pirates.drawing.layout import Curve, Places, arrange, lanes
+
+if TYPE_CHECKING:
+    from planets_env.games.space_pirates.view import SpacePiratesView
+
+_STOCKED, _BARE = "#c9d3f2", "#4d5788"
+_BERTHS = ((-30, -24), (30, -24), (-35, 16), (35, 16))
+"""Each seat has its own side of every place, so that no piece hides another."""
+
+
+def draw(view: "SpacePiratesView") -> Iterator[str]:
+    board, treasures = view.board, view.treasures
+    places = tuple(board.places.items())
+    where = arrange(places)
+    yield _links(places, board.paths, board.bridges if view.advanced else (), board.colors)
+    if battle := view.battle:
+        yield art.CLASH.at(where[view.pirates[battle.attacker] or view.ships[battle.attacker]])
+    for name, at in where.items():
+        yield _place(name, at, name in treasures, treasures.get(name))
+    for seat, (ship, pirate) in enumerate(zip(view.ships, view.pirates, strict=True)):
+        yield _pieces(seat, where[ship], where[pirate] if pirate else None)
+
+
+@lru_cache(maxsize=32)
+def _links(
+    places: Places,
+    paths: tuple[tuple[str, str, str], ...],
+    bridges: tuple[tuple[str, str], ...],
+    colors: tuple[str, ...],
+) -> str:
+    between: dict[tuple[str, str], list[str | None]] = defaultdict(list)
+    for start, end, color in (*paths, *((*bridge, None) for bridge in bridges)):
+        if color not in (links := between[min(start, end), max(start, end)]):
+            links.append(color)
+    where, ropes, lines, marks = arrange(places), [], [], []
+    for (start, end), links in between.items():
+        curves = lanes(where[start], where[end], len(links), where)
+        for color, curve in zip(links, curves, strict=True):
+            if color is None:
+                ropes.append(_bridge(curve))
+                continue
+            paint, mark = looks(colors)[color]
+            lines.append(line(curve.outline, paint, 4))
+            marks.append(placed(curve.at(0.5), shape(mark, paint), scale=0.9))
+    return "".join([*ropes, *lines, group(*marks, stroke=NIGHT, stroke_width=2)])
+
+
+def _bridge(curve: Curve) -> str:
+    ropes = line(curve.outline, art.ROPE, 11) + line(curve.outline, NIGHT, 8.4)
+    planks = line(curve.outline, art.ROPE, 13, stroke_dasharray="3 5", stroke_linecap="butt")
+    return ropes + planks
+
+
+@lru_cache(maxsize=1024)
+def _place(name: str, at: Point, stocked: bool, treasure: str | None) -> str:
+    if name == HARBOR_NAME:
+        body = art.HARBOR.at()
+    elif stocked:
+        prize = art.TREASURES[treasure] if treasure else art.CHEST
+        body = art.PLANET.at(color=_STOCKED) + prize.at((0, -2), 0.92)
+    else:
+        body = art.PLANET.at(color=_BARE) + art.CRATERS.at()
+    hint = tooltip(f"{name}: {treasure or 'a treasure'}" if stocked else name)
+    return placed(at, hint, body, label((0, 29), name, 13, 78), data_place=name)
+
+
+@lru_cache(maxsize=1024)
+def _pieces(seat: int, ship_at: Point, pirate_at: Point | None) -> str:
+    color, (across, down) = seat_color(seat), _BERTHS[seat]
+    pieces = [
+        placed(
+            (ship_at[0] + across, ship_at[1] + down),
+            art.SHIP.at(color=color),
+            text((2, -5.5), str(seat), 16, bold=True),
+            opacity=0.6 if pirate_at else None,
+        )
+    ]
+    if pirate_at:
+        on_foot = art.PIRATE.at(color=color), text((0, 11), str(seat), 14, bold=True)
+        pieces.append(placed((pirate_at[0] + across, pirate_at[1] + down), *on_foot))
+    # A click on a piece is meant for the place under it.
+    return group(*pieces, aria_label=seat_name(seat), pointer_events="none")
