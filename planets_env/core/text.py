@@ -1,13 +1,16 @@
 """Wording that the games share, and a seat's whole view as text."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from planets_env.core.view import View
 
 YOU = "you"
 """A name for the reader's own seat. Events are told in the past tense, so their verbs fit it."""
+
+Piece: TypeAlias = tuple[Literal["place", "card", "bank", "seat"], str]
+"""A sort of thing and its name, which a drawing marks as `data-<sort>="<name>"`."""
 
 
 class Meaning(NamedTuple):
@@ -17,8 +20,12 @@ class Meaning(NamedTuple):
     """Shared by the actions that differ only in their `option`."""
     option: str = ""
     """The place or card that is chosen, unless `words` name it."""
-    piece: tuple[Literal["place", "card", "bank", "seat"], str] | None = None
-    """What stands for the action in the drawing, which marks it as `data-<sort>="<name>"`."""
+    piece: Piece | None = None
+    """What stands for the action in the drawing."""
+    costly: bool = False
+    """Whether it uses up a card in a way that a stray click should not."""
+    draft: bool = False
+    """Whether it only prepares another action, such as an offer, and shows its player nothing."""
 
 
 def describe(view: "View") -> str:

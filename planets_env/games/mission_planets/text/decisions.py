@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from planets_env.core.text import Meaning, counted, items, joined, seat_at
+from planets_env.core.text import Meaning, Piece, counted, items, joined, seat_at
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.options import Options
@@ -22,6 +22,7 @@ _ON_TILES = {
     "meteorite": "Play a meteorite to destroy every base on a planet",
     "invade": "Play an alien invasion to duel for every base on a planet",
 }
+_ATTACKS = ("meteorite", "invade")
 _ON_CARDS = {
     "spend": "Spend three equal cards on a jump",
     "pay": "Pay a card as the toll",
@@ -67,21 +68,23 @@ def _about_offer(offer: "Offer", phase: str, names: Sequence[str]) -> str:
 def explain(view: "MissionPlanetsView", action: int, names: Sequence[str]) -> Meaning:
     kind, _, target = view.action_names[action].partition(":")
     if kind in _ON_TILES:
-        return Meaning(_ON_TILES[kind], target, ("place", target))
+        return Meaning(_ON_TILES[kind], target, ("place", target), costly=kind in _ATTACKS)
     if kind in _ON_CARDS:
-        return Meaning(_ON_CARDS[kind], target, ("card", target))
+        return Meaning(_ON_CARDS[kind], target, ("card", target), costly=kind == "spend")
     if kind == "play":
-        return Meaning(_PLAYS[target], piece=("card", target))
+        return Meaning(_PLAYS[target], piece=("card", target), costly=True)
     if kind == "extra":
-        return Meaning("Play an extra planet to take from the bank", target, ("bank", target))
+        words = "Play an extra planet to take a card from the bank"
+        return Meaning(words, target, ("bank", target), costly=True)
     if kind == "found":
         here = str(view.ships[view.seat])
         return Meaning(f"Found a base on {here}", piece=("place", here))
     if kind == "give":
         words = "Add a card to your side" if view.offer else "Begin a trade by offering a card"
-        return Meaning(words, target, ("card", target))
+        return Meaning(words, target, ("card", target), draft=True)
     if kind == "want":
-        return Meaning("Ask for a card", target, ("bank", target) if target in view.bank else None)
+        piece: Piece | None = ("bank", target) if target in view.bank else None
+        return Meaning("Ask for a card", target, piece, draft=True)
     if kind == "partner":
         seat = seat_at(view, target)
         return Meaning(f"Trade with {names[seat]}", piece=("seat", str(seat)))

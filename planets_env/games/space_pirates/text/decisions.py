@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from planets_env.core.text import Meaning, seat_at
+from planets_env.core.text import Meaning, one, seat_at
 
 if TYPE_CHECKING:
     from planets_env.games.space_pirates.view import SpacePiratesView
 
 _MOVES = {
-    "fly": "Fly along a {roll} path",
+    "fly": "Fly along {path}",
     "refuel": "Use a fuel treasure to fly along any path",
     "dodge": "Use an asteroid treasure to fly along any path",
     "warp": "Use a spaceship treasure to fly to any planet",
@@ -36,7 +36,8 @@ def question(view: "SpacePiratesView", names: Sequence[str]) -> str:
 def explain(view: "SpacePiratesView", action: int, names: Sequence[str]) -> Meaning:
     kind, _, target = view.action_names[action].partition(":")
     if kind in _MOVES:
-        return Meaning(_MOVES[kind].format(roll=view.roll), target, ("place", target))
+        words = _MOVES[kind].format(path=one(f"{view.roll} path"))
+        return Meaning(words, target, ("place", target), costly=kind not in ("fly", "bridge"))
     if kind == "attack":
         seat = seat_at(view, target)
         return Meaning(f"Attack {names[seat]}", piece=("seat", str(seat)))

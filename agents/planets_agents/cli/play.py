@@ -1,0 +1,80 @@
+"""`planets play`: a person against agents."""
+
+import os
+import sys
+import webbrowser
+from functools import partial
+from itertools import count
+from pathlib import Path
+from threading import Thread
+from typing import Annotated
+
+import typer
+
+from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
+from planets_agents.play import Table
+from planets_agents.play.terminal import play_in_terminal
+from planets_env import InvalidInput
+
+
+def play(
+    name: GameName,
+    agents: Annotated[
+        list[str],
+        typer.Argument(metavar="AGENT...", help=f"One a seat: human once, and {AGENT_FORMS}"),
+    ],
+    rules: Rules = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Fix the first game's deal and dice. Default: a new one.")
+    ] = None,
+    hint: Annotated[str, typer.Option(metavar="AGENT", help="Who gives hints.")] = "greedy",
+    records: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save each finished game's record here.")
+    ] = None,
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="Play here, by numbered choices.")
+    ] = False,
+    port: Annotated[int, typer.Option(help="The page's port. 0 takes a free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Play against agents, on a local page or in the terminal."""
+    if not terminal:  # A missing extra should show before a game is compiled.
+        from planets_agents.play.server import LOOPBACK, create_app, listen
+
+    _make_folder(records)
+    print("Dealing. A game's first run compiles it, which can take a minute.", file=sys.stderr)
+    table = Table(name, agents, seed, parse_rules(rules), hint)
+    if terminal:
+        play_in_terminal(table)
+        _keep_record(records, table)
+        return
+    _keep_record(records, table)  # An agent that fails can end the game before it is shown.
+    server = listen(create_app(table, partial(_keep_record, records)), port)
+    address = f"http://{LOOPBACK}:{server.port}/"
+    print(f"Play at {address} and press Ctrl-C here to stop.", flush=True)
+    if browser:  # Opening some browsers blocks until they close.
+        Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    server.serve_forever()
+
+
+def _make_folder(folder: Path | None) -> None:
+    try:
+        if folder is not None:
+            folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"{folder}: cannot hold the records: {error.strerror}.") from None
+
+
+def _keep_record(folder: Path | None, table: Table) -> None:
+    """Save a finished game under a new name, or else print it, so that it is never lost."""
+    if folder is None or not table.view.done:
+        return
+    record = table.record()
+    paths = (folder / f"{record.ruleset.name}-{number}.json" for number in count(1))
+    path = next(path for path in paths if not os.path.lexists(path))
+    try:
+        record.save(path)
+    except InvalidInput as error:
+        print(f"Error: {error} Here is the record:\n{record.to_json()}", file=sys.stderr)
+    else:
+        print(f"Saved the record as {path}", flush=True)

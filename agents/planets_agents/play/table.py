@@ -1,0 +1,209 @@
+"""A game with one person in it. The page and the terminal both play through this."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from planets_env import Game, IllegalAction, InvalidInput, Record, View
+from planets_env.core.agents import AgentMaker, AgentSource, agent_name
+from planets_env.core.engine.streams import derive
+from planets_env.core.events import Event
+from planets_env.core.ruleset import make_ruleset
+from planets_env.core.seeds import Domain, domain_seed, resolve_seed
+from planets_env.core.text import YOU, sentence
+
+HUMAN = "human"
+
+_log = logging.getLogger(__name__)
+
+
+class Line(NamedTuple):
+    """A sentence of the story, and whom it is about."""
+
+    seat: int
+    words: str
+
+
+class Frame(NamedTuple):
+    """What the person saw after a move, and how many lines the story had by then."""
+
+    view: View
+    told: int
+
+
+class _Move(NamedTuple):
+    events: tuple[Event, ...]
+    draft: bool
+
+
+class Table:
+    """Plays the agents' seats, and tells the person what that one seat may know.
+
+    Between calls, either the person is to act or the game is over. Forced and chosen moves are
+    told alike, since a move that an agent had to think about would give its hand away.
+
+    Args:
+        name: The game.
+        agents: One for each seat, exactly one of which is `"human"`.
+        seed: Fixes the first game. `None` draws one.
+        rules: The game's options.
+        adviser: The agent that gives hints.
+
+    Attributes:
+        seat: The person's seat.
+        agents: The name of the agent in each seat.
+        names: What the story calls each seat.
+        story: All that the person has seen happen in this game.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        agents: Sequence[AgentSource],
+        seed: int | None = None,
+        rules: Mapping[str, Any] | None = None,
+        adviser: AgentSource = "greedy",
+    ) -> None:
+        self.agents = tuple(agent_name(agent) for agent in agents)
+        self.seat = _human_seat(agents)
+        self.names = [YOU if seat == self.seat else f"player_{seat}" for seat in range(len(agents))]
+        self._ruleset = make_ruleset(name, {"players": len(agents), **(rules or {})})
+        if self._ruleset.players != len(agents):
+            raise InvalidInput(f"players={self._ruleset.players}, but {len(agents)} are seated.")
+        self._bots = {
+            seat: AgentMaker(agent, self._ruleset)()
+            for seat, agent in enumerate(agents)
+            if seat != self.seat
+        }
+        self._adviser = AgentMaker(adviser, self._ruleset)()
+        self.deal(seed)
+
+    def deal(self, seed: int | None = None) -> list[Frame]:
+        """Begin a new game, and play up to the person's first decision."""
+        seed = resolve_seed(seed)
+        self._game = Game(self._ruleset, seed)
+        self._moves: Iterator[_Move] = iter(())
+        self._before_draft: Game | None = None
+        self._hints: dict[View, int] = {}
+        self._unsaid: list[Event] = []
+        self.story: list[Line] = []
+        for seat, bot in self._bots.items():
+            _reset(bot, seat, derive(domain_seed(Domain.AGENTS, seed), seat))
+        _reset(self._adviser, self.seat, 0)  # So a hint owes nothing to the game's seed.
+        return [self._tell(self._game.events), *self._play_bots()]
+
+    @property
+    def view(self) -> View:
+        """What the person may know."""
+        return self._game.view(self.seat)
+
+    @property
+    def drafting(self) -> bool:
+        """Whether the person has begun an offer that nobody else has seen yet."""
+        return self._before_draft is not None
+
+    def play(self, action: int | str) -> list[Frame]:
+        """Play the person's action, and all moves up to the person's next decision.
+
+        Raises:
+            IllegalAction: If it cannot be played. Nothing has changed then.
+        """
+        action = self._game.action_id(action)
+        if action not in self._game.legal_actions():
+            self._game.step(action)  # Raises.
+        before = self._before_draft or self._game.clone()
+        # A draft pauses even before a forced move, so that the person can still take it back.
+        if (move := next(self._moves, None)) is None:
+            self._moves = _unfold(self._game, action)
+            move = next(self._moves)
+        self._before_draft = before if move.draft else None
+        if move.draft:
+            self._unsaid += move.events
+            return [Frame(self.view, len(self.story))]
+        return [self._tell(move.events), *self._watch(self._moves), *self._play_bots()]
+
+    def take_back(self) -> None:
+        """Drop the offer that the person is building, as if it had never been begun."""
+        if self._before_draft is None:
+            raise IllegalAction("Only an offer that you have not yet proposed can be taken back.")
+        self._game, self._before_draft = self._before_draft, None
+        self._moves, self._unsaid = iter(()), []
+
+    def resign(self) -> list[Frame]:
+        """End the game as the person's loss."""
+        if self.drafting:
+            self.take_back()
+        return [self._forfeit("gave up")]
+
+    def hint(self) -> int:
+        """What the adviser would do, knowing only what the person knows."""
+        view = self.view
+        if view.done:
+            raise IllegalAction("The game is over, so there is nothing to advise.")
+        if view not in self._hints:
+            self._hints[view] = self._choice_of(self._adviser, view)
+        return self._hints[view]
+
+    def record(self) -> Record:
+        """The finished game. A running one's seed would give away every secret."""
+        if not self._game.done:
+            raise IllegalAction("The record is kept back until the game is over.")
+        return self._game.record(agents=self.agents, notes={"hints": len(self._hints)})
+
+    def _play_bots(self) -> Iterator[Frame]:
+        while (seat := self._game.to_act) in self._bots:
+            try:
+                action = self._choice_of(self._bots[seat], self._game.view(seat))
+            except Exception:  # Anybody's code may sit here. The game keeps a record to debug.
+                _log.exception("The agent %r in seat %d failed.", self.agents[seat], seat)
+                yield self._forfeit("failed to choose a legal action, and forfeited")
+            else:
+                yield from self._watch(_unfold(self._game, action))
+
+    def _choice_of(self, agent: Any, view: View) -> int:
+        action = self._game.action_id(agent.act(view))
+        if action not in view.legal_actions():
+            raise IllegalAction(f"An agent chose {view.action_names[action]!r}, which is illegal.")
+        return action
+
+    def _watch(self, moves: Iterator[_Move]) -> Iterator[Frame]:
+        for move in moves:
+            frame = self._tell(move.events)
+            if not move.draft:
+                yield frame
+
+    def _forfeit(self, words: str) -> Frame:
+        seat = self._game.to_act
+        self._game.forfeit()
+        self.story.append(Line(seat, sentence(f"{self.names[seat]} {words}")))
+        return Frame(self.view, len(self.story))
+
+    def _tell(self, events: Sequence[Event]) -> Frame:
+        view = self.view
+        for event in (*self._unsaid, *events):
+            self.story.append(Line(event.seat, view.narrate(event.seen_by(self.seat), self.names)))
+        self._unsaid = []
+        return Frame(view, len(self.story))
+
+
+def _human_seat(agents: Sequence[AgentSource]) -> int:
+    seats = [seat for seat, agent in enumerate(agents) if agent == HUMAN]
+    if len(seats) != 1:
+        raise InvalidInput(
+            f"Exactly one seat must be {HUMAN!r}, not {len(seats)}. For example: human greedy."
+        )
+    return seats[0]
+
+
+def _reset(agent: Any, seat: int, seed: int) -> None:
+    if hasattr(agent, "reset"):
+        agent.reset(seat, seed)
+
+
+def _unfold(game: Game, action: int) -> Iterator[_Move]:
+    """An action and the forced ones after it, one at a time."""
+    draft = game.view(game.to_act).explain(action).draft
+    for events in game.unfold(action):
+        yield _Move(events, draft)
+        if not game.done:  # If a move follows, it is the only legal one.
+            draft = game.view(game.to_act).explain(game.legal_actions()[0]).draft

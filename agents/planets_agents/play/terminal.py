@@ -1,0 +1,70 @@
+"""The same game, by numbered choices."""
+
+import shutil
+import textwrap
+from contextlib import suppress
+
+from planets_agents.play.choices import choice, choices
+from planets_agents.play.table import Table
+from planets_env import IllegalAction
+from planets_env.core.text import outcome
+
+
+def play_in_terminal(table: Table) -> None:
+    """Ask until the game is over, the person quits, or the input ends."""
+    others = [f"player_{s} is {name!r}" for s, name in enumerate(table.agents) if s != table.seat]
+    print(f"You are player_{table.seat}; {', '.join(others)}.")
+    told = 0
+    with suppress(EOFError):
+        while True:
+            view = table.view
+            if not table.drafting:
+                print(f"\n{view.situation()}\n")
+            for line in table.story[told:]:
+                print(f"  {line.words}")
+            told = len(table.story)
+            if view.done:
+                print(f"\n{outcome(view, table.names)}")
+                return
+            _decide(table)
+    print("\nYou left the game unfinished.")
+
+
+def _decide(table: Table) -> None:
+    """Show the menu, and ask until the position changes."""
+    menu = {str(number): each for number, each in enumerate(choices(table.view), 1)}
+    print(f"\n{table.view.question(table.names)}")
+    for number, each in menu.items():
+        print(f"{number:>4}. {each.label}")
+    commands = f"hint, rules, {'back, ' if table.drafting else ''}resign or quit"
+    while True:
+        answer = input(f"Choose 1-{len(menu)}, {commands}: ").strip().lower()
+        try:
+            if answer == "quit":
+                raise EOFError
+            if answer == "rules":
+                _print_wrapped(table.view.rules_text())
+            elif answer == "hint":
+                advice = choice(table.view, table.hint())
+                print(f"Hint: {list(menu.values()).index(advice) + 1}. {advice.label}")
+            elif answer in menu or not answer.isdigit():
+                return _change(table, menu[answer].action if answer in menu else answer)
+            else:
+                print(f"There is no choice {answer}.")
+        except IllegalAction:
+            print(f"{answer!r} is not possible now.")
+
+
+def _change(table: Table, answer: str) -> None:
+    if answer == "back":
+        table.take_back()
+    elif answer == "resign":
+        table.resign()
+    else:
+        table.play(answer)
+
+
+def _print_wrapped(text: str) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    for line in text.splitlines():
+        print(textwrap.fill(line, width))
