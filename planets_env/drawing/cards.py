@@ -12,12 +12,12 @@ _PILE_WIDTH, _PILE_HEIGHT = 66, 80
 
 
 def card_face(name: str, icon: str, tint: str) -> Sprite:
-    """A card with its name under an icon, which spans 40 units around the origin."""
+    """A card with its name under an icon, which spans 40 units. `_` breaks the line."""
     words = name.split("_")
-    first = 67.5 - 5.5 * (len(words) - 1) - (len(words) == 1) * 2
+    first = 66 if len(words) == 1 else 59.5
     return Sprite(
         rect(_CARD, tint, 7, stroke=INK, stroke_width=1.5),
-        placed((28, 32), icon, scale=0.95),
+        placed((28, 32), icon, scale=0.92),
         *(text((28, first + 11 * row), word, 11.5, room=52) for row, word in enumerate(words)),
     )
 

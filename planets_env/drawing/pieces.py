@@ -54,4 +54,4 @@ def sky(box: Box) -> str:
         )
         for _ in range(90)
     )
-    return rect(box, NIGHT, 18) + group(*stars, opacity=0.45)
+    return rect(box, NIGHT, 18) + group(*stars, fill_opacity=0.45)

@@ -45,7 +45,7 @@ def picture(view: View, title: str, sprites: Iterable[Sprite], parts: Iterable[s
 
 
 def _heading(view: View, title: str) -> list[str]:
-    viewer = "all cards shown" if view.all_seeing else f"as {seat_name(view.seat)} sees it"
+    viewer = "nothing hidden" if view.all_seeing else f"as {seat_name(view.seat)} sees it"
     return [
         text((_COLUMN.x, 34), title, 26, anchor=None, bold=True, room=380),
         text((_COLUMN.right, 25), f"Turn {view.turns}", 16, anchor="end", bold=True),

@@ -95,7 +95,7 @@ _SPACE_CARDS = {
 
 PLANETS = {kind: Sprite(icon) for kind, icon in _PLANETS.items()}
 FACES = {
-    name: card_face(name, icon, _TINTS.get(name, PAPER))
+    name: card_face(name.replace("terraforming", "terra-_forming"), icon, _TINTS.get(name, PAPER))
     for name, icon in (_PLANETS | _SPACE_CARDS).items()
 }
 ALIEN = Sprite(_ALIEN)
@@ -105,6 +105,8 @@ STARS = Sprite(
         for size, at in ((7, polar(8, 300)), (4, polar(16, 60)), (3, polar(14, 150)))
     )
 )
+
+POINT = Sprite(shape(star(5, 6.5, 3), GOLD))
 
 BASE = Sprite(shape(_DOME, "currentColor", stroke=NIGHT, stroke_width=2.2))
 
@@ -122,4 +124,4 @@ ASTRONAUT = Sprite(
     rect(Box(-9, -7.5, 18, 15), "currentColor", 7, stroke=INK, stroke_width=1),
 )
 
-SPRITES = (*PLANETS.values(), *FACES.values(), CARD_BACK, ALIEN, STARS, BASE, ROCKET, ASTRONAUT)
+SPRITES = (*PLANETS.values(), *FACES.values(), CARD_BACK, ALIEN, STARS, POINT, BASE, ROCKET, ASTRONAUT)

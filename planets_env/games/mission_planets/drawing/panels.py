@@ -7,9 +7,9 @@ from planets_env.core.events import Event
 from planets_env.drawing import sheet
 from planets_env.drawing.cards import CARD_BACK, Pile, hand_piles, pile_row, piles, row_width
 from planets_env.drawing.palette import MUTED
-from planets_env.drawing.pieces import die, seat_name
+from planets_env.drawing.pieces import die, seat_color, seat_name
 from planets_env.drawing.sheet import STAGE, SUPPLY
-from planets_env.drawing.svg import Box, text
+from planets_env.drawing.svg import Box, placed, text
 from planets_env.games.mission_planets.drawing import art
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ _TASKS = {
     "partner": "picks a partner",
     "discard": "discards",
 }
+_ICON_AT = STAGE.x + 42, STAGE.center[1]
 _AFTERMATH = ("seize", "repelled", "destroy")
 """The events that only tell how a duel came out, and so leave its dice on the table."""
 
@@ -52,7 +53,8 @@ def _stage(view: "MissionPlanetsView") -> str:
         return _offer(offer, task)
     if (owner := view.toll_owner) is not None:
         heading = f"Toll to {seat_name(owner)} on {view.ships[view.turn_seat]}"
-        return sheet.caption(STAGE, heading, task)
+        base = art.BASE.at(color=seat_color(owner)), text((0, 0), str(owner), 13, bold=True)
+        return placed(_ICON_AT, *base, scale=2) + sheet.caption(STAGE, heading, task, left=84)
     if duel := _fresh_duel(view.events):
         rolls = (
             (duel.seat, duel.details["die"]),
@@ -62,7 +64,7 @@ def _stage(view: "MissionPlanetsView") -> str:
     if view.roll is None:
         return sheet.caption(STAGE, task, "The game is being set up.")
     note = f"Jumps left: {view.jumps}. Offers left: {view.offers_left}."
-    roll = die((STAGE.x + 42, STAGE.center[1]), view.roll, 52)
+    roll = die(_ICON_AT, view.roll, 52)
     return roll + sheet.caption(STAGE, task, note, left=84)
 
 

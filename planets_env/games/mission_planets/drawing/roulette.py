@@ -14,13 +14,13 @@ from planets_env.games.mission_planets.universe import START
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.view import MissionPlanetsView
 
-_RADIUS = 318
+_RADIUS = 311
 _CELL_RADIUS = 22
-INNER_RADIUS = _RADIUS - 38
+INNER_RADIUS = _RADIUS - 32
 """What the roulette and its astronauts leave for the map."""
 
-_PERCHES = ((-22, 0), (22, 0), (-13, -25), (13, -25), (-38, -21), (38, -21))
-"""Where astronauts stand as they share a cell: along the track, and outward from it."""
+_PERCHES = (240, 120, 300, 60, 180, 0)
+"""Where on a cell's rim astronauts stand as they share it, in degrees from straight outward."""
 
 
 def draw(view: "MissionPlanetsView") -> Iterator[str]:
@@ -56,7 +56,7 @@ def _cell(cell: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _astronaut(seat: int, degrees: float, arrival: int) -> str:
-    along, outward = _PERCHES[arrival]
-    at = polar(along * 1.25, degrees + 90, polar(_RADIUS + outward, degrees, BOARD.center))
+    cell = polar(_RADIUS, degrees, BOARD.center)
+    at = polar(28 if _PERCHES[arrival] else 24, degrees + _PERCHES[arrival], cell)
     helmet = art.ASTRONAUT.at(color=seat_color(seat))
     return placed(at, tooltip(seat_name(seat)), helmet, text((0, 0), str(seat), 13, bold=True))

@@ -16,10 +16,17 @@ from planets_env.games.mission_planets.universe import ALIEN_NAME
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.view import MissionPlanetsView
 
+Seats = tuple[int, ...]
+
 _RADIUS = 64
 _HEXAGON = regular(6, _RADIUS - 2)
 _LARGEST_SCALE = 1.5
 _BERTHS = ((-36, -14), (36, -14), (-19, -32), (19, -32), (-13, -6), (13, -6))
+_KEY = placed(
+    (BOARD.x + 24, BOARD.bottom - 22),
+    art.POINT.at(),
+    text((12, 0), "points per base", 13, "#a3acd9", anchor=None),
+)
 
 
 def draw(view: "MissionPlanetsView") -> Iterator[str]:
@@ -30,7 +37,10 @@ def draw(view: "MissionPlanetsView") -> Iterator[str]:
         owners = tuple(seat for seat, planets in enumerate(bases) if name in planets)
         visitors = tuple(seat for seat, tile in enumerate(ships) if tile == name)
         kind = universe.planet_kinds.get(name)
-        yield _tile(name, kind, at, scale, owners, visitors, name == toll_at)
+        points = universe.planets[kind].points if kind else 0
+        ground = _ground(name, kind, points, name == toll_at)
+        yield _tile(name, at, scale, ground, owners, visitors)
+    yield _KEY
 
 
 @lru_cache(maxsize=32)
@@ -46,37 +56,34 @@ def _arrange(spots: tuple[tuple[int, int], ...]) -> tuple[list[Point], float]:
     return [(center.real, center.imag) for center in centers], scale
 
 
-@lru_cache(maxsize=4096)
-def _tile(
-    name: str,
-    kind: str | None,
-    at: Point,
-    scale: float,
-    owners: tuple[int, ...],
-    visitors: tuple[int, ...],
-    toll_due: bool,
-) -> str:
+@lru_cache(maxsize=256)
+def _ground(name: str, kind: str | None, points: int, toll_due: bool) -> str:
     if kind:
-        ground, edge, icon = DUSK, "#56629f", art.PLANETS[kind].at((0, -16), 1.35)
+        fill, edge, icon = DUSK, "#56629f", art.PLANETS[kind].at((0, -14), 1.3)
     elif name == ALIEN_NAME:
-        ground, edge, icon = "#1c3530", "#3f7a55", art.ALIEN.at((0, -16), 1.25)
+        fill, edge, icon = "#1c3530", "#3f7a55", art.ALIEN.at((0, -14), 1.2)
     else:
-        ground, edge, icon = NIGHT, "#39437a", art.STARS.at((0, -14))
-    outline = {"stroke": GOLD if toll_due else edge, "stroke_width": 4 if toll_due else 1.5}
-    return placed(
-        at,
-        tooltip(name),
-        shape(_HEXAGON, ground, **outline),
-        icon,
-        text((0, 20), name, 13, STARLIGHT if kind else "#a3acd9"),
-        *_bases(owners),
-        *map(_ship, visitors, _BERTHS),
-        scale=scale,
-        data_place=name,
+        fill, edge, icon = NIGHT, "#39437a", art.STARS.at((0, -14))
+    stars = (art.POINT.at(polar(33, 24 * n - 12 * (points - 1), (0, -14))) for n in range(points))
+    return "".join(
+        [
+            shape(_HEXAGON, fill, stroke=GOLD if toll_due else edge, stroke_width=2 + 2 * toll_due),
+            icon,
+            *stars,
+            text((0, 20), name, 14, STARLIGHT if kind else "#a3acd9"),
+        ]
     )
 
 
-def _bases(owners: tuple[int, ...]) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def _tile(
+    name: str, at: Point, scale: float, ground: str, owners: Seats, visitors: Seats
+) -> str:
+    pieces = *_bases(owners), *map(_ship, visitors, _BERTHS)
+    return placed(at, tooltip(name), ground, *pieces, scale=scale, data_place=name)
+
+
+def _bases(owners: Seats) -> Iterator[str]:
     pitch = min(25, 84 / max(len(owners), 1))
     for index, seat in enumerate(owners):
         across = pitch * (index - (len(owners) - 1) / 2)

@@ -94,7 +94,7 @@ PIRATE = Sprite(
     circle((-3, -3), 1, INK),
 )
 
-CLASH = Sprite(shape(star(14, 56, 40), "#ff8a3d", stroke=GOLD, stroke_width=2))
+CLASH = Sprite(shape(star(14, 50, 37), "#ff8a3d", stroke=GOLD, stroke_width=2))
 
 SPRITES = (
     *TREASURES.values(),

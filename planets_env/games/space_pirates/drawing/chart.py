@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from planets_env.games.space_pirates.view import SpacePiratesView
 
 _STOCKED, _BARE = "#c9d3f2", "#4d5788"
-_BERTHS = ((-30, -24), (30, -24), (-35, 16), (35, 16))
+_BERTHS = ((-26, -32), (28, -32), (-36, 8), (38, 8))
 """Each seat has its own side of every place, so that no piece hides another."""
 
 
@@ -48,13 +48,14 @@ def _links(
     where, ropes, lines, marks = arrange(places), [], [], []
     for (start, end), links in between.items():
         curves = lanes(where[start], where[end], len(links), where)
-        for color, curve in zip(links, curves, strict=True):
+        for lane, (color, curve) in enumerate(zip(links, curves, strict=True)):
             if color is None:
                 ropes.append(_bridge(curve))
                 continue
             paint, mark = looks(colors)[color]
             lines.append(line(curve.outline, paint, 4))
-            marks.append(placed(curve.at(0.5), shape(mark, paint), scale=0.9))
+            staggered = 0.5 + 0.05 * (lane - (len(links) - 1) / 2)
+            marks.append(placed(curve.at(staggered), shape(mark, paint), scale=0.9))
     return "".join([*ropes, *lines, group(*marks, stroke=NIGHT, stroke_width=2)])
 
 
@@ -85,7 +86,7 @@ def _pieces(seat: int, ship_at: Point, pirate_at: Point | None) -> str:
             (ship_at[0] + across, ship_at[1] + down),
             art.SHIP.at(color=color),
             text((2, -5.5), str(seat), 16, bold=True),
-            opacity=0.6 if pirate_at else None,
+            opacity=0.7 if pirate_at else None,
         )
     ]
     if pirate_at:

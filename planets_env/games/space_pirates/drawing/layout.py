@@ -13,7 +13,7 @@ from planets_env.drawing.svg import Point, number
 
 Places = tuple[tuple[str, Point], ...]
 
-_AREA = BOARD.inset(54, 54)
+_AREA = BOARD.inset(60, 60)
 _LEAST_GAP = 88
 """Between the centers of two places, so that their ships and names have room."""
 _CLEARANCE = 40
@@ -69,13 +69,13 @@ class Curve(NamedTuple):
 def lanes(start: Point, end: Point, count: int, places: dict[str, Point]) -> Iterator[Curve]:
     """Curves side by side between two places, bent as little as keeps them off the others."""
     others = np.array([at for at in places.values() if at not in (start, end)]).reshape(-1, 2)
+    lane = min(_LANE, 4 * _LANE / count)
 
     def clearance(bow: float) -> float:
         along = np.array([Curve(start, end, bow).at(step / 16) for step in range(17)])
-        if np.abs(along - BOARD.center).max() > BOARD.width / 2 - 10:
+        if np.abs(along - BOARD.center).max() + lane * count / 2 > BOARD.width / 2 - 4:
             return 0
         return float(np.linalg.norm(along[:, None] - others, axis=2).min(initial=_CLEARANCE))
 
     bow = max((0, 24, -24, 48, -48, 72, -72), key=clearance)
-    lane = min(_LANE, 4 * _LANE / count)
     return (Curve(start, end, bow + lane * (index - (count - 1) / 2)) for index in range(count))
