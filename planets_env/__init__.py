@@ -21,6 +21,7 @@ from planets_env.core.spec import GameSpec
 from planets_env.core.view import View
 from planets_env.core.views import Views
 from planets_env.envs.aec import PlanetsAEC
+from planets_env.envs.parallel import PlanetsParallel
 from planets_env.envs.registration import register_envs
 from planets_env.envs.seating import Opponents
 from planets_env.envs.single_seat import SingleSeatEnv
@@ -48,6 +49,7 @@ __all__ = [
     "env",
     "game_ids",
     "gym_env",
+    "parallel_env",
     "register_game",
     "ruleset",
     "vector_env",
@@ -55,8 +57,16 @@ __all__ = [
 
 
 def env(name: str, render_mode: str | None = None, **rules: Any) -> PlanetsAEC:
-    """A game as a PettingZoo AEC environment. It also takes `dtype`, `reward` and `on_illegal`."""
+    """A game as a PettingZoo AEC environment.
+
+    Beside the game's options it takes `dtype`, `reward`, `on_illegal` and `record_to`.
+    """
     return PlanetsAEC(name, render_mode, **rules)
+
+
+def parallel_env(name: str, render_mode: str | None = None, **rules: Any) -> PlanetsParallel:
+    """The same as `env` in PettingZoo's Parallel form. Each step plays one agent's decision."""
+    return PlanetsParallel(name, render_mode, **rules)
 
 
 def gym_env(name: str, opponents: Opponents = "greedy", **rules: Any) -> SingleSeatEnv:

@@ -53,10 +53,11 @@ class AgentMaker:
         self._spare: Any = None
         self._create: Callable[[], Any]
         if isinstance(source, str | os.PathLike):
-            self._create = _creator(os.fspath(source))
+            self._create = _creator(os.fspath(source), is_path=not isinstance(source, str))
         elif hasattr(source, "act") and not isinstance(source, type):
-            self._create, self._spare = partial(deepcopy, source), source
+            self._create, self._spare = partial(_copy, source), source
         elif callable(source):
+            _check_settings(self.name, source, {})
             self._create = source
         else:
             raise InvalidInput(f"{source!r} is not an agent: it has no `act` method.")
@@ -110,13 +111,26 @@ def _installed(group: str) -> dict[str, EntryPoint]:
     return {versioned(entry.name): entry for entry in entry_points(group=group)}
 
 
-def _creator(text: str) -> Callable[[], Any]:
+def _copy(agent: Any) -> Any:
+    try:
+        return deepcopy(agent)
+    except (TypeError, RuntimeError) as error:
+        raise InvalidInput(
+            f"The agent {agent_name(agent)} cannot be copied for another seat: {error}. "
+            "Pass its class, or a function that makes one."
+        ) from error
+
+
+def _creator(text: str, is_path: bool) -> Callable[[], Any]:
     name, settings = split_settings(text)
+    path = os.path.expanduser(name)  # noqa: PTH111 - Path would turn "" into ".".
     create: Callable[..., Any]
-    if entry := _installed("planets_env.agents").get(versioned(name)):
+    if not is_path and (entry := _installed("planets_env.agents").get(versioned(name))):
         create = entry.load()
-    elif os.path.lexists(name):
-        create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), name)
+    elif os.path.lexists(path):
+        create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), path)
+    elif is_path:
+        raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
     elif re.fullmatch(r"[\w.]+:[\w.]+", name):
         create = _import(name)
     else:
@@ -140,10 +154,14 @@ def _check_settings(name: str, create: Callable[..., Any], settings: dict[str, A
     try:
         signature = inspect.signature(create)
     except (TypeError, ValueError):
-        raise InvalidInput(f"{name} is not an agent's class.") from None
+        if not callable(create):
+            raise InvalidInput(f"{name} is not an agent's class.") from None
+        return  # A class written in C may not tell what it takes.
     try:
         signature.bind(**settings)
     except TypeError as error:
         strange = [key for key in settings if key not in signature.parameters]
-        cause = unknown("setting", strange[0], signature.parameters) if strange else error
+        cause = f"it cannot be made without arguments: {error}."
+        if strange:
+            cause = unknown("setting", strange[0], signature.parameters)
         raise InvalidInput(f"Agent {name!r}: {cause}") from None

@@ -1,5 +1,6 @@
 """One game, stepped from Python."""
 
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
@@ -29,6 +30,7 @@ FORFEIT = -1
 """Stands in `Game.history` for a forfeit."""
 
 _INT8 = np.dtype(np.int8)
+_ACTION_ID = "h"  # A history of these is cloned as plain memory, however long the game.
 
 
 class Game:
@@ -49,7 +51,7 @@ class Game:
         seed = resolve_seed(seed)
         self._ruleset = ruleset
         self._seed: int | None = seed
-        self._history: list[int] = []
+        self._history = array(_ACTION_ID)
         self._buffer = ruleset.blank_game(_world(ruleset, seed))
         self._to_act = ruleset.kernels.start(self._buffer, seed)
 
@@ -71,7 +73,8 @@ class Game:
         Pass `to_act` if a kernel has returned it, and so has listed the legal actions already.
         """
         game = cls.__new__(cls)
-        game._ruleset, game._buffer, game._seed, game._history = ruleset, buffer, None, []
+        game._ruleset, game._buffer, game._seed = ruleset, buffer, None
+        game._history = array(_ACTION_ID)
         if to_act is None:
             game._settle()
         else:
@@ -92,12 +95,12 @@ class Game:
         """Load what `to_json` wrote. A damaged or impossible state raises `InvalidInput`."""
         ruleset, buffer, seed, history = load_game(text)
         game = cls.from_buffer(ruleset, buffer)
-        game._seed, game._history = seed, history
+        game._seed, game._history = seed, array(_ACTION_ID, history)
         return game
 
     def to_json(self) -> str:
         """The whole game as text, hidden parts and future dice included."""
-        return dump_game(self._ruleset, self._buffer, self._seed, self._history)
+        return dump_game(self._ruleset, self._buffer, self._seed, self._history.tolist())
 
     def record(
         self, agents: Sequence[str] = (), notes: Mapping[str, Any] | None = None

@@ -1,5 +1,6 @@
 """Asks an agent for its decisions in many games of a batch, in the quickest way it offers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from planets_env.core.batch import Batch
 from planets_env.core.checks import as_integer, integers
 from planets_env.core.engine.structs import Array
 from planets_env.core.errors import IllegalAction
+from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
 
 
@@ -23,12 +25,12 @@ class BatchPlayer:
         self._make = AgentMaker(source, ruleset)
         self.name = self._make.name
         self._agent = self._make()
-        self._in_batches = hasattr(self._agent, "act_views") or hasattr(self._agent, "act_batch")
+        self.in_batches = hasattr(self._agent, "act_views") or hasattr(self._agent, "act_batch")
         self._seated: dict[tuple[int, int], Any] = {}
 
     def sit(self, slots: Array, seats: Array, seeds: Array) -> None:
         """Take a seat in each of some new games."""
-        if self._in_batches:
+        if self.in_batches:
             return
         for slot, seat, seed in zip(slots.tolist(), seats.tolist(), seeds.tolist(), strict=True):
             if (slot, seat) not in self._seated:
@@ -36,15 +38,25 @@ class BatchPlayer:
             if hasattr(self._agent, "reset"):
                 self._seated[slot, seat].reset(seat, seed)
 
-    def act(self, batch: Batch, slots: Array, seeds: Array) -> Array:
-        """A legal action in each of some slots, given each decision's seed."""
+    def act(
+        self, batch: Batch, slots: Array, seeds: Array, games: Sequence[Game] | None = None
+    ) -> Array:
+        """A legal action in each of some slots, given each decision's seed.
+
+        A batch's views hold no events. Pass a `Game` for every slot to let `act` see them.
+        """
         if hasattr(self._agent, "act_views"):
             chosen = self._agent.act_views(batch.views(slots), seeds)
-        elif self._in_batches:
+        elif self.in_batches:
             chosen = self._agent.act_batch(batch.observations[slots], batch.masks[slots], seeds)
         else:
             chosen = []
-            for slot, view in zip(slots.tolist(), batch.views(slots), strict=True):
+            views = (
+                batch.views(slots)
+                if games is None
+                else (games[slot].view(games[slot].to_act) for slot in slots.tolist())
+            )
+            for slot, view in zip(slots.tolist(), views, strict=True):
                 action = self._seated[slot, view.seat].act(view)
                 number = as_integer(action)
                 chosen.append(self._id_in(batch, slot, action) if number is None else number)

@@ -1,6 +1,6 @@
 """What one seat may know."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from planets_env.core.errors import InvalidInput
 from planets_env.core.events import Event, read_events
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import Domain, domain_seed
+from planets_env.core.text import Meaning, describe
 
 if TYPE_CHECKING:
     from planets_env.core.game import Game
@@ -151,17 +152,30 @@ class View:
         """The position in a few lines of text."""
         raise NotImplementedError
 
-    def narrate(self, event: Event) -> str:
-        """One event in plain words, with as much of its secret as it holds."""
+    def rules_text(self) -> str:
+        """The rules in brief, as this game's options make them."""
+        raise NotImplementedError
+
+    def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
+        """One event in plain words, with as much of its secret as it holds.
+
+        Here and below, `names` says what to call each seat.
+        """
+        raise NotImplementedError
+
+    def question(self, names: Sequence[str] | None = None) -> str:
+        """The open decision in words."""
+        raise NotImplementedError
+
+    def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
+        """What a legal action does."""
         raise NotImplementedError
 
     def text(self) -> str:
         """The situation, what happened since this seat last chose, and its legal actions."""
-        from planets_env.core import text
+        return describe(self)
 
-        return text.describe(self)
-
-    def svg(self) -> str:
+    def svg(self, names: Sequence[str] = ()) -> str:
         """The position as an SVG picture that shows no more than this view knows."""
         raise NotImplementedError
 

@@ -10,8 +10,10 @@ from pettingzoo import AECEnv
 from planets_env.core.engine.structs import Array
 from planets_env.core.errors import GameOver, InvalidInput, unknown
 from planets_env.core.game import Game
+from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.referee import Referee
-from planets_env.envs.rendering import RENDER_MODES, Renderer
+from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import counted_space
 
 Observation = dict[str, Array]
@@ -28,10 +30,11 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         dtype: The type of the observations. Their values are the same whole numbers in any.
         reward: `"win"`, or `"points"` to add each change in a seat's own score.
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose the game.
+        record_to: A folder in which to save the `Record` of each finished game.
         **rules: The game's options.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": 2}
+    metadata = {"render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": RENDER_FPS}
 
     def __init__(
         self,
@@ -41,12 +44,15 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         dtype: DTypeLike = np.int8,
         reward: str = "win",
         on_illegal: str = "raise",
+        record_to: Folder | None = None,
         **rules: Any,
     ) -> None:
         super().__init__()
+        check_keywords(name, rules, "dtype")
         self._referee = Referee(name, reward, on_illegal, rules)
         self._renderer = Renderer(render_mode)
         self._dtype = _numeric(dtype)
+        self._recorder = None if record_to is None else Recorder(record_to)
         self._converts = self._dtype != np.int8
         self.ruleset = ruleset = self._referee.ruleset
         self.render_mode = render_mode
@@ -86,6 +92,8 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: self._info() for agent in self.agents}
+        if self._renderer.live:
+            self.render()
 
     def step(self, action: Any) -> None:
         """Play an id or a name. After the end, each agent leaves with `step(None)`."""
@@ -103,8 +111,12 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
             self.truncations = dict.fromkeys(self.agents, game.truncated)
             self.infos = {agent: self._info() for agent in self.agents}
             self.agent_selection = self.agents[0]
+            if self._recorder:
+                self._recorder.save(game)
         else:
             self.agent_selection = self.agents[game.to_act]
+        if self._renderer.live:
+            self.render()
 
     def _leave(self, action: Any) -> None:
         if not self.agents:
@@ -112,6 +124,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         if action is not None:
             raise GameOver(f"The game is over, so the only action is None, not {action!r}.")
         self._was_dead_step(None)
+        self.rewards = dict.fromkeys(self.agents, 0.0)  # PettingZoo leaves integers.
 
     def _info(self) -> dict[str, Any]:
         # Some trainers need the same keys at every step.

@@ -12,6 +12,8 @@ from planets_env.core.game import Game
 from planets_env.core.ruleset import make_ruleset
 from planets_env.core.seeds import resolve_seed
 
+CUT_SHORT = "An opponent's move failed or was interrupted, so the episode is lost. Call reset()."
+
 
 class ForfeitNotice:
     """Warns of the first forfeit only, since an unmasked learner would cause thousands."""
@@ -62,12 +64,16 @@ class Referee:
         """
         game = self.game
         before = game.scores if self.pays_points else None
-        if self.may_forfeit and not trusted and game.action_id(action) not in game.legal_actions():
+        if self.may_forfeit and not trusted and _is_masked(game, action):
+            self._notice.show()  # First, since a warning may be set to raise.
             game.forfeit()
-            self._notice.show()
         else:
             game.step(action)
         if before is None:
             return game.rewards if game.done else None
         changes = zip(game.rewards, game.scores, before, strict=True)
         return tuple(result + now - earlier for result, now, earlier in changes)
+
+
+def _is_masked(game: Game, action: Any) -> bool:
+    return not game.done and game.action_id(action) not in game.legal_actions()

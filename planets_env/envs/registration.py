@@ -8,6 +8,9 @@ def register_envs(game_id: str) -> None:
     """Offer a game as `planets/<id>` to `pettingzoo.make`, `gymnasium.make` and `make_vec`."""
     env_id, kwargs = f"planets/{game_id}", {"name": game_id}
     pettingzoo.register("aec", env_id, "planets_env.envs.aec:PlanetsAEC", kwargs=kwargs)
+    pettingzoo.register(
+        "parallel", env_id, "planets_env.envs.parallel:PlanetsParallel", kwargs=kwargs
+    )
     gymnasium.register(
         env_id,
         entry_point="planets_env.envs.single_seat:SingleSeatEnv",

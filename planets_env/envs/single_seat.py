@@ -8,12 +8,14 @@ from gymnasium.spaces import Discrete
 
 from planets_env.core.agents import AgentMaker
 from planets_env.core.engine.structs import Array
-from planets_env.core.errors import IllegalAction
+from planets_env.core.errors import IllegalAction, NotStarted
 from planets_env.core.game import Game
 from planets_env.core.seeds import resolve_seed
-from planets_env.envs.referee import Referee
-from planets_env.envs.rendering import RENDER_MODES, Renderer
+from planets_env.envs.recorder import LEARNER, Folder, Recorder
+from planets_env.envs.referee import CUT_SHORT, Referee
+from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
+from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import scaled_space
 
 
@@ -28,10 +30,11 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         render_mode: How `render` shows the game, as the learner's seat sees it.
         reward: `"win"`, or `"points"` to add each change in the seat's own score.
         on_illegal: `"forfeit"` lets a masked action lose the game; `"raise"` refuses it.
+        record_to: A folder in which to save the `Record` of each finished game.
         **rules: The game's options.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def __init__(
         self,
@@ -41,8 +44,10 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         render_mode: str | None = None,
         reward: str = "win",
         on_illegal: str = "forfeit",
+        record_to: Folder | None = None,
         **rules: Any,
     ) -> None:
+        check_keywords(name, rules, "opponents")
         self._referee = Referee(name, reward, on_illegal, rules)
         self._renderer = Renderer(render_mode)
         self.ruleset = ruleset = self._referee.ruleset
@@ -55,6 +60,8 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         makers = [AgentMaker(source, ruleset) for source in list_opponents(opponents)]
         self._benches = [(m.name, [m() for _ in range(ruleset.players - 1)]) for m in makers]
         self._seated: dict[int, tuple[str, Any]] = {}
+        self._recorder = None if record_to is None else Recorder(record_to)
+        self._ready = False
 
     @property
     def game(self) -> Game:
@@ -68,6 +75,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         super().reset(seed=seed if seed is None else resolve_seed(seed))
         while True:  # On a tiny board a game can end before the learner's first turn.
             self._referee.deal(seed)
+            self._ready = False
             self._take_seats()
             self._play_opponents()
             if not self.game.done:
@@ -76,10 +84,15 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Play an id or a name, and let the others play until the learner decides again."""
-        reward = self._own(self._referee.play(action)) + self._play_opponents()
+        game = self.game
+        if not self._ready:
+            raise NotStarted(CUT_SHORT)
+        reward = self._own(self._referee.play(action))
+        self._ready = False
+        reward += self._play_opponents()
         observation, info = self._observe()
-        truncated = self.game.done and self.game.truncated
-        return observation, reward, self.game.done and not truncated, truncated, info
+        truncated = game.done and game.truncated
+        return observation, reward, game.done and not truncated, truncated, info
 
     def action_masks(self) -> Array:
         """Which actions are legal, as MaskablePPO asks for it."""
@@ -112,6 +125,12 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
                 reward += self._own(self._referee.play(action, trusted=True))
             except IllegalAction as error:
                 raise IllegalAction(f"The agent {name}: {error}") from None
+        self._ready = True
+        if self._recorder and game.done:
+            names = {seat: name for seat, (name, _) in self._seated.items()}
+            self._recorder.save(game, [names.get(seat, LEARNER) for seat in range(game.players)])
+        if self._renderer.live:
+            self.render()
         return reward
 
     def _own(self, rewards: tuple[float, ...] | None) -> float:

@@ -1,5 +1,7 @@
 """A batch in which a learner has one seat of each game. Both vector envs are built on it."""
 
+from math import inf
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +12,15 @@ from planets_env.core.batch import Batch
 from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.engine.structs import Array
-from planets_env.core.errors import NotStarted
+from planets_env.core.errors import InvalidInput, NotStarted
+from planets_env.core.game import Game
 from planets_env.core.players import BatchPlayer
-from planets_env.envs.referee import ForfeitNotice
+from planets_env.core.view import View
+from planets_env.envs.mirror import Mirror
+from planets_env.envs.recorder import LEARNER, Folder, Recorder
+from planets_env.envs.referee import CUT_SHORT, ForfeitNotice
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
+from planets_env.envs.settings import check_keywords
 
 
 class Outcome(NamedTuple):
@@ -33,6 +40,8 @@ class Outcome(NamedTuple):
 class Tables:
     """After `reset` and each `step`, the learner is to act in every game of `batch`.
 
+    It takes the settings of `Batch`, and `record_to`, a folder for each finished game's `Record`.
+
     Attributes:
         seats: The learner's seat in each game.
         opponents: The agents that other seats draw from.
@@ -42,8 +51,18 @@ class Tables:
         decisions: How many decisions each seat's agent has made in the running game.
     """
 
-    def __init__(self, name: str, size: int, opponents: Opponents, **settings: Any) -> None:
+    def __init__(
+        self,
+        name: str,
+        size: int,
+        opponents: Opponents,
+        *,
+        record_to: Folder | None = None,
+        **settings: Any,
+    ) -> None:
+        check_keywords(name, settings, "opponents", "seed", "threads")
         self.batch = batch = Batch(name, size, **settings)
+        self._mirror = None if record_to is None else Mirror(batch)
         self.opponents: list[BatchPlayer] = []
         self.odds = np.zeros(0)
         for source in list_opponents(opponents):
@@ -53,19 +72,32 @@ class Tables:
         self.agent_seeds = np.zeros((batch.size, MAX_SEATS), np.int64)
         self.decisions = np.zeros((batch.size, MAX_SEATS), np.int64)
         self.started = False
+        self._cut_short = False
         self._notice = ForfeitNotice()
+        self._recorder = None if record_to is None else Recorder(record_to)
 
     def add_opponent(self, source: AgentSource, odds: float = 1.0) -> None:
         """Let new episodes draw one more agent."""
-        self.opponents.append(BatchPlayer(source, self.batch.ruleset))
+        if not isinstance(odds, Real) or not 0 <= odds < inf:
+            raise InvalidInput(f"odds must be a number of at least 0, not {odds!r}.")
+        player = BatchPlayer(source, self.batch.ruleset)
+        if self._mirror is None and not player.in_batches:  # Its views are to hold events.
+            self._mirror = Mirror(self.batch)
+        self.opponents.append(player)
         self.odds = np.append(self.odds, odds)
+
+    def put(self, slot: int, game: Game, episode: int | None = None) -> None:
+        """`Batch.put`, for a game in which the learner is to act. Set its seating yourself."""
+        self.batch.put(slot, game, episode)
+        if self._mirror:
+            self._mirror.games[slot] = game.clone()
 
     def reset(self, seed: int | None) -> None:
         """Start from a seed or, without one, from fresh episodes that follow from the last seed."""
         if seed is None and self.started:
             seed = int(derive_each(np.array([self.batch.seed]), 0)[0])
         self.batch.reset(seed)
-        self.started = True
+        self.started = self._cut_short = True
         self._take_seats(np.arange(self.batch.size))
         self._play_opponents(self._blank_outcome())
 
@@ -73,11 +105,13 @@ class Tables:
         """Play the learner's actions, then the opponents', into new episodes where games end."""
         self._check_started()
         self.batch.step(actions)
-        if self.batch.forfeited.any():
-            self._notice.show()
+        self._cut_short = True
+        forfeits = self.batch.forfeited.any()
         outcome = self._blank_outcome()
-        self._settle(np.arange(self.batch.size), outcome)
+        self._settle(np.arange(self.batch.size), actions, outcome)
         self._play_opponents(outcome)
+        if forfeits:
+            self._notice.show()
         return outcome
 
     def observations(self) -> Array:
@@ -90,9 +124,18 @@ class Tables:
         self._check_started()
         return self.batch.masks.astype(bool)
 
+    def views(self) -> list[View]:
+        """What the learner may know of each game."""
+        self._check_started()
+        if self._mirror:
+            return [game.view(game.to_act) for game in self._mirror.games]
+        return list(self.batch.views())
+
     def _check_started(self) -> None:
         if not self.started:
             raise NotStarted("Call reset() before using the environment.")
+        if self._cut_short:
+            raise NotStarted(CUT_SHORT)
 
     def _blank_outcome(self) -> Outcome:
         size = self.batch.size
@@ -108,6 +151,7 @@ class Tables:
     def _play_opponents(self, outcome: Outcome) -> None:
         batch = self.batch
         actions = np.zeros(batch.size, np.int64)
+        games = self._mirror.games if self._mirror else None
         while (active := batch.to_act != self.seats).any():
             slots = np.flatnonzero(active)
             movers = slots, batch.to_act[slots]
@@ -115,14 +159,18 @@ class Tables:
             agents = self.seated[movers]
             for agent in np.flatnonzero(np.bincount(agents)):
                 own = agents == agent
-                actions[slots[own]] = self.opponents[agent].act(batch, slots[own], seeds[own])
+                player = self.opponents[agent]
+                actions[slots[own]] = player.act(batch, slots[own], seeds[own], games)
             self.decisions[movers] += 1
             batch.step(actions, active)
-            self._settle(slots, outcome)
+            self._settle(slots, actions, outcome)
+        self._cut_short = False
 
-    def _settle(self, moved: Array, outcome: Outcome) -> None:
+    def _settle(self, moved: Array, actions: ArrayLike, outcome: Outcome) -> None:
         """Credit the learner with the batch's last step, and seat the games that have restarted."""
         batch = self.batch
+        if self._mirror:
+            self._mirror.follow(moved, np.asarray(actions))
         # Once an episode has ended, the step's later moves belong to the next one.
         running = moved[~(outcome.terminated[moved] | outcome.truncated[moved])]
         outcome.rewards[running] += batch.rewards[running, self.seats[running]]
@@ -135,10 +183,20 @@ class Tables:
         outcome.forfeited[ended] = batch.forfeited[ended]
         outcome.final_observations[ended] = batch.final_observations(self.seats, ended)
         outcome.final_opponents[ended] = self.seated[ended]
+        self._save_records(np.flatnonzero(over))
         self._take_seats(np.flatnonzero(over))
+
+    def _save_records(self, slots: Array) -> None:
+        if self._recorder and self._mirror:
+            names = [*(player.name for player in self.opponents), LEARNER]  # The learner is -1.
+            for slot in slots.tolist():
+                game = self._mirror.games[slot]
+                self._recorder.save(game, [names[a] for a in self.seated[slot, : game.players]])
 
     def _take_seats(self, slots: Array) -> None:
         batch, columns = self.batch, np.arange(MAX_SEATS)
+        if self._mirror:
+            self._mirror.deal(slots)
         players = batch.players[slots]
         seating = draw_seating(batch.seed, slots, batch.episodes[slots], players, self.odds)
         taken = (columns < players[:, None]) & (columns != seating.learner[:, None])

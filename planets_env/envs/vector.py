@@ -7,9 +7,11 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from planets_env.core.checks import integer
 from planets_env.core.engine.structs import Array
+from planets_env.core.errors import InvalidInput
 from planets_env.core.seeds import resolve_seed
-from planets_env.envs.rendering import RENDER_MODES, Renderer
+from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents
 from planets_env.envs.spaces import scaled_space
 from planets_env.envs.tables import Tables
@@ -18,20 +20,23 @@ from planets_env.envs.tables import Tables
 class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
     """Many single-seat envs on one `Batch`. An episode that ends restarts in the same step.
 
-    `info` holds `action_mask`, `seat` and `forfeit` and, when episodes end, their `final_obs`.
+    `info` holds `action_mask`, `seat` and `forfeit` and, when episodes end, their `final_obs`
+    and `final_info`.
 
     Args:
         name: The game.
         num_envs: How many games run side by side.
         opponents: An agent, or a list from which each other seat draws one each episode.
-        render_mode: How `render` shows each game, as the learner's seat sees it.
-        **settings: `threads`, `reward`, `on_illegal` and the game's options, as for `Batch`.
+        render_mode: How `render` shows each game, as the learner's seat sees it. The window
+            of `"human"` shows the first game.
+        **settings: `record_to`, as for the other envs; `seed`, for a first `reset` without one;
+            `threads`, `reward`, `on_illegal` and the game's options, as for `Batch`.
     """
 
     metadata = {
         "autoreset_mode": AutoresetMode.SAME_STEP,
         "render_modes": RENDER_MODES,
-        "render_fps": 2,
+        "render_fps": RENDER_FPS,
     }
 
     def __init__(
@@ -44,7 +49,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         **settings: Any,
     ) -> None:
         self._renderer = Renderer(render_mode)
-        self.tables = Tables(name, num_envs, opponents, **settings)
+        self.tables = Tables(name, integer("num_envs", num_envs, 1), opponents, **settings)
         self.ruleset = ruleset = self.tables.batch.ruleset
         self.num_envs = self.tables.batch.size
         self.render_mode = render_mode
@@ -60,15 +65,22 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Start all games anew from one seed. `options` is unused."""
+        if options and not np.all(options.get("reset_mask", True)):
+            raise InvalidInput("Games restart by themselves, so reset() takes no reset_mask.")
         if seed is None and not self.tables.started:
             seed = self._first_seed
         super().reset(seed=seed if seed is None else resolve_seed(seed))
         self.tables.reset(seed)
+        if self._renderer.live:
+            self.render()
         return self.tables.observations(), self._info(np.zeros(self.num_envs, bool))
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Play one action in each game, and let the others play until the learner decides again."""
+        seats = self.tables.seats.copy()
         outcome = self.tables.step(actions)
+        if self._renderer.live:
+            self.render()
         info = self._info(outcome.forfeited)
         ended = outcome.terminated | outcome.truncated
         if ended.any():
@@ -76,6 +88,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
             for slot in np.flatnonzero(ended):
                 finals[slot] = self.ruleset.observation.scaled(outcome.final_observations[slot])
             final_info = {"forfeit": outcome.forfeited.copy(), "_forfeit": ended.copy()}
+            final_info |= {"seat": seats * ended, "_seat": ended.copy()}
             info |= {"final_obs": finals, "_final_obs": ended}
             info |= {"final_info": final_info, "_final_info": ended.copy()}
         observations = self.tables.observations()
@@ -88,7 +101,10 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        return tuple(self._renderer.render(view) for view in self.tables.batch.views())
+        views = self.tables.views()
+        if self._renderer.live:
+            return self._renderer.render(views[0])
+        return tuple(self._renderer.render(view) for view in views)
 
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()

@@ -1,0 +1,99 @@
+"""The PettingZoo Parallel environment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pettingzoo import ParallelEnv
+
+from planets_env.core.engine.structs import Array
+from planets_env.core.errors import GameOver, IllegalAction, unknown
+from planets_env.core.game import Game
+from planets_env.envs.aec import Observation, PlanetsAEC
+
+Infos = dict[str, dict[str, Any]]
+
+
+class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
+    """The AEC env for trainers that step all agents at once. It takes the same arguments.
+
+    Each step plays one decision. The agent whose `info["acting"]` is true makes it. The others
+    have all-zero masks, and their actions may be left out and are ignored.
+    """
+
+    metadata = PlanetsAEC.metadata
+
+    def __init__(self, name: str, render_mode: str | None = None, **settings: Any) -> None:
+        self._aec = aec = PlanetsAEC(name, render_mode, **settings)
+        self.ruleset = aec.ruleset
+        self.metadata = aec.metadata
+        self.render_mode = render_mode
+        self.action_names = aec.action_names
+        self.observation_layout = aec.observation_layout
+        self.possible_agents = aec.possible_agents
+        self.observation_spaces = aec.observation_spaces
+        self.action_spaces = aec.action_spaces
+        self.state_space = aec.state_space
+        self.agents: list[str] = []
+
+    @property
+    def game(self) -> Game:
+        """The running game, hidden parts included. Step the env, not this."""
+        return self._aec.game
+
+    def observation_space(self, agent: str) -> Any:
+        return self._aec.observation_space(agent)
+
+    def action_space(self, agent: str) -> Any:
+        return self._aec.action_space(agent)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], Infos]:
+        """Deal `Game(name, seed)` or, without a seed, the next episode. `options` is unused."""
+        self._aec.reset(seed, options)
+        self.agents = self.possible_agents[:]
+        return self._observations(), self._infos()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Play the acting agent's action. All agents end on the same step."""
+        aec = self._aec
+        aec.step(self._acting_agents_action(actions))
+        if self.game.done:
+            self.agents = []
+        flags = dict(aec.terminations), dict(aec.truncations)
+        return self._observations(), dict(aec.rewards), *flags, self._infos()
+
+    def state(self) -> Array:
+        """The observation of `player_0`, followed by all that it hides."""
+        return self._aec.state()
+
+    def render(self) -> Any:
+        return self._aec.render()
+
+    def close(self) -> None:
+        self._aec.close()
+
+    def _acting_agents_action(self, actions: Mapping[str, Any]) -> Any:
+        if self.game.done:
+            raise GameOver("The game is over, so nothing more can be played. Call reset().")
+        acting = self._aec.agent_selection
+        if not isinstance(actions, Mapping):
+            raise IllegalAction(f"Actions come as a dict by agent, not as {actions!r:.60}.")
+        for agent in actions:
+            if agent not in self.action_spaces:
+                raise IllegalAction(unknown("agent", agent, self.possible_agents))
+        if acting not in actions:
+            raise IllegalAction(f"{acting} is to act, but the actions hold none for it.")
+        return actions[acting]
+
+    def _observations(self) -> dict[str, Observation]:
+        return {agent: self._aec.observe(agent) for agent in self.possible_agents}
+
+    def _infos(self) -> Infos:
+        to_act = self.game.to_act
+        return {
+            agent: {**self._aec.infos[agent], "acting": seat == to_act}
+            for seat, agent in enumerate(self.possible_agents)
+        }
