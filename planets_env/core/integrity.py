@@ -4,7 +4,7 @@ import numpy as np
 
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.native import bit
-from planets_env.core.engine.state import NOBODY, BaseState, everybody
+from planets_env.core.engine.state import NOBODY, BaseState, everybody, is_truncated
 from planets_env.core.engine.structs import Row
 from planets_env.core.errors import InvalidInput
 
@@ -15,6 +15,11 @@ def require(holds: object, problem: str) -> None:
         raise InvalidInput(f"Impossible position: {problem}.")
 
 
+def decider(state: BaseState) -> int:
+    """The seat whose decision is open, or was when it forfeited."""
+    return state.forfeiter if state.done else state.to_act
+
+
 def check_turn(state: BaseState, turn_die_faces: int) -> None:
     """Check the fields that every game has."""
     players = state.players
@@ -23,7 +28,9 @@ def check_turn(state: BaseState, turn_die_faces: int) -> None:
     require((state.asked | state.winners) & ~everybody(state) == 0, "a missing seat is named")
     require(bool(state.done) == (state.to_act == NOBODY), "somebody acts exactly until the end")
     require(state.done or not state.winners, "there are winners before the end")
-    require(state.round < state.max_rounds + state.done, "the last round is over")
+    require(state.round <= state.max_rounds, "the last round is over")
+    out_of_rounds = state.round == state.max_rounds
+    require(out_of_rounds == is_truncated(state), "the last round ends the game with no winner")
     require(state.turns <= (state.round + 1) * players, "more turns than the rounds allow")
     require(
         state.forfeiter == NOBODY or state.winners == everybody(state) & ~bit(state.forfeiter),
@@ -42,7 +49,8 @@ def _loaded(dice: Row, left: int) -> list[int]:
 def check_counts(known: object, hands: object, players: int) -> None:
     """Check `known[observer, holder, kind]`, whose last observer is the table at large."""
     counted, held = np.asarray(known), np.asarray(hands)
-    counted = counted[: players + 1, :, : held.shape[1]]
+    require(not counted[players + 1 :].any(), "a missing seat has counted something")
+    counted = counted[: players + 1]
     require(not held[players:].any(), "a missing seat holds something")
     require((counted <= held).all(), "somebody has counted more than a hand holds")
     require((counted >= counted[players]).all(), "somebody has missed what everybody saw")

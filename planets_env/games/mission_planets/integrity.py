@@ -4,15 +4,15 @@ import numpy as np
 
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.native import bit, count
-from planets_env.core.engine.sets import has, listed
-from planets_env.core.engine.state import everybody, steps_to
-from planets_env.core.integrity import check_counts, check_turn, require
+from planets_env.core.engine.sets import below, has, listed
+from planets_env.core.engine.state import NOBODY, everybody, seen_from, steps_to
+from planets_env.core.integrity import check_counts, check_turn, decider, require
 from planets_env.games.mission_planets.rules.bases import owners_of
 from planets_env.games.mission_planets.rules.counting import whole_table
-from planets_env.games.mission_planets.rules.scoring import set_bases
+from planets_env.games.mission_planets.rules.scoring import points, points_known, set_bases
 from planets_env.games.mission_planets.rules.starmap import chart
 from planets_env.games.mission_planets.rules.trade import covers
-from planets_env.games.mission_planets.rules.turn import has_won
+from planets_env.games.mission_planets.rules.turn import has_won, win_is_overdue
 from planets_env.games.mission_planets.state import (
     ALIEN,
     ANY_PLANET_CARD,
@@ -37,7 +37,9 @@ def restore(state: State) -> None:
     _check_cards(state)
     _check_counts(state)
     _check_offer(state)
-    if not state.done:
+    if state.done:
+        _check_end(state)
+    if decider(state) != NOBODY:
         _check_phase(state)
 
 
@@ -92,11 +94,23 @@ def _check_offer(state: State) -> None:
         require(covers(public[seat], state.want), "somebody has accepted without the cards")
 
 
+def _check_end(state: State) -> None:
+    for seat in range(state.players):
+        shown = points_known(state, state.players, seat)
+        require(shown == points(state, seat), "secret points are shown at the end")
+    if state.forfeiter == NOBODY:
+        require(state.phase == Phase.ACT, "the game has ended within an action")
+        winners = bit(state.turn_seat) if has_won(state) else 0
+        require(state.winners == winners, "the player in turn wins with enough points, or nobody")
+
+
 def _check_phase(state: State) -> None:
     seat, phase = state.turn_seat, state.phase
-    require((state.to_act != seat) == (phase == Phase.ANSWER), "the wrong seat is to act")
-    require(phase == Phase.TOLL or not has_won(state), "the player in turn has won already")
+    require((decider(state) != seat) == (phase == Phase.ANSWER), "the wrong seat is to act")
+    require(not win_is_overdue(state), "the player in turn has won already")
+    require((phase == Phase.PLACE) == (state.turns == 0), "ships are placed before the first turn")
     require(state.jumps <= 2**14, "there are too many jumps")
+    require(not (state.may_not_found and state.found_after_spend), "nothing bars founding")
     if phase == Phase.PLACE:
         placed = steps_to(state, state.starter, seat)
         for other in listed(everybody(state)):
@@ -104,6 +118,9 @@ def _check_phase(state: State) -> None:
             require(waits == (state.ship[other] == UNPLACED), "ships are placed out of order")
     elif phase in (Phase.FUEL_JUMP, Phase.SPEND_JUMP):
         require(state.neighbors[state.ship[seat]], "a jump leads nowhere")
+    elif phase == Phase.ANSWER:
+        answered = below(steps_to(state, seat, decider(state)))
+        require(seen_from(state, seat, state.accepted) <= answered, "an answer is out of order")
     elif phase == Phase.TOLL:
         parties = bit(seat) | bit(state.toll_owner)
         require(count(owners_of(state, state.ship[seat]) & parties) == 2, "no toll is due")

@@ -4,9 +4,11 @@ import numpy as np
 
 from planets_env.core.engine.native import count
 from planets_env.core.engine.sets import has, listed
-from planets_env.core.integrity import check_counts, check_turn, require
-from planets_env.games.space_pirates.rules.battle import opponents_met
+from planets_env.core.engine.state import NOBODY
+from planets_env.core.integrity import check_counts, check_turn, decider, require
+from planets_env.games.space_pirates.rules.battle import adversary, first_to_choose, opponents_met
 from planets_env.games.space_pirates.rules.survey import all_places, survey
+from planets_env.games.space_pirates.rules.turn import leaders
 from planets_env.games.space_pirates.state import ABOARD, TREASURE_KINDS, Phase, State
 
 
@@ -16,14 +18,16 @@ def restore(state: State) -> None:
     require(state.roll in list(state.faces)[: state.face_count], "the die has no such face")
     _check_treasures(state)
     _check_pieces(state)
-    if not state.done:
+    if decider(state) == NOBODY:
+        _check_end(state)
+    else:
         _check_phase(state)
     survey(state)
 
 
 def _check_treasures(state: State) -> None:
     require(state.stocked & ~state.planets == 0, "a treasure lies on a missing planet")
-    require(state.stocked or state.done, "no treasure is left, so the game is over")
+    require(state.stocked or decider(state) == NOBODY, "no treasure is left, so the game is over")
     hands, used = np.asarray(state.hand), np.asarray(state.used)
     buried = [state.treasure[planet] for planet in listed(state.stocked)]
     total = hands.sum(0) + used.sum(0) + np.bincount(buried, minlength=TREASURE_KINDS)
@@ -46,12 +50,29 @@ def _check_pieces(state: State) -> None:
 
 def _check_phase(state: State) -> None:
     if state.phase >= Phase.BANG:
-        require(has(opponents_met(state), state.defender), "the defender is not there")
-        require(state.to_act in (state.turn_seat, state.defender), "a bystander is in a battle")
-        require(state.attack_die and state.defense_die, "a battle has no dice")
-    else:
-        require(state.to_act == state.turn_seat, "somebody moves out of turn")
+        _check_battle(state)
+        return
+    require(decider(state) == state.turn_seat, "somebody moves out of turn")
     if state.phase == Phase.ATTACK:
         require(count(opponents_met(state)) > 1, "there is no choice of opponent")
-    if state.phase == Phase.MOVE:
+    else:
         require(state.pirate[state.turn_seat] == ABOARD, "a pirate on foot has rolled")
+
+
+def _check_battle(state: State) -> None:
+    require(has(opponents_met(state), state.defender), "the defender is not there")
+    require(state.attack_die and state.defense_die, "a battle has no dice")
+    first, tied = first_to_choose(state), state.attack_die == state.defense_die
+    second = adversary(state, first)
+    choosers = {
+        Phase.BANG: [first],
+        Phase.BANG_AFTER_HOLD: [second] if tied else [],
+        Phase.ANSWER_BANG: [first, second] if tied else [second],
+    }
+    require(decider(state) in choosers[Phase(state.phase)], "the wrong seat chooses in a battle")
+
+
+def _check_end(state: State) -> None:
+    require(state.phase == Phase.MOVE, "the game has ended within a battle")
+    winners = 0 if state.stocked else leaders(state)
+    require(state.winners == winners, "the leaders win once no treasure is left")

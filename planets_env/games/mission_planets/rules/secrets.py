@@ -6,14 +6,13 @@ from planets_env.core.engine.native import bit, copy, scratch
 from planets_env.core.engine.sets import has, total
 from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.rules.scoring import points, points_known
-from planets_env.games.mission_planets.rules.turn import has_won
+from planets_env.games.mission_planets.rules.turn import win_is_overdue
 from planets_env.games.mission_planets.state import (
     ANY_PLANET_CARD,
     ANY_SPACE_CARD,
     CARD_KINDS,
     NO_CARD,
     PLANET_KINDS,
-    Phase,
     State,
 )
 
@@ -90,7 +89,7 @@ def _top_up(state: State, holder: int, pile: Row, first: int, stop: int, amount:
 @rule
 def _points_fit(state: State, seat: int) -> bool:
     if not state.done:
-        return state.phase == Phase.TOLL or not has_won(state)
+        return not win_is_overdue(state)
     hidden = 0
     for holder in range(state.players):
         hidden += points(state, holder) - points_known(state, seat, holder)

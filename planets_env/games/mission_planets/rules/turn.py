@@ -12,7 +12,7 @@ from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.cards import draw_space_card, take_from_bank
 from planets_env.games.mission_planets.rules.counting import count_shown
 from planets_env.games.mission_planets.rules.duels import roll_off
-from planets_env.games.mission_planets.rules.scoring import points
+from planets_env.games.mission_planets.rules.scoring import points, points_for, secret_points
 from planets_env.games.mission_planets.rules.starmap import chart
 from planets_env.games.mission_planets.state import (
     FIRST_SPACE_TILE,
@@ -117,6 +117,19 @@ def close_turn(state: State) -> bool:
 @rule
 def has_won(state: State) -> bool:
     return points(state, state.turn_seat) >= state.points_to_win
+
+
+@rule
+def win_is_overdue(state: State) -> bool:
+    """Whether the player in turn had enough points at the latest check. No live game is so."""
+    seat = state.turn_seat
+    if state.phase == Phase.PLACE:
+        return False
+    if state.phase != Phase.TOLL:
+        return has_won(state)
+    before = state.bases[seat] & ~bit(state.ship[seat])
+    secret = secret_points(state, before, state.hand[seat])
+    return points_for(state, before) + secret >= state.points_to_win
 
 
 @rule

@@ -37,13 +37,18 @@ def allow_attacks(state: State) -> None:
 
 @rule
 def open_battle(state: State, defender: int) -> None:
-    """Roll the dice. Whoever is behind chooses first; on equal rolls, the attacker."""
     state.defender = defender
     state.attack_die = roll_die(state)
     state.defense_die = roll_die(state)
     state.phase = Phase.BANG
-    state.to_act = defender if state.defense_die < state.attack_die else state.turn_seat
+    state.to_act = first_to_choose(state)
     tell(state, Event.BATTLE, state.turn_seat, defender, state.attack_die, state.defense_die)
+
+
+@rule
+def first_to_choose(state: State) -> int:
+    """Whoever is behind; on equal rolls, the attacker."""
+    return state.defender if state.defense_die < state.attack_die else state.turn_seat
 
 
 @rule

@@ -80,7 +80,7 @@ def _end_turn(state: State) -> None:
     state.phase = Phase.MOVE
     state.defender = state.attack_die = state.defense_die = 0
     if state.stocked == 0:
-        finish(state, _leaders(state))
+        finish(state, leaders(state))
     elif pass_turn(state):
         begin_turn(state)
     else:
@@ -106,15 +106,15 @@ def roll_colors(state: State) -> None:
 
 
 @rule
-def _leaders(state: State) -> int:
-    most, leaders = -1, 0
+def leaders(state: State) -> int:
+    most, seats = -1, 0
     for seat in range(state.players):
         total = points(state, seat)
         if total > most:
-            most, leaders = total, 0
+            most, seats = total, 0
         if total == most:
-            leaders |= bit(seat)
-    return leaders
+            seats |= bit(seat)
+    return seats
 
 
 @rule
