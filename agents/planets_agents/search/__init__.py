@@ -1,0 +1,68 @@
+"""The `search` bot."""
+
+import numpy as np
+
+from planets_agents.bots.greedy import greedy_rule
+from planets_agents.search.rollouts import Workspace, search_kernel
+from planets_agents.seeded import CompiledAgent
+from planets_env import Ruleset, View, Views
+from planets_env.core.checks import integer, integers
+from planets_env.core.engine.structs import Array
+
+MAX_SIMULATIONS = 10**9
+
+
+class SearchBot(CompiledAgent):
+    """Tries each action in worlds that fit its view, and lets `greedy` play them to the end.
+
+    It starts from the concealed state, so it cannot read a hidden card or a future die.
+
+    Args:
+        simulations: The most games that it plays out for one decision. The default takes
+            under 20 ms a decision on one core.
+    """
+
+    name = "search"
+
+    def __init__(self, simulations: int | None = None) -> None:
+        if simulations is not None:
+            simulations = integer("search: simulations", simulations, 1, MAX_SIMULATIONS)
+        self.simulations = simulations
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Refuse a game that `greedy` cannot play out."""
+        greedy_rule(ruleset.engine)
+
+    def act_views(self, views: Views, seeds: Array) -> Array:
+        work = _workspace(views.ruleset)
+        rows = zip(views.states, integers("seeds", seeds, len(views)).tolist(), strict=True)
+        return np.array([self._search(views.ruleset, *row, work) for row in rows], np.int64)
+
+    def preferences(self, view: View) -> dict[int, float]:
+        """Shares that sum to 1, falling with an action's distance from the chosen one."""
+        legal, work = view.legal_actions(), _workspace(view.ruleset)
+        chosen = self._search(view.ruleset, view.state_bytes.copy(), self.peek_seed(view), work)
+        trials = np.maximum(work.trials, 1)
+        means = work.totals / trials
+        # An action can look better than the chosen one only by luck, so it is held level with it.
+        behind = np.maximum(means[chosen] - means, 0) + (trials < trials[chosen]) / trials**0.5
+        weights = np.exp(-2 * behind[legal] * trials[chosen] ** 0.5)
+        return dict(zip(legal, (weights / weights.sum()).tolist(), strict=True))
+
+    def _search(self, ruleset: Ruleset, known: Array, seed: int, work: Workspace) -> int:
+        budget = self.simulations or default_simulations(ruleset)
+        return search_kernel(ruleset.engine)(known, seed, budget, work)
+
+
+def default_simulations(ruleset: Ruleset) -> int:
+    """The default budget. A playout is longer in Mission Planets, and with more players."""
+    for_all_seats = {"space_pirates": 6000, "space_pirates_advanced": 3000, "mission_planets": 600}
+    return for_all_seats[ruleset.name] // ruleset.players
+
+
+def _workspace(ruleset: Ruleset) -> Workspace:
+    world, trial = np.zeros((2, ruleset.state_size), np.int8)
+    actions = ruleset.action_count
+    return Workspace(
+        world, trial, np.zeros(actions, np.int64), np.zeros(actions), np.zeros(actions, np.int64)
+    )
