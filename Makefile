@@ -9,7 +9,7 @@ setup: .venv/.ready  ## Build .venv with the training and development tools
 .venv/.ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable ".[train,dev]"
+	$(PIP) --editable ".[train,render,play,dev]"
 	touch $@
 
 .venv/.peers: .venv/.ready
