@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env.core.checks import integer, integers, one_of
+from planets_env.core.checks import as_array, integer, integers, one_of
 from planets_env.core.engine.batch_kernels import NOT_FOUND, Slots, draw_actions, find_refused
 from planets_env.core.engine.legal import WORDS
 from planets_env.core.engine.seed_kernels import episode_seeds
@@ -163,7 +163,7 @@ class Batch:
         self._slots.final_rows.fill(NOT_FOUND)
 
     def _check_active(self, active: ArrayLike) -> Array:
-        moving = np.array(active)
+        moving = as_array("active", active).copy()
         if moving.shape != (self.size,) or moving.dtype != bool:
             raise InvalidInput(
                 f"active must be {self.size} booleans, not {moving.dtype} of shape {moving.shape}."
@@ -266,7 +266,7 @@ class Batch:
         return self.ruleset.observation.slices
 
     def _check_seats(self, seat: ArrayLike) -> Array:
-        each = np.full(self.size, seat) if np.ndim(seat) == 0 else seat
+        each = np.full(self.size, seat) if as_array("seat", seat).ndim == 0 else seat
         seats = integers("seat", each, self.size)
         for slot in np.flatnonzero((seats < 0) | (seats >= self.players))[:1]:
             raise InvalidInput(f"Game {slot} of the batch has no seat {seats[slot]}.")
@@ -275,7 +275,7 @@ class Batch:
     def _check_slots(self, slots: ArrayLike | None) -> Array:
         if slots is None:
             return np.arange(self.size)
-        chosen = integers("slots", slots, np.size(slots))
+        chosen = integers("slots", slots, as_array("slots", slots).size)
         if len(chosen) and not 0 <= chosen.min() <= chosen.max() < self.size:
             raise InvalidInput(f"slots must lie from 0 to {self.size - 1}.")
         return chosen

@@ -41,12 +41,17 @@ def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
     return number
 
 
+def as_array(name: str, values: Any, error: type[Exception] = InvalidInput) -> Array:
+    """Return `values` as an array, unless their rows are uneven or they are no array at all."""
+    try:
+        return np.asarray(values)
+    except (ValueError, TypeError) as cause:
+        raise error(f"{name} cannot be read as an array: {cause}") from None
+
+
 def integers(name: str, values: Any, length: int, error: type[Exception] = InvalidInput) -> Array:
     """Return `values` as a new `int64` array if they are `length` whole numbers in a row."""
-    try:
-        array = np.asarray(values)
-    except (ValueError, TypeError) as cause:
-        raise error(f"{name} must be {length} whole numbers: {cause}") from None
+    array = as_array(name, values, error)
     if array.shape != (length,):
         raise error(f"{name} must have the shape ({length},), not {array.shape}.")
     if array.dtype.kind not in "iu" and length:
