@@ -1,0 +1,163 @@
+"""The strength of `greedy` and `search`: `make bench-bots`.
+
+Each match is saved as it ends, and is played again only if its entry is deleted from the results.
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+
+from benchmarks.ismcts import TreeSearch
+from benchmarks.tables import DOCS, Table, publish, show
+from planets_agents import match
+from planets_agents.search import SearchBot, default_simulations
+from planets_agents.seeded import CompiledAgent
+from planets_env import Game, Views
+from planets_env.core.engine.structs import Array
+from planets_env.core.files import atomic_path, write_atomically
+
+RESULTS = Path(__file__).parent / "results" / "bots.json"
+SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
+NO_TRADE = {"max_offers": 0}
+BUDGETS = {SIMPLE: (30, 300), ADVANCED: (15, 150), MISSION: (10, 30, 100)}
+
+
+class Case(NamedTuple):
+    """The first agent's win rate against the others. `search` and `tree` take a budget."""
+
+    name: str
+    agents: tuple[str, ...]
+    games: int
+    rules: dict[str, Any] = {}
+
+    @property
+    def game(self) -> str:
+        return f"`{self.name}`" + (", no trade" if self.rules == NO_TRADE else "")
+
+
+GREEDY = [
+    *(Case(name, ("greedy", "random"), 20_000) for name in (SIMPLE, ADVANCED, MISSION)),
+    Case(MISSION, ("greedy", "random"), 20_000, NO_TRADE),
+    Case(SIMPLE, ("greedy", "greedy:powers=false"), 20_000),
+    Case(ADVANCED, ("greedy", "greedy:powers=false"), 20_000),
+    Case(ADVANCED, ("greedy", "greedy:bridges=false"), 20_000),
+    Case(MISSION, ("greedy", "greedy:space_cards=false"), 20_000),
+    Case(MISSION, ("greedy", "greedy", "greedy:trade=false", "greedy:trade=false"), 20_000),
+    Case(MISSION, ("greedy",) * 4, 20_000, NO_TRADE),
+]
+SEARCH = [
+    Case(SIMPLE, ("search", "greedy"), 2_400),
+    Case(ADVANCED, ("search", "greedy"), 600),
+    Case(MISSION, ("search", "greedy"), 400),
+    Case(MISSION, ("search", "greedy"), 600, NO_TRADE),
+    Case(MISSION, ("search", "greedy", "greedy", "greedy"), 200),
+    Case(MISSION, ("search", "greedy", "greedy", "greedy"), 400, NO_TRADE),
+]
+CURVES = {
+    name: [Case(name, (f"search:{budget}", "greedy"), 600) for budget in budgets]
+    for name, budgets in BUDGETS.items()
+}
+METHODS = [
+    Case(name, (f"{method}:{budget}", "greedy"), 600)
+    for name, budget in ((ADVANCED, 150), (MISSION, 100))
+    for method in ("search", "tree")
+]
+
+
+class Stopwatch(CompiledAgent):
+    """Adds up the processor time of an agent's decisions, which other programs do not lengthen."""
+
+    def __init__(self, agent: CompiledAgent) -> None:
+        self.agent, self.seconds, self.decisions = agent, 0.0, 0
+
+    def act_views(self, views: Views, seeds: Array) -> Array:
+        start = time.thread_time()
+        actions = self.agent.act_views(views, seeds)
+        self.seconds += time.thread_time() - start
+        self.decisions += len(actions)
+        return actions
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Stopwatch":
+        return self
+
+
+def play(case: Case) -> dict[str, Any]:
+    method, _, budget = case.agents[0].partition(":")
+    searches = {"search": SearchBot, "tree": TreeSearch}
+    watch = None
+    if method in searches:
+        watch = Stopwatch(searches[method](int(budget)) if budget else searches[method]())
+        game = Game(case.name)
+        watch.agent.act(game.view(game.to_act))  # Compiles.
+    agents = [watch or case.agents[0], *case.agents[1:]]
+    result = match(case.name, agents, games=case.games, seed=0, progress=True, **case.rules)
+    first = result.agents[0]
+    return {
+        "win_rate": [first.win_rate, first.low, first.high],
+        "games": result.games,
+        "mean_turns": result.mean_turns,
+        "milliseconds": watch and 1000 * watch.seconds / watch.decisions,
+    }
+
+
+def result_of(case: Case) -> dict[str, Any]:
+    saved = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
+    key = f"{case.name} {' '.join(case.agents)} {case.games} {case.rules}"
+    if key not in saved:
+        saved[key] = play(case)
+        write_atomically(RESULTS, json.dumps(saved, indent=1) + "\n")
+    result: dict[str, Any] = saved[key]
+    return result
+
+
+def tabulate(cases: list[Case], last_column: str, field: str) -> Table:
+    table = [["Game", "Agent", "Against", "Games", "Win rate (95% interval)", last_column]]
+    for case in cases:
+        result = result_of(case)
+        rate = "{:.1%} ({:.1%} to {:.1%})".format(*result["win_rate"])
+        first, *others = (f"`{agent}`" for agent in case.agents)
+        cells = first, ", ".join(others), f"{result['games']:,}", rate, f"{result[field]:.1f}"
+        table.append([case.game, *cells])
+    return table
+
+
+def draw_curves(path: Path) -> None:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    panel = figure.subplots()
+    styles = zip(("#0072b2", "#e69f00", "#009e73"), "os^", strict=True)
+    for (name, cases), (color, marker) in zip(CURVES.items(), styles, strict=True):
+        default = next(case for case in SEARCH if case.name == name)
+        budgets = [*BUDGETS[name], default_simulations(Game(name).ruleset)]
+        rates, lows, highs = zip(
+            *(result_of(c)["win_rate"] for c in (*cases, default)), strict=True
+        )
+        panel.plot(budgets, rates, color=color, marker=marker, label=name)
+        panel.fill_between(budgets, lows, highs, color=color, alpha=0.15, linewidth=0)
+    panel.axhline(0.5, color="gray", linewidth=1, linestyle="--")
+    panel.set(xscale="log", xlabel="Simulations a decision", ylabel="Win rate against greedy")
+    panel.yaxis.set_major_formatter("{x:.0%}")
+    panel.spines[["top", "right"]].set_visible(False)
+    panel.legend(frameon=False)
+    with atomic_path(path) as draft:
+        figure.savefig(draft, dpi=110)
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    tables = {
+        "greedy": tabulate(GREEDY, "Mean turns", "mean_turns"),
+        "methods": tabulate(METHODS, "ms a decision", "milliseconds"),
+        "search": tabulate(SEARCH, "ms a decision", "milliseconds"),
+    }
+    for title, table in tables.items():
+        show(title, table)
+    draw_curves(DOCS / "images" / "search-budget.png")
+    publish(DOCS / "bots.md", tables)
+
+
+if __name__ == "__main__":
+    main()

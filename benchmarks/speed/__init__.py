@@ -1,0 +1,1 @@
+"""Speed beside PettingZoo, OpenSpiel and Pgx: `make bench`."""
