@@ -4,13 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from planets_agents.matches.failures import AgentFailed
     from planets_agents.matches.match import match
     from planets_agents.matches.result import MatchResult
 
-__all__ = ["MatchResult", "match"]
+__all__ = ["AgentFailed", "MatchResult", "match"]
 
 # Imported on first use, so that loading one bot does not load everything.
 _HOMES = {
+    "AgentFailed": "matches.failures",
     "MatchResult": "matches.result",
     "match": "matches.match",
 }

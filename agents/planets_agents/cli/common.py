@@ -3,14 +3,20 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
-from typing import Annotated, Any, NoReturn
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
+from planets_agents.matches.failures import AgentFailed
 from planets_env import PlanetsError
 from planets_env.core.agents import parse_settings
 from planets_env.core.ruleset import make_ruleset
+
+if TYPE_CHECKING:
+    from planets_agents.reports.table import Report
 
 FAILED = 1
 INTERRUPTED = 130
@@ -34,6 +40,14 @@ Rules = Annotated[
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same result.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Workers = Annotated[int, typer.Option("--workers", help="Local processes that share the work.")]
+OnError = Annotated[
+    str,
+    typer.Option(
+        "--on-error",
+        metavar="raise|forfeit",
+        help="Whether an agent that fails stops the run, or loses that game.",
+    ),
+]
 Ray = Annotated[
     str | None,
     typer.Option("--ray", metavar="ADDRESS", help="Work on this Ray cluster (the ray extra)."),
@@ -48,9 +62,33 @@ def parse_rules(pairs: Sequence[str] | None, game: str | None = None) -> dict[st
     return rules
 
 
+def print_report(report: "Report", as_json: bool) -> None:
+    """Print a result as tables or as JSON."""
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        report.show()
+
+
 def print_json(data: Any) -> None:
     """Print a result for other programs. Everything else goes to standard error."""
     print(json.dumps(data, indent=2))
+
+
+@contextmanager
+def running_agents() -> Iterator[None]:
+    """Keep what agents print out of the result, and save the game in which one fails."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except AgentFailed as failure:
+        path = Path(f"failed-game-{failure.record.seed}.json")
+        try:
+            failure.record.save(path)
+            kept = f"The game and the traceback are in {path}."
+        except PlanetsError as error:
+            kept = f"The game was not saved: {error}"
+        raise PlanetsError(f"{failure}\n{kept} To play on, use --on-error forfeit.") from None
 
 
 def new_app() -> typer.Typer:

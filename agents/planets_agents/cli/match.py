@@ -1,37 +1,49 @@
 """`planets match`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from planets_agents.cli.common import (
-    AGENT_FORMS,
-    AsJson,
-    GameName,
-    Rules,
-    Seed,
-    parse_rules,
-    print_json,
-)
+import planets_agents
+from planets_agents.cli import common
 
 
 def match(
-    name: GameName,
+    name: common.GameName,
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help=f"One a seat: {AGENT_FORMS}")
+        list[str], typer.Argument(metavar="AGENT...", help=f"One a seat: {common.AGENT_FORMS}")
     ],
-    games: Annotated[int, typer.Option(help="Rounded up to whole deals.")] = 1000,
-    seed: Seed = 0,
-    rule: Rules = None,
-    as_json: AsJson = False,
+    games: Annotated[
+        int | None, typer.Option(help="Rounded up to whole deals.  [default: 1000]")
+    ] = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(help="Instead of --games: play until each interval is this tight, as 0.01."),
+    ] = None,
+    seed: common.Seed = 0,
+    rule: common.Rules = None,
+    records: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save every game in this folder.")
+    ] = None,
+    on_error: common.OnError = "raise",
+    workers: common.Workers = 1,
+    ray: common.Ray = None,
+    as_json: common.AsJson = False,
 ) -> None:
-    """Play agents against each other, and give win rates with 95% intervals."""
-    import planets_agents
-
-    result = planets_agents.match(
-        name, agents, games=games, seed=seed, progress=True, **parse_rules(rule, name)
-    )
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        result.show()
+    """Measure win rates, with 95% intervals."""
+    with common.running_agents():
+        result = planets_agents.match(
+            name,
+            agents,
+            games,
+            seed,
+            precision=precision,
+            on_error=on_error,
+            records=records,
+            workers=workers,
+            ray=ray,
+            progress=True,
+            **common.parse_rules(rule, name),
+        )
+    common.print_report(result, as_json)

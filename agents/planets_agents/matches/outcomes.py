@@ -28,11 +28,18 @@ class Outcomes(NamedTuple):
     def blank(cls, seated: Array) -> Self:
         """Room for the games of a schedule."""
         columns = (np.zeros(len(seated), np.int32) for _ in range(4))
-        return cls(seated.astype(np.int8), np.zeros(seated.shape, np.int32), *columns)
+        return cls(seated.astype(np.int8, order="C"), np.zeros(seated.shape, np.int32), *columns)
+
+    @classmethod
+    def none(cls, players: int) -> Self:
+        return cls.blank(np.zeros((0, players)))
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
         return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+
+    def part(self, start: int, stop: int) -> Self:
+        return type(self)(*(column[start:stop] for column in self))
 
     def enter(self, row: int, game: Game) -> None:
         """Write down a finished game."""

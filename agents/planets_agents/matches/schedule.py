@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planets_env import Ruleset
 from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.structs import Array
 from planets_env.core.seeds import Domain, domain_seed
+
+MAX_GAMES = 20_000_000
+"""Summing up this many takes a few gigabytes."""
 
 
 class Schedule(NamedTuple):
@@ -24,18 +26,19 @@ class Schedule(NamedTuple):
 class Deals:
     """A run of a match's deals, each to be played in every seat rotation."""
 
-    ruleset: Ruleset
+    lineup: tuple[int, ...]
+    """Which agents of the roster play: one for each seat."""
     seed: int
     """The match's seed, already within its domain."""
     numbers: range
 
     @property
     def games(self) -> int:
-        return len(self.numbers) * self.ruleset.players
+        return len(self.numbers) * len(self.lineup)
 
     def schedule(self) -> Schedule:
         """Shuffle the agents for each deal, and rotate them through the seats."""
-        players = self.ruleset.players
+        players = len(self.lineup)
         seats = np.arange(players)
         order = np.argsort(self._for_each_seat(Domain.SEATING), axis=1, kind="stable")
         rotations = (seats[:, None] + seats) % players
@@ -52,14 +55,9 @@ class Deals:
 
     def _for_each_seat(self, domain: Domain) -> Array:
         seeds = self._for_each_deal(domain_seed(domain, self.seed))
-        return np.stack([derive_each(seeds, seat) for seat in range(self.ruleset.players)], axis=1)
+        return np.stack([derive_each(seeds, seat) for seat in range(len(self.lineup))], axis=1)
 
 
 def whole_deals(games: int, players: int) -> int:
     """The fewest deals that make at least so many games."""
     return -(-games // players)
-
-
-def split(numbers: range, size: int) -> list[range]:
-    """Cut a range into pieces of at most `size`."""
-    return [numbers[start : start + size] for start in range(0, len(numbers), size)]

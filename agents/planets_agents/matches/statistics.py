@@ -34,9 +34,19 @@ def estimate_rate(deals: Array) -> Estimate:
     )
 
 
-def deals_needed(deals: Array, precision: float) -> int:
-    """How many deals like these give an interval that reaches `precision` to either side."""
-    return ceil((Z * _padded(deals)[1] / precision) ** 2 - Z**2)
+def deals_for_precision(shares: Array, precision: float) -> int:
+    """How many deals to have played before looking again, given (deals, agents) shares so far.
+
+    Once each interval is at most twice `precision` wide, that is no more than have been played.
+    """
+    if len(shares) == 0:
+        return ceil(Z**2 / (2 * precision))  # What it takes even if all deals agree.
+    spread = max(_padded(deals)[1] for deals in shares.T)
+    needed = ceil((Z * spread / precision) ** 2 - Z**2)
+    if needed <= len(shares):
+        return len(shares)
+    # An early guess may be far too high, and tiny steps would leave the workers idle.
+    return min(max(needed, ceil(1.02 * len(shares))), 4 * len(shares))
 
 
 def variance_removed(shares: Array) -> float | None:
@@ -44,7 +54,7 @@ def variance_removed(shares: Array) -> float | None:
     unpaired = float(np.var(shares)) / shares.shape[1]
     if len(shares) < 2 or unpaired < 1e-12:
         return None
-    return 1 - float(np.var(shares.mean(axis=1), ddof=1)) / unpaired
+    return 1 - float(np.var(shares.mean(axis=1))) / unpaired
 
 
 def _padded(deals: Array) -> tuple[float, float]:

@@ -1,0 +1,56 @@
+"""Telling what stands behind an agent's name."""
+
+import hashlib
+import inspect
+import os
+from pathlib import Path
+from pkgutil import resolve_name
+
+from planets_env import AgentSource
+from planets_env.core.agents import agent_names, split_settings
+from planets_env.core.registry import versioned
+
+_WEIGHTS = (".safetensors", ".zip")
+
+
+def policy_path(source: AgentSource) -> Path | None:
+    """The policy file or run folder that a source names, if it names one."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    name = _without_settings(source)
+    return Path(name) if not _is_installed(name) and os.path.lexists(name) else None
+
+
+def identity(source: AgentSource) -> str | None:
+    """An installed agent's version, or else a hash of the weights or of the module with the code.
+
+    It is `None` for code that has no file. The source must have been loaded once already.
+    """
+    if path := policy_path(source):
+        files = [path] if path.is_file() else [f for f in path.iterdir() if f.suffix in _WEIGHTS]
+        return _hash(files)
+    code: object = source
+    if isinstance(source, str | os.PathLike):
+        if _is_installed(name := _without_settings(source)):
+            return versioned(name)
+        code = resolve_name(name)
+    try:
+        definition = code if inspect.isclass(code) or inspect.isfunction(code) else type(code)
+        return _hash([Path(inspect.getfile(definition))])
+    except (TypeError, OSError):
+        return None
+
+
+def _without_settings(source: str | os.PathLike[str]) -> str:
+    return split_settings(os.fspath(source))[0]
+
+
+def _is_installed(name: str) -> bool:
+    return versioned(name) in map(versioned, agent_names())
+
+
+def _hash(files: list[Path]) -> str:
+    hashed = hashlib.sha256()
+    for file in sorted(files):
+        hashed.update(file.read_bytes())
+    return f"sha256:{hashed.hexdigest()[:16]}"
