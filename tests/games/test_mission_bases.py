@@ -30,7 +30,7 @@ def test_there_is_no_base_in_space_and_no_second_one_on_a_planet():
 
 
 def test_a_player_has_eight_bases_and_a_removed_one_may_be_founded_again():
-    keys = dict(ships={0: "gas"}, bases={0: EIGHT_BASES}, points_to_win=20)
+    keys = {"ships": {0: "gas"}, "bases": {0: EIGHT_BASES}, "points_to_win": 20}
     game = mission("gas", "gas", "meteorite", **keys)
     assert "found" not in legal(game)
     assert "gas" in table(play(game, "meteorite:ice_1", "found")).bases[0]

@@ -59,7 +59,13 @@ def test_a_played_card_is_seen_to_go_under_and_a_discarded_one_is_not():
 
 def test_whoever_saw_a_card_go_under_knows_who_draws_it():
     rest = table(mission("meteorite", "extra_planet")).deck
-    keys = dict(hands={3: rest}, astronauts={1: 6}, turn_dice=[1], hand_limit=1, players=4)
+    keys = {
+        "hands": {3: rest},
+        "astronauts": {1: 6},
+        "turn_dice": [1],
+        "hand_limit": 1,
+        "players": 4,
+    }
     game = play(mission("meteorite", "extra_planet", **keys), "extra:ice", "end_turn")
     play(game, "discard:meteorite")
     assert counted(game, 0, 1) == {"extra_planet": 1, "meteorite": 1}
@@ -118,7 +124,7 @@ def test_playing_a_card_takes_it_off_the_count():
 
 
 def test_secret_points_are_shown_when_the_game_ends_and_no_other_card():
-    keys = dict(bases={1: ["sand_1"]}, hands={1: ["hidden_base", "terraforming", "meteorite"]})
+    keys = {"bases": {1: ["sand_1"]}, "hands": {1: ["hidden_base", "terraforming", "meteorite"]}}
     game = mission("terraforming", turn_dice=[1], max_rounds=1, **keys)
     assert (game.scores, game.view(0).scores, game.view(1).scores) == ((0, 3), (0, 1), (0, 3))
     play(game, "end_turn", "end_turn")

@@ -10,9 +10,10 @@ import planets_env as pe
 PLANET_CARDS = ["fire", "ice", "water", "sand", "gas", "new_earth"]
 SPACE_TILES = {f"space_{number}" for number in range(1, 7)}
 AROUND_SPACE_1 = {"fire_3", "ice_3", "space_3"}
-ROULETTE = (
-    "start fire ice +1 water sand fire +2 gas ice +1 water sand fire +1 ice new_earth +1"
-).split()
+ROULETTE = [
+    "start", "fire", "ice", "+1", "water", "sand", "fire", "+2", "gas",
+    "ice", "+1", "water", "sand", "fire", "+1", "ice", "new_earth", "+1",
+]  # fmt: skip
 
 
 def spin(pips, *hand, cell=0, **keys):
@@ -52,13 +53,13 @@ def test_the_alien_tile_is_never_entered_or_crossed():
 
 def test_starting_hands_come_out_of_the_bank_and_the_deck():
     seen = table(pe.Game("mission_planets", players=3))
-    assert seen.hands == (dict(ice=1, fire=1, sand=1, water=1, fuel=1),) * 3
+    assert seen.hands == ({"ice": 1, "fire": 1, "sand": 1, "water": 1, "fuel": 1},) * 3
     assert seen.astronauts == (0, 0, 0)
-    assert seen.bank == dict(fire=9, ice=9, water=9, sand=9, gas=12, new_earth=12)
-    assert Counter(seen.deck) == dict(
-        fuel=7, extra_planet=4, black_hole=3, hidden_base=2, terraforming=2, alien_invasion=2,
-        meteorite=1,
-    )  # fmt: skip
+    assert seen.bank == {"fire": 9, "ice": 9, "water": 9, "sand": 9, "gas": 12, "new_earth": 12}
+    assert Counter(seen.deck) == {
+        "fuel": 7, "extra_planet": 4, "black_hole": 3, "hidden_base": 2, "terraforming": 2,
+        "alien_invasion": 2, "meteorite": 1,
+    }  # fmt: skip
 
 
 def test_the_deck_is_shuffled_and_face_down():

@@ -34,7 +34,13 @@ def test_two_to_four_play_and_two_by_default():
 def test_one_treasure_is_dealt_at_random_to_each_planet():
     first, second = (table(pe.Game("space_pirates", seed)).treasures for seed in (0, 1))
     assert set(first) == PLANETS
-    assert Counter(first.values()) == dict(plain=8, spaceship=3, fuel=3, asteroid=3, bang=3)
+    assert Counter(first.values()) == {
+        "plain": 8,
+        "spaceship": 3,
+        "fuel": 3,
+        "asteroid": 3,
+        "bang": 3,
+    }
     assert first != second
 
 
@@ -151,7 +157,9 @@ def test_a_bridge_is_for_a_stuck_player():
 
 @pytest.mark.parametrize("option", [True, False])
 def test_bridges_are_open_on_an_asteroid_roll_unless_switched_off(option):
-    keys = dict(ships={0: "p6"}, advanced=True) | ({} if option else {"bridge_in_asteroids": False})
+    keys = {"ships": {0: "p6"}, "advanced": True} | (
+        {} if option else {"bridge_in_asteroids": False}
+    )
     assert bool(targets(pirates("asteroid", **keys), "bridge")) == option
     assert targets(pirates("yellow", **keys), "bridge")
 
