@@ -4,17 +4,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from planets_agents.exam.benchmark import benchmark
+    from planets_agents.exam.result import BenchmarkResult
     from planets_agents.matches.failures import AgentFailed
     from planets_agents.matches.match import match
     from planets_agents.matches.result import MatchResult
+    from planets_agents.tournaments.result import TournamentResult
+    from planets_agents.tournaments.tournament import tournament
 
-__all__ = ["AgentFailed", "MatchResult", "match"]
+__all__ = [
+    "AgentFailed",
+    "BenchmarkResult",
+    "MatchResult",
+    "TournamentResult",
+    "benchmark",
+    "match",
+    "tournament",
+]
 
 # Imported on first use, so that loading one bot does not load everything.
 _HOMES = {
     "AgentFailed": "matches.failures",
+    "BenchmarkResult": "exam.result",
     "MatchResult": "matches.result",
+    "TournamentResult": "tournaments.result",
+    "benchmark": "exam.benchmark",
     "match": "matches.match",
+    "tournament": "tournaments.tournament",
 }
 
 

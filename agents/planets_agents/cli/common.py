@@ -6,17 +6,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 from planets_agents.matches.failures import AgentFailed
+from planets_agents.reports.table import Report, report_suffix
 from planets_env import PlanetsError
 from planets_env.core.agents import parse_settings
 from planets_env.core.ruleset import make_ruleset
-
-if TYPE_CHECKING:
-    from planets_agents.reports.table import Report
 
 FAILED = 1
 INTERRUPTED = 130
@@ -54,6 +52,23 @@ Ray = Annotated[
 ]
 
 
+def _check_suffixes(files: list[Path] | None) -> list[Path] | None:
+    for file in files or ():
+        report_suffix(file)
+    return files
+
+
+Out = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--out",
+        metavar="FILE",
+        help="Also save the result as .json, .csv, .md or .tex. May be repeated.",
+        callback=_check_suffixes,
+    ),
+]
+
+
 def parse_rules(pairs: Sequence[str] | None, game: str | None = None) -> dict[str, Any]:
     """Read `--rule key=value` options. Given the game, refuse those that it does not have."""
     rules = parse_settings(pairs or ())
@@ -62,12 +77,16 @@ def parse_rules(pairs: Sequence[str] | None, game: str | None = None) -> dict[st
     return rules
 
 
-def print_report(report: "Report", as_json: bool) -> None:
-    """Print a result as tables or as JSON."""
-    if as_json:
-        print_json(report.to_dict())
-    else:
-        report.show()
+def print_report(report: Report, as_json: bool, files: Sequence[Path] | None = None) -> None:
+    """Print a result as tables or as JSON, and save it. If one fails, the other still happens."""
+    try:
+        if as_json:
+            print_json(report.to_dict())
+        else:
+            report.show()
+    finally:
+        for file in files or ():
+            report.save(file)
 
 
 def print_json(data: Any) -> None:

@@ -29,6 +29,7 @@ def match(
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
+    out: common.Out = None,
     as_json: common.AsJson = False,
 ) -> None:
     """Measure win rates, with 95% intervals."""
@@ -46,4 +47,4 @@ def match(
             progress=True,
             **common.parse_rules(rule, name),
         )
-    common.print_report(result, as_json)
+    common.print_report(result, as_json, out)

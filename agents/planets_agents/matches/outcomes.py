@@ -73,10 +73,10 @@ class Outcomes(NamedTuple):
         """Rearrange a (games, seats) array as (deals, rotations, agents)."""
         return self._by_deal(by_seat, np.argsort(self.seated, axis=1))
 
-    def by_turn_order(self, by_seat: Array) -> Array:
-        """Rearrange a (games, seats) array as (deals, rotations, places in the turn order)."""
+    def turn_order_shares(self) -> Array:
+        """The mean share of whoever moved first, second and so on, as (deals, places)."""
         seats = (self.starter[:, None] + np.arange(self.players)) % self.players
-        return self._by_deal(by_seat, seats)
+        return np.asarray(self._by_deal(self.shares(), seats).mean(axis=1))
 
     def _by_deal(self, by_seat: Array, seats: Array) -> Array:
         return np.take_along_axis(by_seat, seats, axis=1).reshape(-1, self.players, self.players)

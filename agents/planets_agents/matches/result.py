@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from planets_agents.matches.outcomes import Outcomes
-from planets_agents.matches.statistics import Estimate, estimate_rate, variance_removed
-from planets_agents.reports.provenance import describe_game, versions
-from planets_agents.reports.table import Report, Table, interval, percent
+from planets_agents.matches.statistics import estimate_rate, variance_removed
+from planets_agents.matches.summary import Summary
+from planets_agents.reports.provenance import describe_game, origin
+from planets_agents.reports.table import Table, interval, percent
 from planets_env import Ruleset
 
 
@@ -35,18 +36,10 @@ class AgentResult:
 
 
 @dataclass(frozen=True)
-class MatchResult(Report):
+class MatchResult(Summary):
     """Win rates in the order in which the agents were given. `outcomes` has every game."""
 
-    ruleset: Ruleset
-    seed: int
-    games: int
-    deals: int
-    truncated: int
-    mean_turns: float
     agents: tuple[AgentResult, ...]
-    turn_order: tuple[Estimate, ...]
-    """The win rate of whoever moved first, second and so on."""
     outcomes: Outcomes = field(repr=False, compare=False)
 
     @classmethod
@@ -65,7 +58,6 @@ class MatchResult(Report):
             )
             for index, name in enumerate(names)
         )
-        places = outcomes.by_turn_order(outcomes.shares()).mean(axis=1)
         return cls(
             ruleset=ruleset,
             seed=seed,
@@ -74,26 +66,17 @@ class MatchResult(Report):
             truncated=outcomes.truncated,
             mean_turns=float(np.mean(outcomes.turns)),
             agents=agents,
-            turn_order=tuple(estimate_rate(place) for place in places.T),
+            turn_order=tuple(map(estimate_rate, outcomes.turn_order_shares().T)),
             outcomes=outcomes,
         )
 
     def to_dict(self) -> dict[str, Any]:
         """What `planets match --json` prints."""
-        return {
-            "games": self.games,
-            "truncated": self.truncated,
-            "mean_turns": self.mean_turns,
-            "agents": [asdict(agent) for agent in self.agents],
-            "deals": self.deals,
-            "turn_order": [
-                {"win_rate": rate, "low": low, "high": high} for rate, low, high in self.turn_order
-            ],
-            "game": self.ruleset.id,
-            "rules": self.ruleset.rules,
-            "seed": self.seed,
-            "versions": versions(),
-        }
+        return self._as_dict("match", [asdict(agent) for agent in self.agents])
+
+    def figures(self) -> list[dict[str, Any]]:
+        shared = {"games": self.games, "truncated": self.truncated}
+        return [asdict(agent) | shared | origin(self.ruleset, self.seed) for agent in self.agents]
 
     def tables(self) -> list[Table]:
         columns = ["Agent", "Win rate", "95% interval", "Mean score"]
@@ -101,17 +84,11 @@ class MatchResult(Report):
             [a.name, percent(a.win_rate), interval(a.low, a.high), f"{a.mean_score:.2f}"]
             for a in self.agents
         ]
-        if any(agent.forfeits for agent in self.agents):
-            columns.append("Forfeits")
-            for row, agent in zip(rows, self.agents, strict=True):
-                row.append(f"{agent.forfeits:,}")
-        return [Table(describe_game(self.ruleset), columns, rows)]
+        table = Table(describe_game(self.ruleset), columns, rows)
+        return [table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])]
 
     def notes(self) -> list[str]:
-        notes = [
-            f"Games: {self.games:,}. Deals: {self.deals:,}. Truncated: {self.truncated:,}. "
-            f"Mean turns: {self.mean_turns:.1f}. Seed: {self.seed}."
-        ]
+        notes = super().notes()
         if (removed := self.agents[0].variance_removed) is not None:
-            notes.append(f"Variance removed by pairing, for the first agent: {removed:.0%}.")
+            notes.append(f"Pairing removed {removed:z.0%} of the first agent's variance.")
         return notes

@@ -1,11 +1,11 @@
 """Telling what stands behind an agent's name."""
 
-import hashlib
 import inspect
 import os
 from pathlib import Path
 from pkgutil import resolve_name
 
+from planets_agents.reports.provenance import fingerprint
 from planets_env import AgentSource
 from planets_env.core.agents import agent_names, split_settings
 from planets_env.core.registry import versioned
@@ -50,7 +50,4 @@ def _is_installed(name: str) -> bool:
 
 
 def _hash(files: list[Path]) -> str:
-    hashed = hashlib.sha256()
-    for file in sorted(files):
-        hashed.update(file.read_bytes())
-    return f"sha256:{hashed.hexdigest()[:16]}"
+    return fingerprint(b"".join(file.read_bytes() for file in sorted(files)))

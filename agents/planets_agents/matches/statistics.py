@@ -19,6 +19,10 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def named(self, key: str) -> dict[str, float]:
+        """As JSON data, with the value under a key of its own."""
+        return {key: self.value, "low": self.low, "high": self.high}
+
 
 def estimate_rate(deals: Array) -> Estimate:
     """The mean of one share a deal, each from 0 to 1.

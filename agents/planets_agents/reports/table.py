@@ -1,8 +1,11 @@
-"""Tables of plain text, and how a result shows them in a terminal."""
+"""Tables of plain text, and the results that show and save them."""
 
 import io
+import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import rich.box
@@ -10,6 +13,11 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
+from planets_agents.reports.formats import as_csv, as_latex, as_markdown, printable
+from planets_env import InvalidInput
+from planets_env.core.files import write_atomically
+
+SUFFIXES = (".json", ".csv", ".md", ".tex")
 _UNLIMITED_WIDTH = 10_000
 
 
@@ -21,6 +29,13 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     labels: int = 1
     """How many columns name the row. They are set to the left, and the figures to the right."""
+
+    def with_counts(self, column: str, counts: Sequence[int]) -> "Table":
+        """Add a column, unless it would hold only zeros."""
+        if not any(counts):
+            return self
+        rows = [[*row, f"{count:,}"] for row, count in zip(self.rows, counts, strict=True)]
+        return self._replace(columns=[*self.columns, column], rows=rows)
 
 
 class Report(ABC):
@@ -37,6 +52,27 @@ class Report(ABC):
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """Everything as JSON data, unrounded."""
+
+    def figures(self) -> list[dict[str, Any]]:
+        """The rows of the CSV file, which `pandas.DataFrame` takes too."""
+        table = self.tables()[0]
+        return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+    def small_print(self) -> list[str]:
+        """Notes that files carry and the terminal leaves out: the rules and the versions."""
+        return []
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `.json`, `.csv`, `.md` or `.tex` file."""
+        suffix = report_suffix(path)
+        if suffix == ".json":
+            text = json.dumps(self.to_dict(), indent=2) + "\n"
+        elif suffix == ".csv":
+            text = as_csv(self.figures())
+        else:
+            write = as_markdown if suffix == ".md" else as_latex
+            text = write(self.tables(), [*self.notes(), *self.small_print()])
+        write_atomically(path, text)
 
     def show(self, console: Console | None = None) -> None:
         """Print the tables."""
@@ -56,17 +92,19 @@ class Report(ABC):
         return text.getvalue().rstrip()
 
 
+def report_suffix(path: str | os.PathLike[str]) -> str:
+    """The format that a file's name asks for."""
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+        raise InvalidInput(f"{path}: the name must end in one of {', '.join(SUFFIXES)}.")
+    return suffix
+
+
 def percent(rate: float) -> str:
     return f"{rate:.1%}"
 
 
 def interval(low: float, high: float) -> str:
     return f"{100 * low:.1f} to {high:.1%}"
-
-
-def printable(text: str) -> str:
-    """Spell out line breaks and control characters, which would act instead of showing."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _for_terminal(table: Table) -> rich.table.Table:

@@ -1,0 +1,36 @@
+"""`planets benchmark`."""
+
+from typing import Annotated
+
+import typer
+
+import planets_agents
+from planets_agents.cli import common
+
+
+def benchmark(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help=f"One of: {common.AGENT_FORMS}")],
+    game: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this game. May be repeated.")
+    ] = None,
+    scale: Annotated[int, typer.Option(help="Play so many times the standard games.")] = 1,
+    suite: Annotated[str, typer.Option(metavar="VERSION", help="The exam's version.")] = "v0",
+    on_error: common.OnError = "raise",
+    workers: common.Workers = 1,
+    ray: common.Ray = None,
+    out: common.Out = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Give an agent the standard exam."""
+    with common.running_agents():
+        result = planets_agents.benchmark(
+            agent,
+            game or (),
+            suite=suite,
+            scale=scale,
+            on_error=on_error,
+            workers=workers,
+            ray=ray,
+            progress=True,
+        )
+    common.print_report(result, as_json, out)

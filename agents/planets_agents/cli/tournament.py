@@ -1,0 +1,45 @@
+"""`planets tournament`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import planets_agents
+from planets_agents.cli import common
+
+
+def tournament(
+    name: common.GameName,
+    agents: Annotated[
+        list[str], typer.Argument(metavar="AGENT...", help=f"Two or more: {common.AGENT_FORMS}")
+    ],
+    games: Annotated[int, typer.Option(help="For each lineup, rounded up to whole deals.")] = 1000,
+    seed: common.Seed = 0,
+    rule: common.Rules = None,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="Where to save. The same command resumes from there."),
+    ] = Path("runs/tournament-{id}"),
+    on_error: common.OnError = "raise",
+    workers: common.Workers = 1,
+    ray: common.Ray = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Play everybody against everybody, and rate them."""
+    with common.running_agents():
+        result = planets_agents.tournament(
+            name,
+            agents,
+            games,
+            seed,
+            out=out,
+            on_error=on_error,
+            workers=workers,
+            ray=ray,
+            progress=True,
+            **common.parse_rules(rule, name),
+        )
+    common.print_report(result, as_json)
+    print(f"Saved in {result.folder}", file=sys.stderr)

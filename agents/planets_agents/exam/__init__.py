@@ -1,0 +1,1 @@
+"""The benchmark: one fixed exam, so that results can be compared between papers."""
