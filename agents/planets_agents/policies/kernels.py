@@ -1,0 +1,47 @@
+"""The arithmetic of playing. Unlike BLAS, it gives a row the same result in a batch of any size."""
+
+import math
+from pathlib import Path
+
+from planets_env.core.engine.compiler import ENGINE_DIGEST, digest, kernel
+from planets_env.core.engine.streams import derive
+from planets_env.core.engine.structs import Array
+
+_SOURCES = digest([Path(__file__)], ENGINE_DIGEST)
+
+
+def _add_products(inputs: Array, weights: Array, busy: Array, sums: Array) -> None:
+    """`sums += inputs @ weights`. Most inputs are zero, so `busy` lists the others first."""
+    for row in range(len(inputs)):
+        values, out, found = inputs[row], sums[row], 0
+        for cell in range(len(values)):
+            busy[found] = cell
+            found += values[cell] != 0
+        for index in range(0, found - 3, 4):
+            a, b, c, d = busy[index], busy[index + 1], busy[index + 2], busy[index + 3]
+            va, vb, vc, vd = values[a], values[b], values[c], values[d]
+            wa, wb, wc, wd = weights[a], weights[b], weights[c], weights[d]
+            for unit in range(len(out)):
+                out[unit] += (va * wa[unit] + vb * wb[unit]) + (vc * wc[unit] + vd * wd[unit])
+        for index in range(found - found % 4, found):
+            value, line = values[busy[index]], weights[busy[index]]
+            for unit in range(len(out)):
+                out[unit] += value * line[unit]
+
+
+def _pick_best(
+    scores: Array, rows: Array, actions: Array, seeds: Array, noisy: bool, chosen: Array
+) -> None:
+    """The best action of each row. With Gumbel noise, that is a sample of the softmax."""
+    best = 0.0
+    for pair in range(len(rows)):
+        row, score = rows[pair], float(scores[pair])
+        if noisy:
+            uniform = ((derive(seeds[row], actions[pair]) >> 11) + 0.5) / 2.0**52
+            score -= math.log(-math.log(uniform))
+        if pair == 0 or row != rows[pair - 1] or score > best:
+            best, chosen[row] = score, actions[pair]
+
+
+add_products = kernel(_add_products, "policies", _SOURCES)
+pick_best = kernel(_pick_best, "policies", _SOURCES)

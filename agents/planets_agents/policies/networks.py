@@ -1,0 +1,115 @@
+"""The two kinds of network that a policy file can hold, in NumPy."""
+
+from collections.abc import Callable, Mapping
+from itertools import count, pairwise, takewhile
+
+import numpy as np
+
+from planets_agents.policies.features import Describer
+from planets_agents.policies.kernels import add_products
+from planets_env import InvalidInput, Ruleset
+from planets_env.core.engine.structs import Array
+
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
+    "relu": lambda x: np.maximum(x, 0),
+    "tanh": np.tanh,
+    "leaky_relu": lambda x: np.maximum(x, np.float32(0.01) * x),
+    "elu": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
+    "silu": lambda x: x * (1 + np.tanh(x / 2)) / 2,
+}
+
+
+class Layer:
+    """A linear layer, read from `<name>.weight` and `<name>.bias` as torch lays them out."""
+
+    def __init__(self, tensors: Mapping[str, Array], name: str) -> None:
+        weight, bias = tensors.get(f"{name}.weight"), tensors.get(f"{name}.bias")
+        if weight is None or bias is None or weight.ndim != 2 or bias.shape != weight.shape[:1]:
+            raise InvalidInput(f"the layer {name} is missing or misshapen.")
+        self.name = name
+        self.outputs, self.inputs = weight.shape
+        self._weights, self._bias = np.array(weight.T, order="C"), np.array(bias)
+
+    def __call__(self, inputs: Array) -> Array:
+        sums = np.empty((len(inputs), self.outputs), np.float32)
+        sums[:] = self._bias
+        add_products(inputs, self._weights, np.empty(self.inputs + 1, np.uint32), sums)
+        return sums
+
+
+def _stack(tensors: Mapping[str, Array], name: str) -> list[Layer]:
+    names = takewhile(lambda each: f"{each}.weight" in tensors, (f"{name}.{n}" for n in count(1)))
+    return [Layer(tensors, each) for each in (f"{name}.0", *names)]
+
+
+def _check_chain(layers: list[Layer]) -> None:
+    for before, after in pairwise(layers):
+        if before.outputs != after.inputs:
+            raise InvalidInput(f"the layer {after.name} does not fit {before.name}.")
+
+
+def _check_all_used(tensors: Mapping[str, Array], layers: list[Layer]) -> None:
+    used = {f"{layer.name}.{part}" for layer in layers for part in ("weight", "bias")}
+    for name in sorted(tensors.keys() - used):
+        raise InvalidInput(f"the tensor {name!r:.60} belongs to no layer.")
+
+
+def _run(layers: list[Layer], activation: str, values: Array) -> Array:
+    for layer in layers[:-1]:
+        values = ACTIVATIONS[activation](layer(values))
+    return layers[-1](values)
+
+
+class Mlp:
+    """`layers.0`, `layers.1`, ... lead from the scaled observation to a score for every action."""
+
+    def __init__(self, tensors: Mapping[str, Array], activation: str) -> None:
+        self._layers, self._activation = _stack(tensors, "layers"), activation
+        _check_chain(self._layers)
+        _check_all_used(tensors, self._layers)
+
+    def bind(self, ruleset: Ruleset, cells: int) -> None:
+        """Get ready to read the first `cells` of a ruleset's observations."""
+        inputs, outputs = self._layers[0].inputs, self._layers[-1].outputs
+        if (inputs, outputs) != (cells, ruleset.action_count):
+            raise InvalidInput(
+                f"it reads {inputs} features and scores {outputs} actions, "
+                f"but {ruleset.id} has {cells} and {ruleset.action_count}."
+            )
+        self._high = ruleset.observation.high[:cells].astype(np.float32)
+
+    def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
+        scaled = observations[:, : len(self._high)] / self._high
+        scores: Array = _run(self._layers, self._activation, scaled)[rows, actions]
+        return scores
+
+
+class Scorer:
+    """Scores each legal action with the same weights.
+
+    `trunk` reads the situation and ends in a query. That is added to what `choice` reads from an
+    action's features, and `head` turns the sum into the action's score.
+    """
+
+    def __init__(self, tensors: Mapping[str, Array], activation: str) -> None:
+        self._trunk, self._head = _stack(tensors, "trunk"), _stack(tensors, "head")
+        self._choice, self._activation = Layer(tensors, "choice"), activation
+        _check_chain([*self._trunk, *self._head])
+        _check_chain([self._choice, *self._head])
+        _check_all_used(tensors, [*self._trunk, self._choice, *self._head])
+
+    def bind(self, ruleset: Ruleset, cells: int) -> None:
+        """Get ready to read a ruleset's observations."""
+        self._describe = describe = Describer(ruleset)
+        sizes = self._trunk[0].inputs, self._choice.inputs, self._head[-1].outputs
+        if sizes != (describe.situation_size, describe.choice_size, 1):
+            raise InvalidInput(f"its layers do not fit the features of {ruleset.id}.")
+
+    def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
+        situations, choices = self._describe(observations, rows, actions)
+        hidden = self._choice(choices)
+        hidden += _run(self._trunk, self._activation, situations)[rows]
+        return _run(self._head, self._activation, ACTIVATIONS[self._activation](hidden))[:, 0]
+
+
+NETWORKS: dict[str, type[Mlp | Scorer]] = {"mlp": Mlp, "scorer": Scorer}

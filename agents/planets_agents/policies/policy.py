@@ -1,0 +1,164 @@
+"""A trained network as an agent."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planets_agents.policies.features import legal_pairs
+from planets_agents.policies.files import POLICY_FILE, Header, layout_of, read_policy, write_policy
+from planets_agents.policies.kernels import pick_best
+from planets_agents.policies.networks import NETWORKS
+from planets_agents.seeded import SeededAgent
+from planets_env import InvalidInput, Ruleset, View
+from planets_env.core.checks import integers
+from planets_env.core.engine.structs import Array
+
+BASELINES = Path(__file__).parent / "baselines"
+# Only the training package may import torch, which a `.zip` needs. It is loaded on demand.
+_ZIP_READER = "planets_training:read_sb3_zip"
+
+
+class Policy(SeededAgent):
+    """Plays a network's weights, with NumPy alone. Get one from `load_policy`.
+
+    Args:
+        header: The game and the kind of network.
+        tensors: The weights, which are copied.
+        name: What tables and errors call it.
+        deterministic: Take the likeliest action, where the default is to sample.
+    """
+
+    def __init__(
+        self,
+        header: Header,
+        tensors: Mapping[str, Array],
+        name: str = "policy",
+        deterministic: bool = False,
+    ) -> None:
+        self.header, self.name = header, name
+        self.deterministic = _flag(name, deterministic)
+        self.tensors = {key: np.array(tensor) for key, tensor in tensors.items()}
+        self._ruleset: Ruleset | None = None
+        try:
+            for key, tensor in self.tensors.items():
+                if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
+                    raise InvalidInput(f"{key!r:.60} must hold finite float32 numbers.")
+            self._network = NETWORKS[header.network](self.tensors, header.activation)
+        except InvalidInput as error:
+            raise InvalidInput(f"{name} is damaged: {error}") from None
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Get ready for a game, or refuse one that the policy was not made for."""
+        game, layout = self.header.game, self.header.layout
+        if game not in (None, ruleset.id):
+            raise InvalidInput(f"{self.name} is a policy for {game}, not for {ruleset.id}.")
+        cells = ruleset.observation.size
+        if layout is not None:
+            # The graph comes last, so a policy that was trained without it can ignore it.
+            offered = layout_of(ruleset)
+            for index, part in enumerate(layout):
+                if offered[index : index + 1] != (part,):
+                    raise InvalidInput(
+                        f"{self.name} was trained on another observation layout, which differs at "
+                        f"{part[0]!r:.60}. Was it trained with observe_graph=true?"
+                    )
+            cells = sum(ruleset.observation.fields[part[0]].length for part in layout)
+        try:
+            self._network.bind(ruleset, cells)
+        except InvalidInput as error:
+            raise InvalidInput(f"{self.name} cannot play: {error}") from None
+        self._ruleset = ruleset
+
+    def act(self, view: View) -> int:
+        """Choose in one view."""
+        if view.ruleset is not self._ruleset:
+            self.bind(view.ruleset)
+        seeds = self.next_seeds(view)
+        return int(self.act_batch(view.observation[None], view.action_mask[None], seeds)[0])
+
+    def preferences(self, view: View) -> dict[int, float]:
+        """How likely each legal action is to be sampled."""
+        if view.ruleset is not self._ruleset:
+            self.bind(view.ruleset)
+        shares = self.probabilities(view.observation[None], view.action_mask[None])[0]
+        return {action: float(shares[action]) for action in view.legal_actions()}
+
+    def act_batch(self, observations: Array, masks: Array, seeds: ArrayLike) -> Array:
+        """Choose in many `int8` observations, with one seed for each. Call `bind` first."""
+        scores, rows, actions = self._score(observations, masks)
+        chosen = np.empty(len(masks), np.int64)
+        row_seeds = integers("seeds", seeds, len(masks))
+        pick_best(scores, rows, actions, row_seeds, not self.deterministic, chosen)
+        return chosen
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """How likely each action is to be sampled, with one row an observation."""
+        scores, rows, actions = self._score(observations, masks)
+        table = np.full(masks.shape, -np.inf)
+        table[rows, actions] = scores
+        weights = np.exp(table - table.max(axis=1, keepdims=True))
+        shares: Array = weights / weights.sum(axis=1, keepdims=True)
+        return shares
+
+    def _score(self, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
+        if self._ruleset is None:
+            raise InvalidInput(f"Call bind(ruleset) before {self.name} acts in batches.")
+        cells, count = self._ruleset.observation.size, self._ruleset.action_count
+        shapes = (len(masks), cells), (len(masks), count)
+        if observations.dtype != np.int8 or (observations.shape, masks.shape) != shapes:
+            raise InvalidInput(
+                f"{self.name} takes int8 observations of shape (n, {cells}) and masks of shape "
+                f"(n, {count}), not {observations.dtype} {observations.shape} and {masks.shape}."
+            )
+        if not masks.any(axis=1).all():
+            raise InvalidInput(f"{self.name} was given a mask with no legal action.")
+        rows, actions = legal_pairs(masks)
+        scores = self._network(np.require(observations, requirements="CW"), rows, actions)
+        return np.ascontiguousarray(scores), rows, actions
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a policy file."""
+        write_policy(path, self.header, self.tensors)
+
+
+def _flag(name: str, deterministic: object) -> bool:
+    if not isinstance(deterministic, bool):
+        raise InvalidInput(f"{name}: deterministic is true or false, not {deterministic!r}.")
+    return deterministic
+
+
+def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Policy:
+    """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`."""
+    file = Path(path)
+    if file.is_dir():
+        file /= POLICY_FILE
+        if not file.exists():
+            raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
+    read = resolve_name(_ZIP_READER) if file.suffix.lower() == ".zip" else read_policy
+    header, tensors = read(file)
+    return Policy(header, tensors, os.fspath(path), deterministic)
+
+
+class Baseline(Policy):
+    """The trained policy that ships for each game. It plays every player count.
+
+    Args:
+        deterministic: Take the likeliest action, where the default is to sample.
+    """
+
+    def __init__(self, deterministic: bool = False) -> None:
+        # Which weights to load is known only once `bind` names the game.
+        self.name, self._ruleset = "baseline", None
+        self.deterministic = _flag(self.name, deterministic)
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Load the game's weights."""
+        file = BASELINES / f"{ruleset.id}.safetensors"
+        if not file.exists():
+            raise InvalidInput(f"There is no baseline for {ruleset.id}. Train one: planets-train.")
+        super().__init__(*read_policy(file), self.name, self.deterministic)
+        super().bind(ruleset)
