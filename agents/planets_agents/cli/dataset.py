@@ -1,0 +1,30 @@
+"""`planets dataset`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, Seed, parse_rules
+from planets_env import InvalidInput
+
+
+def dataset(
+    name: GameName,
+    agents: Annotated[
+        list[str],
+        typer.Argument(metavar="AGENT...", help=f"One a seat, or one for all: {AGENT_FORMS}"),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .npz or .safetensors file.")],
+    games: Annotated[int, typer.Option(help="How many games to play.")] = 1000,
+    seed: Seed = 0,
+    rule: Rules = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+) -> None:
+    """Save agents' games as observations, masks, actions, seats and returns."""
+    from planets_agents.dataset import write_dataset
+
+    if out.exists() and not overwrite:
+        raise InvalidInput(f"{out} exists already. Pass --overwrite to replace it.")
+    saved = write_dataset(out, name, agents, games, seed, progress=True, **parse_rules(rule, name))
+    print(f"Saved {len(saved.actions):,} decisions from {games:,} games in {out}")
