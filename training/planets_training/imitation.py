@@ -1,0 +1,63 @@
+"""The warm start: learning an agent's choices, and its games' results, before any self-play."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+
+import numpy as np
+import torch
+
+from planets_agents.dataset import Decisions, play_games
+from planets_env.core.engine.structs import Array
+from planets_env.core.players import BatchPlayer
+from planets_training.config import Config
+from planets_training.lean import LeanPolicy
+
+_BATCH_SIZE = 512
+_MOST_GAMES_AT_ONCE = 1024
+_DECISIONS_A_GAME = 100
+
+
+def imitate(
+    policy: LeanPolicy, config: Config, agent: str, potential: Callable[[Array], Array]
+) -> Iterator[int]:
+    """Train on fresh games, seeing each decision once. Yields the size of each minibatch."""
+    settings, layout = config.warm_start, config.rulesets[0].observation
+    optimizer = torch.optim.Adam(policy.parameters())
+    shuffler, seen = np.random.default_rng(config.seed), 0
+    for games in _games(config, agent):
+        order = shuffler.permutation(len(games.actions))
+        for rows in np.array_split(order, max(len(order) // _BATCH_SIZE, 1)):
+            observations = games.observations[rows]
+            scaled = policy.tensor(layout.scaled(observations))
+            distribution, values = policy.assess(scaled, games.masks[rows])
+            # Under shaped rewards, a value leaves out the potential that was paid already.
+            targets = policy.tensor(games.returns[rows] - potential(observations))
+            loss = (
+                config.ppo.vf_coef * (values.flatten() - targets) ** 2
+                - distribution.log_prob(policy.tensor(games.actions[rows]))
+                - settings.ent_coef * distribution.entropy()
+            ).mean()
+            optimizer.param_groups[0]["lr"] = settings.learning_rate * (
+                1 - seen / settings.decisions
+            )
+            optimizer.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            optimizer.step()
+            seen += len(rows)
+            yield len(rows)
+            if seen >= settings.decisions:
+                return
+
+
+def _games(config: Config, agent: str) -> Iterator[Decisions]:
+    """Rounds of games in which the agent has every seat, with all player counts mixed."""
+    tables = [(r, [BatchPlayer(agent, r) for _ in range(r.players)]) for r in config.rulesets]
+    at_once = min(config.warm_start.decisions // _DECISIONS_A_GAME, _MOST_GAMES_AT_ONCE)
+    each = max(at_once // len(tables), 1)
+    firsts = count(0, each)
+    while True:
+        parts = [
+            play_games(ruleset, players, config.seed, range(first, first + each))
+            for (ruleset, players), first in zip(tables, firsts, strict=False)
+        ]
+        yield Decisions(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,128 @@
+"""The Stable-Baselines3 vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import Wrapper
+from gymnasium.spaces import Discrete
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from planets_env import InvalidInput, Opponents
+from planets_env.core.engine.structs import Array
+from planets_env.envs.rendering import Renderer
+from planets_env.envs.spaces import scaled_space
+from planets_env.envs.tables import Outcome, Tables
+
+
+class PlanetsVecEnv(VecEnv):
+    """Many single-seat envs on one `Batch`. Each slot is the trajectory of one seat at a time.
+
+    The step that ends an episode has `terminal_observation`, `TimeLimit.truncated` and `forfeit`
+    in its info. Slot 0 plays the games of a `gym_env` with the same seed.
+
+    Args:
+        name: The game.
+        num_envs: How many games run side by side.
+        opponents: An agent, or a list from which each other seat draws one each episode.
+        render_mode: How `render` shows the games, as the learner's seat sees them.
+        **settings: As for `planets_env.vector_env`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        num_envs: int,
+        opponents: Opponents = "greedy",
+        *,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        self._renderer = Renderer(render_mode)
+        self.tables = Tables(name, num_envs, opponents, **settings)
+        self.ruleset = ruleset = self.tables.batch.ruleset
+        self.action_names = ruleset.action_names
+        self.observation_layout = dict(ruleset.observation.slices)
+        self.render_mode = render_mode
+        spaces = scaled_space(ruleset.observation), Discrete(ruleset.action_count)
+        super().__init__(self.tables.batch.size, *spaces)
+        self._seeds[0] = settings.get("seed")
+        self._actions = np.zeros(0, np.int64)
+
+    def reset(self) -> Array:
+        """Start all games anew, from the seed last given to `seed` if there is one."""
+        self.tables.reset(self._seeds[0])
+        self._reset_seeds()
+        self._reset_options()
+        return self.tables.observations()
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        outcome = self._play(self._actions)
+        dones = outcome.terminated | outcome.truncated
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        ended = np.flatnonzero(dones)
+        finals = self.ruleset.observation.scaled(outcome.final_observations[ended])
+        for slot, final in zip(ended.tolist(), finals, strict=True):
+            infos[slot] = {
+                "terminal_observation": final,
+                "TimeLimit.truncated": bool(outcome.truncated[slot]),
+                "forfeit": bool(outcome.forfeited[slot]),
+            }
+        return self.tables.observations(), outcome.rewards, dones, infos
+
+    def _play(self, actions: Array) -> Outcome:
+        return self.tables.step(actions)
+
+    def action_masks(self) -> Array:
+        """Which actions are legal in each game."""
+        return self.tables.masks()
+
+    def render(self, mode: str | None = None) -> Any:
+        """One text a game for `ansi`, all games tiled for `rgb_array`, the first for `human`."""
+        if self.render_mode in ("ansi", "human") and mode in (None, self.render_mode):
+            views = self.tables.views()
+            if self.render_mode == "human":
+                return self._renderer.render(views[0])
+            return [self._renderer.render(view) for view in views]
+        return super().render(mode)
+
+    def get_images(self) -> Sequence[Array | None]:
+        if self.render_mode != "rgb_array":
+            return [None] * self.num_envs
+        return [self._renderer.render(view) for view in self.tables.views()]
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        value = getattr(self, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise InvalidInput("The slots share their attributes, so set one for all of them.")
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> Any:
+        """Answer `action_masks`, with one array. The slots have no other methods of their own."""
+        if method_name != "action_masks":
+            raise AttributeError(f"The slots of a PlanetsVecEnv have no method {method_name!r}.")
+        masks = self.action_masks()
+        return masks if indices is None else masks[list(self._get_indices(indices))]
+
+    def env_is_wrapped(
+        self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+def vec_env(
+    name: str, num_envs: int, opponents: Opponents = "greedy", **rules: Any
+) -> PlanetsVecEnv:
+    """The same as `planets_env.vector_env`, as a Stable-Baselines3 `VecEnv`."""
+    return PlanetsVecEnv(name, num_envs, opponents, **rules)
