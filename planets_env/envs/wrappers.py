@@ -1,0 +1,69 @@
+"""Wrappers that fit the AEC environment to other trainers."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Dict
+from pettingzoo.utils import BaseWrapper
+
+from planets_env.core.engine.structs import Array
+from planets_env.core.errors import InvalidInput
+from planets_env.envs.aec import PlanetsAEC
+from planets_env.envs.spaces import scaled_space
+
+
+class ScaledObservations(BaseWrapper):  # type: ignore[misc]
+    """Gives observations and `state()` as `float32` from 0 to 1, as the Gymnasium envs do.
+
+    Args:
+        env: An environment from `planets_env.env`.
+    """
+
+    _key = "observation"
+    _mask_type: type = np.int8
+
+    def __init__(self, env: PlanetsAEC) -> None:
+        if not isinstance(getattr(env, "unwrapped", None), PlanetsAEC):
+            raise InvalidInput(f"{type(self).__name__} wraps planets_env.env(...), not {env!r}.")
+        super().__init__(env)
+        self.ruleset = ruleset = env.unwrapped.ruleset
+        self.state_space = scaled_space(ruleset.full_state)
+        self.observation_spaces = {
+            agent: Dict(
+                {
+                    self._key: scaled_space(ruleset.observation),
+                    "action_mask": Box(0, 1, (ruleset.action_count,), self._mask_type),
+                }
+            )
+            for agent in env.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> Any:
+        self.env.observation_space(agent)  # Refuses an unknown agent.
+        return self.observation_spaces[agent]
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        return self._convert(self.env.observe(agent))
+
+    def last(self, observe: bool = True) -> tuple[Any, ...]:
+        seen, *rest = self.env.last(observe)
+        return self._convert(seen) if observe else None, *rest
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        return self.env.agent_iter(max_iter)
+
+    def state(self) -> Array:
+        return self.ruleset.full_state.scaled(self.env.state().astype(np.int8))
+
+    def _convert(self, seen: dict[str, Array]) -> dict[str, Array]:
+        return {
+            self._key: self.ruleset.observation.scaled(seen["observation"].astype(np.int8)),
+            "action_mask": seen["action_mask"].astype(self._mask_type),
+        }
+
+
+class RLlibObservations(ScaledObservations):
+    """The same under the key `observations` and with a float mask, as RLlib's masking reads it."""
+
+    _key = "observations"
+    _mask_type = np.float32
