@@ -1,7 +1,7 @@
 """Small things that every game has: dice, seats' badges, labels and the night sky."""
 
 import random
-from functools import cache
+from functools import cache, lru_cache
 
 from planets_env.drawing.palette import INK, NIGHT, PAPER, SEAT_COLORS, STARLIGHT
 from planets_env.drawing.svg import Box, Point, circle, group, placed, rect, text, text_width
@@ -23,6 +23,7 @@ def badge(at: Point, seat: int, radius: float = 13) -> str:
     return disc + text(at, str(seat), radius * 1.25, bold=True)
 
 
+@lru_cache(maxsize=256)
 def die(at: Point, pips: int | None, size: float = 48, fill: str = PAPER) -> str:
     """A six-sided die, blank before it is rolled."""
     shown = pips or 0

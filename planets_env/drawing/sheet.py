@@ -2,7 +2,7 @@
 is open, the supply, a panel for each seat and the latest events.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -53,6 +53,7 @@ def _heading(view: View, title: str) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=64)
 def panel(box: Box) -> str:
     return rect(box, PANEL, 10, stroke=RULE)
 
@@ -108,13 +109,16 @@ def holdings_box(seat: int, players: int) -> Box:
     return Box(box.x + 196, box.center[1] - height / 2, box.width - 202, height)
 
 
-def seat_panel(view: View, seat: int, names: Sequence[str], note: str, holdings: str) -> str:
-    """A seat's name, score and holdings. The panel of who decides, or has won, stands out."""
-    box = seat_box(seat, view.players)
-    name = names[seat] if seat < len(names) else ""
-    marked = seat == view.to_act or seat in view.winners
-    summary = _summary(box, seat, name, note, view.scores[seat], marked)
-    return element("g", summary, holdings, data_seat=seat)
+def seat_panels(
+    view: View, names: Sequence[str], notes: Sequence[str], holdings: Sequence[str]
+) -> Iterator[str]:
+    """Each seat's name, score and holdings. The panel of who decides, or has won, stands out."""
+    marked = (view.to_act, *view.winners)
+    for seat, score in enumerate(view.scores):
+        name = names[seat] if seat < len(names) else ""
+        box = seat_box(seat, view.players)
+        summary = _summary(box, seat, name, notes[seat], score, seat in marked)
+        yield element("g", summary, holdings[seat], data_seat=seat)
 
 
 @lru_cache(maxsize=1024)

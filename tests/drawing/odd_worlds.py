@@ -1,6 +1,6 @@
 """Boards and universes at the limits of what is valid."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import planets_env as pe
 
@@ -12,7 +12,7 @@ def board(coordinates, dense=False):
     """A chain of as many places as there are coordinates, in all the odd colors."""
     names = ["harbor", MARKUP, "w" * 40, "αλφα", *(f"planet {n}" for n in range(27))]
     names = names[: len(coordinates)]
-    chain = list(zip(names, names[1:], strict=False))
+    chain = list(pairwise(names))
     paths = [[*pair, COLORS[n % 8]] for n, pair in enumerate(chain)]
     paths += [[*chain[0], color] for color in COLORS] + [[names[0], names[-1], "red"]]
     if dense:

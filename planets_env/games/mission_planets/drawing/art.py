@@ -124,4 +124,14 @@ ASTRONAUT = Sprite(
     rect(Box(-9, -7.5, 18, 15), "currentColor", 7, stroke=INK, stroke_width=1),
 )
 
-SPRITES = (*PLANETS.values(), *FACES.values(), CARD_BACK, ALIEN, STARS, POINT, BASE, ROCKET, ASTRONAUT)
+SPRITES = (
+    *PLANETS.values(),
+    *FACES.values(),
+    CARD_BACK,
+    ALIEN,
+    STARS,
+    POINT,
+    BASE,
+    ROCKET,
+    ASTRONAUT,
+)

@@ -36,13 +36,12 @@ _AFTERMATH = ("seize", "repelled", "destroy")
 def draw(view: "MissionPlanetsView", names: Sequence[str]) -> Iterator[str]:
     yield sheet.panel(STAGE) + _stage(view)
     yield from _supply(view)
-    hands, sizes, bases = view.hands, view.hand_sizes, view.bases
-    for seat in range(view.players):
-        own = seat == view.seat and not view.all_seeing
-        hand = hand_piles(hands[seat], sizes[seat], art.FACES, own)
-        cards = pile_row(sheet.holdings_box(seat, view.players), hand)
-        note = f"{len(bases[seat])} of {view.universe.bases} bases"
-        yield sheet.seat_panel(view, seat, names, note, cards)
+    cards = []
+    for seat, (known, size) in enumerate(zip(view.hands, view.hand_sizes, strict=True)):
+        hand = hand_piles(known, size, art.FACES, own=seat == view.seat and not view.all_seeing)
+        cards.append(pile_row(sheet.holdings_box(seat, view.players), hand))
+    notes = [f"{len(planets)} of {view.universe.bases} bases" for planets in view.bases]
+    yield from sheet.seat_panels(view, names, notes, cards)
 
 
 def _stage(view: "MissionPlanetsView") -> str:

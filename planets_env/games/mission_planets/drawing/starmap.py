@@ -76,9 +76,7 @@ def _ground(name: str, kind: str | None, points: int, toll_due: bool) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _tile(
-    name: str, at: Point, scale: float, ground: str, owners: Seats, visitors: Seats
-) -> str:
+def _tile(name: str, at: Point, scale: float, ground: str, owners: Seats, visitors: Seats) -> str:
     pieces = *_bases(owners), *map(_ship, visitors, _BERTHS)
     return placed(at, tooltip(name), ground, *pieces, scale=scale, data_place=name)
 

@@ -84,6 +84,14 @@ SHIP = Sprite(
     *(circle((x, 12.5), 1.7, INK) for x in (-7, 0, 7)),
 )
 
+_BARE_OUTLINE = "M-19 3H19L13 19H-12ZM-11-16H11V-11H-11Z"
+MOORED_SHIP = Sprite(
+    line(_BARE_OUTLINE + "M0-23V3", NIGHT, 6),
+    line("M0-23V3", STARLIGHT, 1.8),
+    _inked(shape(_BARE_OUTLINE, "currentColor")),
+)
+"""A ship without crew has its sail furled."""
+
 _HAT = "M-16-9C-10-10-9-22 0-22S10-10 16-9C8-5-8-5-16-9Z"
 _COAT = "M-12 19C-14-4 14-4 12 19Z"
 PIRATE = Sprite(
@@ -94,10 +102,10 @@ PIRATE = Sprite(
     circle((-3, -3), 1, INK),
 )
 
-CLASH = Sprite(shape(star(14, 50, 37), "#ff8a3d", stroke=GOLD, stroke_width=2))
+CLASH = Sprite(shape(star(14, 54, 41), "#ff8a3d", stroke=GOLD, stroke_width=2))
 
 SPRITES = (
     *TREASURES.values(),
     *FACES.values(),
-    *(CARD_BACK, CHEST, PLANET, CRATERS, HARBOR, SHIP, PIRATE, CLASH),
+    *(CARD_BACK, CHEST, PLANET, CRATERS, HARBOR, SHIP, MOORED_SHIP, PIRATE, CLASH),
 )

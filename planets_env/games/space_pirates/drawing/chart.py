@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from planets_env.drawing.palette import NIGHT
-from planets_env.drawing.pieces import label, seat_color, seat_name
+from planets_env.drawing.pieces import label, seat_color
 from planets_env.drawing.svg import Point, group, line, placed, shape, text, tooltip
 from planets_env.games.space_pirates.board import HARBOR_NAME
 from planets_env.games.space_pirates.drawing import art
@@ -17,8 +17,21 @@ if TYPE_CHECKING:
     from planets_env.games.space_pirates.view import SpacePiratesView
 
 _STOCKED, _BARE = "#c9d3f2", "#4d5788"
-_BERTHS = ((-26, -32), (28, -32), (-36, 8), (38, 8))
-"""Each seat has its own side of every place, so that no piece hides another."""
+_BERTHS = {
+    1: ((0, -3),),
+    2: ((-20, -5), (22, -5)),
+    3: ((-22, 2), (24, 2), (1, -28)),
+    4: ((-20, -32), (22, -32), (-20, 4), (22, 4)),
+}
+"""By how many pieces share a place. They stand on it, since beside it they would hide paths."""
+
+
+class Piece(NamedTuple):
+    """A seat's ship, or its pirate on foot."""
+
+    seat: int
+    on_foot: bool = False
+    crewed: bool = True
 
 
 def draw(view: "SpacePiratesView") -> Iterator[str]:
@@ -30,8 +43,13 @@ def draw(view: "SpacePiratesView") -> Iterator[str]:
         yield art.CLASH.at(where[view.pirates[battle.attacker] or view.ships[battle.attacker]])
     for name, at in where.items():
         yield _place(name, at, name in treasures, treasures.get(name))
+    crowds: dict[str, list[Piece]] = defaultdict(list)
     for seat, (ship, pirate) in enumerate(zip(view.ships, view.pirates, strict=True)):
-        yield _pieces(seat, where[ship], where[pirate] if pirate else None)
+        crowds[ship].append(Piece(seat, crewed=pirate is None))
+        if pirate:
+            crowds[pirate].append(Piece(seat, on_foot=True))
+    # A click on a piece is meant for the place under it.
+    yield group(*(_crowd(where[at], *crowd) for at, crowd in crowds.items()), pointer_events="none")
 
 
 @lru_cache(maxsize=32)
@@ -79,18 +97,18 @@ def _place(name: str, at: Point, stocked: bool, treasure: str | None) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _pieces(seat: int, ship_at: Point, pirate_at: Point | None) -> str:
-    color, (across, down) = seat_color(seat), _BERTHS[seat]
-    pieces = [
-        placed(
-            (ship_at[0] + across, ship_at[1] + down),
-            art.SHIP.at(color=color),
-            text((2, -5.5), str(seat), 16, bold=True),
-            opacity=0.7 if pirate_at else None,
-        )
-    ]
-    if pirate_at:
-        on_foot = art.PIRATE.at(color=color), text((0, 11), str(seat), 14, bold=True)
-        pieces.append(placed((pirate_at[0] + across, pirate_at[1] + down), *on_foot))
-    # A click on a piece is meant for the place under it.
-    return group(*pieces, aria_label=seat_name(seat), pointer_events="none")
+def _crowd(at: Point, *pieces: Piece) -> str:
+    size = 1.1 if len(pieces) == 1 else 0.95 if len(pieces) == 2 else 0.85
+    berths = _BERTHS[len(pieces)]
+    return placed(at, *(_piece(*pair, size) for pair in zip(pieces, berths, strict=True)))
+
+
+def _piece(piece: Piece, berth: Point, scale: float) -> str:
+    color, number = seat_color(piece.seat), str(piece.seat)
+    if piece.on_foot:
+        parts = art.PIRATE.at(color=color), text((0, 11), number, 14, bold=True)
+    elif piece.crewed:
+        parts = art.SHIP.at(color=color), text((2, -5.5), number, 16, bold=True)
+    else:
+        parts = art.MOORED_SHIP.at(color=color), text((0, 11), number, 14, bold=True)
+    return placed(berth, *parts, scale=scale)

@@ -13,7 +13,7 @@ from planets_env.drawing.svg import Point, number
 
 Places = tuple[tuple[str, Point], ...]
 
-_AREA = BOARD.inset(60, 60)
+_AREA = BOARD.inset(54, 54)
 _LEAST_GAP = 88
 """Between the centers of two places, so that their ships and names have room."""
 _CLEARANCE = 40

@@ -23,8 +23,10 @@ _USED_MARGIN = 22
 def draw(view: "SpacePiratesView", names: Sequence[str]) -> Iterator[str]:
     yield sheet.panel(STAGE) + _stage(view)
     yield _die_faces(view.board.die, view.board.colors)
-    for seat, pirate in enumerate(view.pirates):
-        yield sheet.seat_panel(view, seat, names, "on foot" if pirate else "", _loot(view, seat))
+    notes = ["on foot" if pirate else "" for pirate in view.pirates]
+    holdings = zip(view.hands, view.hand_sizes, view.used, strict=True)
+    loot = [_loot(view, seat, *holding) for seat, holding in enumerate(holdings)]
+    yield from sheet.seat_panels(view, names, notes, loot)
 
 
 def _stage(view: "SpacePiratesView") -> str:
@@ -64,10 +66,11 @@ def _die_faces(die: tuple[str, ...], colors: tuple[str, ...]) -> str:
     return "".join(parts)
 
 
-def _loot(view: "SpacePiratesView", seat: int) -> str:
-    own = seat == view.seat and not view.all_seeing
-    held = hand_piles(view.hands[seat], view.hand_sizes[seat], art.FACES, own)
-    used = piles(view.used[seat], art.FACES)
+def _loot(
+    view: "SpacePiratesView", seat: int, known: dict[str, int], size: int, spent: dict[str, int]
+) -> str:
+    held = hand_piles(known, size, art.FACES, own=seat == view.seat and not view.all_seeing)
+    used = piles(spent, art.FACES)
     box = sheet.holdings_box(seat, view.players)
     if not used:
         return pile_row(box, held)
