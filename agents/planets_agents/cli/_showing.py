@@ -1,0 +1,98 @@
+"""What `planets replay` and `planets watch` share: the ways to show a game."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planets_agents import replay
+from planets_agents.replay.animation import checked_fps
+from planets_agents.replay.scenes import Turns
+from planets_env import InvalidInput
+from planets_env.core.checks import integer
+from planets_env.core.records import Record
+from planets_env.drawing.raster import check_rasterizer
+
+Gif = Annotated[
+    Path | None, typer.Option("--gif", metavar="FILE", help="Write a GIF (the render extra).")
+]
+Html = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Write one self-contained page.")
+]
+InWindow = Annotated[bool, typer.Option("--window", help="Show it in a window (the render extra).")]
+Seat = Annotated[int | None, typer.Option("--seat", help="Show only what this seat saw.")]
+TurnRange = Annotated[
+    str | None,
+    typer.Option("--turns", metavar="FIRST-LAST", help="Show only these, as in 10-20, 10- or 10."),
+]
+Fps = Annotated[float, typer.Option("--fps", help="Frames a second in the GIF or the window.")]
+Zoom = Annotated[float, typer.Option("--zoom", help="The GIF's size; 1 is 1280 by 720.")]
+MaxFrames = Annotated[
+    int, typer.Option("--max-frames", help="A GIF of more moves than this goes by turns.")
+]
+
+
+def parse_turns(text: str | None) -> Turns:
+    """Read `--turns`."""
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"([0-9]{1,9})(?:(-)([0-9]{1,9})?)?", text.strip())):
+        raise InvalidInput(f"--turns must be like 10-20, 10- or 10, not {text!r}.")
+    last = found[3] if found[2] else found[1]
+    return int(found[1]), int(last) if last else None
+
+
+@dataclass(frozen=True)
+class Showing:
+    """The outputs that were asked for. With none, the story is printed."""
+
+    gif: Path | None
+    html: Path | None
+    window: bool
+    seat: int | None
+    turns: Turns
+    fps: float
+    zoom: float
+    max_frames: int
+
+    def check(self, players: int, record_file: Path | None) -> None:
+        """Refuse before any work is done or any file is written."""
+        paths = [path for path in (record_file, self.gif, self.html) if path]
+        for path in paths:
+            if os.path.isdir(path):  # noqa: PTH112  # `Path.is_dir` raises for a bad name.
+                raise InvalidInput(f"{path}: is a folder. Give a file's name.")
+        for first, second in combinations(paths, 2):
+            if os.path.realpath(first) == os.path.realpath(second):
+                raise InvalidInput(f"{second}: is named twice, and one would overwrite the other.")
+        if self.seat is not None:
+            integer("seat", self.seat, 0, players - 1)
+        checked_fps(self.fps)
+        integer("max-frames", self.max_frames, 2)
+        if self.gif or self.window:
+            check_rasterizer(self.zoom)
+
+    def show(self, record: Record) -> None:
+        if self.html:
+            replay.write_page(record, self.html, self.seat, turns=self.turns, progress=True)
+            print(f"Wrote {self.html}", file=sys.stderr)
+        if self.gif:
+            replay.write_gif(
+                record,
+                self.gif,
+                self.seat,
+                turns=self.turns,
+                fps=self.fps,
+                zoom=self.zoom,
+                max_frames=self.max_frames,
+                progress=True,
+            )
+            print(f"Wrote {self.gif}", file=sys.stderr)
+        if self.window:
+            replay.show_in_window(record, self.seat, turns=self.turns, fps=self.fps)
+        if not (self.html or self.gif or self.window):
+            print(replay.tell_story(record, self.seat, turns=self.turns))

@@ -1,0 +1,53 @@
+"""`planets watch`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planets_agents.cli._showing import (
+    Fps,
+    Gif,
+    Html,
+    InWindow,
+    MaxFrames,
+    Seat,
+    Showing,
+    TurnRange,
+    Zoom,
+    parse_turns,
+)
+from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, Seed, parse_rules
+from planets_agents.replay import play_game
+from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
+
+
+def watch(
+    name: GameName,
+    agents: Annotated[
+        list[str], typer.Argument(metavar="AGENT...", help=f"One a seat, in order: {AGENT_FORMS}")
+    ],
+    seed: Seed = 0,
+    rule: Rules = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also save the game's record.")
+    ] = None,
+    html: Html = None,
+    gif: Gif = None,
+    window: InWindow = False,
+    seat: Seat = None,
+    turns: TurnRange = None,
+    fps: Fps = FPS,
+    zoom: Zoom = ZOOM,
+    max_frames: MaxFrames = MAX_FRAMES,
+) -> None:
+    """Play one game, and tell its story or make a page or a GIF of it."""
+    showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames)
+    showing.check(len(agents), record)
+    rules = parse_rules(rule, name)
+    played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
+    if record:
+        played.save(record)
+        print(f"Wrote {record}", file=sys.stderr)
+    showing.show(played)

@@ -1,0 +1,123 @@
+"""What agents thought of the legal actions at each decision, kept in a record's notes.
+
+An agent offers this as `preferences(view)`: a share from 0 to 1 for each legal action id.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from planets_agents.progress import progress_bar
+from planets_env import AgentSource, InvalidInput, View
+from planets_env.core.agents import AgentMaker, agent_names, split_settings
+from planets_env.core.checks import Model, as_integer, integer, validated
+from planets_env.core.engine.streams import derive
+from planets_env.core.records import FORFEIT_NAME, Record
+from planets_env.core.ruleset import Ruleset
+from planets_env.core.seeds import Domain, domain_seed
+
+NOTE = "preferences"
+VERSION = 1
+
+Shares = dict[str, float]
+
+
+class Preferences(Model):
+    """The note's layout."""
+
+    version: Annotated[int, Field(ge=1, le=VERSION)] = VERSION
+    sources: list[str | None]
+    """For each seat, whose preferences these are."""
+    decisions: list[dict[str, Annotated[float, Field(ge=0, le=1)]] | None]
+    """For each action of the record, the shares by the actions' names."""
+
+
+def noted_preferences(record: Record) -> Preferences:
+    """A record's note, checked against its game; or a blank one."""
+    players, count = record.ruleset.players, len(record.actions)
+    if NOTE not in record.notes:
+        return Preferences(sources=[None] * players, decisions=[None] * count)
+    subject = f"The record's notes.{NOTE}"
+    noted = validated(Preferences, record.notes[NOTE], subject)
+    if (len(noted.sources), len(noted.decisions)) != (players, count):
+        raise InvalidInput(f"{subject}: they are not for {players} seats and {count} moves.")
+    game = record.start()
+    for number, (name, shares) in enumerate(zip(record.actions, noted.decisions, strict=True), 1):
+        legal = {game.action_names[action] for action in game.legal_actions()}
+        if strange := sorted(set(shares or ()) - legal):
+            raise InvalidInput(f"{subject}: {strange[0]!r} is not legal at move {number}.")
+        if name != FORFEIT_NAME:
+            game.step(name)
+    return noted
+
+
+def with_preferences(
+    record: Record, agents: Mapping[int, AgentSource], *, progress: bool = False
+) -> Record:
+    """A copy of a record that notes what an agent makes of each decision of some seats.
+
+    Args:
+        agents: Whom to ask, by seat. It need not be who played there.
+    """
+    noted, game, asked = noted_preferences(record), record.start(), {}
+    sources, decisions = list(noted.sources), list(noted.decisions)
+    for seat, source in agents.items():
+        seat = integer("seat", seat, 0, game.players - 1)
+        name, asked[seat] = seated(source, record.ruleset, seat, record.seed)
+        if not hasattr(asked[seat], "preferences"):
+            raise InvalidInput(f"{name} has no preferences to show. A policy and search have.")
+        sources[seat] = f"{name}, asked afterwards"
+    with progress_bar("decisions", len(decisions), progress) as bar:
+        for index, action in enumerate(record.actions):
+            if game.to_act in asked:
+                decisions[index] = ask(asked[game.to_act], game.view(game.to_act))
+            if action != FORFEIT_NAME:
+                game.step(action)
+            bar.advance(1)
+    note = Preferences(sources=sources, decisions=decisions).model_dump()
+    return replace(record, notes={**record.notes, NOTE: note})
+
+
+def installed_agents(record: Record) -> dict[int, str]:
+    """The seats that have no preferences noted and were played by an installed agent with some.
+
+    A record may come from anyone, so no file or module that it names is ever loaded.
+    """
+    found, noted = {}, noted_preferences(record).sources
+    for seat, source in enumerate(record.agents):
+        name, settings = split_settings(source)
+        plain = all(isinstance(value, int | float) for value in settings.values())
+        if not noted[seat] and plain and name.removesuffix("-v0") in agent_names():
+            try:
+                agent = AgentMaker(source, record.ruleset)()
+            except InvalidInput:  # The names are labels, which need not fit an agent of today.
+                continue
+            if hasattr(agent, "preferences"):
+                found[seat] = source
+    return found
+
+
+def seated(source: AgentSource, ruleset: Ruleset, seat: int, seed: int) -> tuple[str, Any]:
+    """An agent's name, and an instance that is ready for the game of a seed."""
+    make = AgentMaker(source, ruleset)
+    agent = make()
+    if hasattr(agent, "reset"):
+        agent.reset(seat, derive(domain_seed(Domain.AGENTS, seed), seat))
+    return make.name, agent
+
+
+def ask(agent: Any, view: View) -> Shares:
+    """An agent's preferences in a view, by the actions' names."""
+    answer, legal = agent.preferences(view), view.legal_actions()
+    try:
+        shares = {as_integer(action): round(float(share), 4) for action, share in answer.items()}
+    except (AttributeError, TypeError, ValueError):
+        shares = {}
+    if not shares or not set(shares) <= set(legal) or not all(0 <= s <= 1 for s in shares.values()):
+        raise InvalidInput(
+            f"{type(agent).__name__}.preferences must give shares from 0 to 1 "
+            f"by the ids of legal actions, not {answer!r:.100}."
+        )
+    return {view.action_names[action]: shares[action] for action in legal if action in shares}
