@@ -34,13 +34,13 @@ class SearchBot(CompiledAgent):
         greedy_rule(ruleset.engine)
 
     def act_views(self, views: Views, seeds: Array) -> Array:
-        work = _workspace(views.ruleset)
+        work = Workspace.of(views.ruleset)
         rows = zip(views.states, integers("seeds", seeds, len(views)).tolist(), strict=True)
         return np.array([self._search(views.ruleset, *row, work) for row in rows], np.int64)
 
     def preferences(self, view: View) -> dict[int, float]:
         """Shares that sum to 1, falling with an action's distance from the chosen one."""
-        legal, work = view.legal_actions(), _workspace(view.ruleset)
+        legal, work = view.legal_actions(), Workspace.of(view.ruleset)
         chosen = self._search(view.ruleset, view.state_bytes.copy(), self.peek_seed(view), work)
         trials = np.maximum(work.trials, 1)
         means = work.totals / trials
@@ -58,11 +58,3 @@ def default_simulations(ruleset: Ruleset) -> int:
     """The default budget. A playout is longer in Mission Planets, and with more players."""
     for_all_seats = {"space_pirates": 6000, "space_pirates_advanced": 3000, "mission_planets": 600}
     return for_all_seats[ruleset.name] // ruleset.players
-
-
-def _workspace(ruleset: Ruleset) -> Workspace:
-    world, trial = np.zeros((2, ruleset.state_size), np.int8)
-    actions = ruleset.action_count
-    return Workspace(
-        world, trial, np.zeros(actions, np.int64), np.zeros(actions), np.zeros(actions, np.int64)
-    )

@@ -7,10 +7,13 @@ they are compared. After each round of worlds the worse half of the candidates i
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from planets_agents.bots import greedy
 from planets_agents.bots.greedy.skills import ALL_SKILLS
+from planets_env import Ruleset
 from planets_env.core.engine.compiler import digest, inline_rule, kernel
 from planets_env.core.engine.legal import list_actions
 from planets_env.core.engine.native import copy, count, fill
@@ -38,10 +41,16 @@ class Workspace(NamedTuple):
     totals: Array
     trials: Array
 
+    @classmethod
+    def of(cls, ruleset: Ruleset) -> Self:
+        world, trial = np.zeros((2, ruleset.state_size), np.int8)
+        candidates, trials = np.zeros((2, ruleset.action_count), np.int64)
+        return cls(world, trial, candidates, np.zeros(ruleset.action_count), trials)
+
 
 @inline_rule
 def outcome(state: BaseState, seat: int, score: Callable[[Any, int], int]) -> float:
-    """A seat's share of the win, plus a little for each point that it is ahead of the best rival."""
+    """A seat's share of the win, plus a little for each point of its lead over the best rival."""
     rival = 0
     for other in range(state.players):
         if other != seat:
