@@ -62,7 +62,7 @@ def pgx_loop(size: int) -> Work:
 
     def step(states: Any, key: Any) -> tuple[Any, Any]:
         key, for_actions, for_games = jax.random.split(key, 3)
-        # One random number a game, as we use: quicker than `categorical`, which takes one an action.
+        # One random number a game, as we use. `categorical` would take one an action.
         before = jnp.cumsum(states.legal_action_mask, axis=1)
         tickets = jax.random.uniform(for_actions, (size, 1)) * before[:, -1:]
         actions = (before <= tickets).sum(axis=1)
