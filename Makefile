@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: setup test lint demo bench clean
+.PHONY: setup test lint docs demo bench bench-bots fuzz soak clean \
+	test-wheel test-installs test-integrations test-ray
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
@@ -29,7 +30,32 @@ demo: setup  ## Train for two minutes, then play the scripted bots
 	$(BIN)/planets-train space_pirates_advanced --minutes 2 --out runs/demo-$$(date +%Y%m%d-%H%M%S)
 
 bench: .venv/.peers  ## Measure speed beside PettingZoo, OpenSpiel and Pgx
-	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+bench-bots: setup  ## Measure the strength of greedy and search
+	$(BIN)/python -m benchmarks.bots
+
+docs: setup  ## Build the manual in site/
+	$(BIN)/mkdocs build
+
+test-wheel: setup  ## Build the wheel, and try it in a clean venv
+	$(BIN)/python tests/installs.py wheel
+
+test-installs: setup  ## Try every way to install, the lowest versions and Python 3.13
+	$(BIN)/python tests/installs.py
+
+test-integrations: setup  ## Train with TorchRL, Tianshou and RLlib, each in a venv of its own
+	$(BIN)/python tests/integrations/run_examples.py
+
+test-ray: setup  ## Play on a two-node Ray cluster, and kill a node midway
+	$(PIP) --editable ".[ray]"
+	$(BIN)/pytest -m slow tests/matches/test_ray_cluster.py
+
+fuzz: setup  ## Feed damaged files to the loaders, with bounds checks on
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/games/fuzz.py
+
+soak: setup  ## Play a billion decisions, and check invariants and memory
+	$(BIN)/python tests/games/soak.py
 
 clean:  ## Remove .venv and the compiled code
 	rm -rf .venv

@@ -1,0 +1,93 @@
+"""Install the project as users do, in clean venvs outside the checkout, and try it there.
+
+`wheel` is quick enough for CI. With no arguments, every way is tried.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+from shutil import which
+
+ROOT = Path(__file__).resolve().parents[1]
+CORE_TESTS = ["tests/games", "tests/interfaces", "tests/bots", "tests/runtime"]
+PACKAGES = {"planets_env": "", "planets_agents": "agents/", "planets_training": "training/"}
+
+
+def run(*command, cwd, check=True):
+    print("+", *command, flush=True)
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    if check and done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    return done
+
+
+def build(kind, folder):
+    run(sys.executable, "-m", "build", f"--{kind}", "--outdir", folder / kind, ROOT, cwd=folder)
+    return next((folder / kind).iterdir())
+
+
+def install(folder, *requirements, python=sys.executable):
+    if not (folder / "venv").exists():
+        run(python, "-m", "venv", "venv", cwd=folder)
+    run(folder / "venv/bin/pip", "install", *requirements, cwd=folder)
+    return folder / "venv/bin"
+
+
+def try_commands(folder, requirement, train):
+    commands = install(folder, requirement)
+    assert run(commands / "python", "-c", "import torch", cwd=folder, check=False).returncode
+    match = ["match", "space_pirates_advanced", "baseline", "random", "--games", 200, "--json"]
+    result = json.loads(run(commands / "planets", *match, cwd=folder).stdout)
+    assert result["agents"][0]["low"] > 0.5, result
+
+    training = [commands / "planets-train", "space_pirates", "--steps", 10_000, "--out", "run"]
+    refusal = run(*training, cwd=folder, check=False)
+    assert refusal.returncode and "[train]" in refusal.stderr and "Traceback" not in refusal.stderr
+    if train:
+        extra = f"planets-env[train] @ {requirement}"
+        install(folder, "--constraint", ROOT / "constraints.txt", extra)
+        run(*training, cwd=folder)
+        run(commands / "planets", "match", "space_pirates", "run", "random", cwd=folder)
+
+
+def wheel(folder, train=False):
+    built = build("wheel", folder)
+    packed = set(zipfile.ZipFile(built).namelist())
+    for package, parent in PACKAGES.items():
+        tracked = run("git", "ls-files", parent + package, cwd=ROOT).stdout.splitlines()
+        assert {name.removeprefix(parent) for name in tracked} <= packed
+        assert f"{package}/py.typed" in packed
+    try_commands(folder, built.as_uri(), train)
+
+
+def core_tests(folder, *pins, python=sys.executable):
+    commands = install(folder, ROOT, "pytest", *pins, python=python)
+    print(run(commands / "pytest", "-q", *CORE_TESTS, cwd=ROOT).stdout.splitlines()[-1])
+
+
+def lowest_versions():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return [re.sub(r">=([\d.]+).*", r"==\1", needed) for needed in project["dependencies"]]
+
+
+WAYS = {
+    "wheel": wheel,
+    "wheel-train": lambda folder: wheel(folder, train=True),
+    "sdist": lambda folder: try_commands(folder, build("sdist", folder).as_uri(), train=True),
+    "git": lambda folder: try_commands(folder, f"git+{ROOT.as_uri()}", train=True),
+    "lowest": lambda folder: core_tests(folder, *lowest_versions()),
+    "python3.13": lambda folder: core_tests(
+        folder, python=which("python3.13") or sys.exit("python3.13 is not on the PATH.")
+    ),
+}
+
+if __name__ == "__main__":
+    for way in sys.argv[1:] or list(WAYS)[1:]:
+        with tempfile.TemporaryDirectory() as outside:
+            WAYS[way](Path(outside))
+        print(f"{way}: works")
