@@ -3,16 +3,27 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from planets_env.core.errors import InvalidInput
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
+
+_TOML_PIECE = re.compile(
+    r"""
+    "{3}[\s\S]*?(?:"{3}|\Z) | '{3}[\s\S]*?(?:'{3}|\Z)  # Strings and comments stay as they are.
+    | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*+'? | \#.*
+    | ^[ \t]*+\[ (?P<heading>[ ]*+[^\W\d][\w\u0300-\u036f -]*+) \](?=[ \t]*+(?:\#|$))
+    | (?P<words>\w[\w\u0300-\u036f -]*+) (?P<equals>\t*+=)?
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -53,14 +64,25 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_document(path: str | os.PathLike[str]) -> Any:
-    """Read a `.json` file as JSON and any other as TOML."""
+    """Read JSON if a file's name or first character says so, and TOML otherwise."""
     text = read_text(path)
-    if Path(path).suffix.lower() == ".json":
+    if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return parse_json(text, str(path))
-    try:
+    with suppress(ValueError, RecursionError):
         return tomllib.loads(text)
+    try:
+        return tomllib.loads(_TOML_PIECE.sub(_mend_toml, text))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{path}: is not valid TOML: {error}.") from None
+
+
+def _mend_toml(piece: re.Match[str]) -> str:
+    """Forgive what people type and TOML forbids: `True`, and bare keys with accents or spaces."""
+    if piece["heading"]:
+        return f'["{piece["heading"].strip()}"]'
+    if piece["equals"]:
+        return f'"{piece["words"].strip()}" ='
+    return piece[0].lower() if piece[0].strip().lower() in ("true", "false") else piece[0]
 
 
 @contextmanager

@@ -6,14 +6,17 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field as Limit
 
-from planets_env.core.checks import Model, Whole, integer, validated
+from planets_env.core.checks import Model, Whole, as_integer, integer, validated
+from planets_env.core.engine.journal import Column, Journal
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.engine.structs import Field, Struct
 from planets_env.core.errors import InvalidInput, unknown
-from planets_env.core.events import read_events
+from planets_env.core.events import EventForms, read_events
 from planets_env.core.files import parse_json
 from planets_env.core.integrity import require
 from planets_env.core.ruleset import Ruleset, make_ruleset
+
+VERSION = 1
 
 
 class SavedGame(Model):
@@ -30,7 +33,7 @@ class SavedGame(Model):
 def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: list[int]) -> str:
     saved = {
         "format": "planets-state",
-        "version": 1,
+        "version": VERSION,
         "game": ruleset.id,
         "rules": ruleset.rules,
         "seed": seed,
@@ -43,7 +46,13 @@ def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: li
 
 def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     """The ruleset, buffer, seed and history of a saved game, all checked."""
-    saved = validated(SavedGame, parse_json(text, "saved game"), "saved game")
+    data = parse_json(text, "saved game")
+    if isinstance(data, dict) and (version := as_integer(data.get("version")) or 0) > VERSION:
+        raise InvalidInput(f"saved game: is of version {version}. Upgrade planets-env.")
+    saved = validated(SavedGame, data, "saved game")
+    for key, value in saved.rules.items():
+        if isinstance(value, str):  # A saved game may come from anyone, so it names no files.
+            raise InvalidInput(f"saved game: rules.{key} must be given in full, not as text.")
     ruleset = make_ruleset(saved.game, saved.rules)
     world = integer("saved game: state.world", saved.state.get("world"), 0, len(ruleset.worlds) - 1)
     buffer = ruleset.blank_game(world)
@@ -53,14 +62,21 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     ruleset.spec.restore(state)
 
     require(all(-1 <= a < ruleset.action_count for a in saved.history), "an unknown past action")
+    _check_journal(journal, ruleset.spec.event_forms(ruleset.worlds[world]), ruleset.players)
+    return ruleset, buffer, saved.seed, saved.history
+
+
+def _check_journal(journal: Journal, forms: EventForms, players: int) -> None:
     require(max(journal.read) <= journal.written, "a seat has read events that never were")
+    cells = np.delete(np.asarray(journal.events), Column.SECRET, axis=1)
+    require((cells >= 0).all(), "an event holds a negative number")
     try:
-        forms = ruleset.spec.event_forms(ruleset.worlds[world])
         events = list(read_events(journal, min(journal.read), forms))
     except (LookupError, ValueError):
         raise InvalidInput("saved game: journal.events: an event cannot be read.") from None
-    require(all(0 <= event.seat < ruleset.players for event in events), "an event has no seat")
-    return ruleset, buffer, saved.seed, saved.history
+    for event in events:
+        others = event.details.get("opponent", 0), *event.details.get("owners", ())
+        require(max(event.seat, *others, *event.witnesses) < players, "an event has no such seat")
 
 
 def _saved_fields(struct: Struct) -> dict[str, Field]:

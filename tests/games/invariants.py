@@ -76,7 +76,8 @@ def _check_pirates(ruleset, states, hands):
     buried = (states["treasure"] + 1) * stocked
     for kind, name in enumerate(TREASURES):
         total = (buried == kind + 1).sum(1) + (hands[..., kind] + used[..., kind]).sum(1)
-        assert (total == getattr(board.treasures, name)).all(), "treasures are conserved"
+        assert np.array_equal(total, states["supply"][:, kind]), "treasures are conserved"
+        assert total.max() <= getattr(board.treasures, name), "treasures are the board's"
     assert not used[..., 0].any(), "a plain treasure has no power"
 
     ships, pirates = states["ship"][:, :players].astype(int), states["pirate"][:, :players]

@@ -118,6 +118,20 @@ def test_no_sample_gives_the_player_in_turn_a_card_that_would_have_won(founds):
     assert_odds(held, evenly(["fuel", "meteorite"]))
 
 
+@pytest.mark.parametrize("ended", [False, True])
+def test_a_sample_fits_even_where_hardly_any_random_deal_does(ended):
+    universe = few_cards(fuel=16, hidden_base=16, terraforming=16)
+    hands = {1: ["terraforming"] * 12, 2: ["fuel"] * 15 + ["ice"]}
+    keys = {"hands": hands, "bases": {2: ["sand_1"]}, "turn": 2, "points_to_win": 2, "players": 3}
+    game = mission(universe=universe, **keys)
+    if ended:
+        game.forfeit()
+    sample = game.view(0).sample(0)
+    assert (sample.view(0), sample.scores[2]) == (game.view(0), 1)
+    assert not ended or sample.scores == game.scores
+    check_states(game.ruleset, records(game.ruleset, [sample.state_bytes]))
+
+
 def test_samples_roll_fresh_dice_even_where_the_game_has_chosen_ones():
     view = mission("black_hole", turn_dice=[6], dice=[6]).view(0)
     for action, kind in (("end_turn", "roll"), ("play:black_hole", "black_hole")):

@@ -1,15 +1,16 @@
 """The rule options of Mission Planets, and the template that they make."""
 
-from functools import partial
+import os
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, StrictBool, model_validator
+from pydantic import Field, ModelWrapValidatorHandler, StrictBool, model_validator
 
 from planets_env.core.checks import Whole
+from planets_env.core.components import components_field, components_loader
 from planets_env.core.engine.native import bit, fill
 from planets_env.core.engine.sets import below
-from planets_env.core.options import BaseOptions, components_field, load_components
+from planets_env.core.options import BaseOptions
 from planets_env.games.mission_planets.rules.cards import receive
 from planets_env.games.mission_planets.rules.counting import whole_table
 from planets_env.games.mission_planets.rules.scoring import set_bases
@@ -41,9 +42,9 @@ class Options(BaseOptions):
     """The options of Mission Planets."""
 
     players: Whole = Field(2, ge=2, le=MAX_PLAYERS, description="Number of seats.")
-    universe: Annotated[
-        Universe, BeforeValidator(partial(load_components, Universe, presets=UNIVERSES))
-    ] = components_field()
+    universe: Annotated[Universe, components_loader(lambda _: Universe, UNIVERSES)] = (
+        components_field()
+    )
     points_to_win: Whole = Field(8, ge=1, le=MAX_POINTS_TO_WIN, description="Points that win.")
     hand_limit: Whole = Field(7, ge=0, le=MAX_HAND, description="Cards kept at a turn's end.")
     max_offers: Whole = Field(
@@ -56,10 +57,17 @@ class Options(BaseOptions):
         True, description="A base may be founded on a planet that was reached by `spend`."
     )
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self.universe.check_enough_for(self.players)
-        return self
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check(cls, data: Any, build: ModelWrapValidatorHandler[Self]) -> Self:
+        options = build(data)
+        try:
+            options.universe.check_enough_for(options.players)
+        except ValueError as error:
+            source = data.get("universe") if isinstance(data, dict) else None
+            file = f"{source}: " if isinstance(source, str | os.PathLike) else ""
+            raise ValueError(f"universe: {file}{error}") from None
+        return options
 
 
 def prepare(state: State, options: Options, universe: Universe) -> None:

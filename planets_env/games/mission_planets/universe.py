@@ -1,11 +1,13 @@
 """A universe as data: its tiles, cards, roulette and scoring."""
 
+import re
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from planets_env.core.checks import Model, Name, Whole
+from planets_env.core.checks import Whole, as_integer
+from planets_env.core.components import Components, Keyword, distinct_keys
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.errors import unknown
 from planets_env.games.mission_planets.state import (
@@ -32,10 +34,20 @@ PLANET_CARDS = tuple(CARD_NUMBERS)[:PLANET_KINDS]
 SPACE_CARDS = tuple(CARD_NUMBERS)[PLANET_KINDS:]
 DRAW_CELLS = {f"+{draws}": draws for draws in range(1, MAX_DRAWS + 1)}
 
+
+def _cell_name(cell: Any) -> Any:
+    """TOML reads a `+1` without quotes as a number."""
+    number = as_integer(cell)
+    if number is not None:
+        return f"{number:+}"
+    return re.sub(r"\+\s+", "+", cell) if isinstance(cell, str) else cell
+
+
 Amount = Annotated[Whole, Field(ge=0, le=MAX_OF_A_CARD)]
+Cell = Annotated[Keyword, BeforeValidator(_cell_name)]
 
 
-class PlanetKind(Model):
+class PlanetKind(Components):
     """The tiles and cards of one kind of planet, and what bases there score."""
 
     tiles: Whole = Field(ge=1, le=MAX_PLANETS)
@@ -44,17 +56,17 @@ class PlanetKind(Model):
     cards: Amount
 
 
-class Universe(Model):
+class Universe(Components):
     """The components of Mission Planets. The black hole's die needs all six kinds of planet."""
 
     rows: tuple[Annotated[Whole, Field(ge=1, le=MAX_SPOTS)], ...] = Field(max_length=MAX_SPOTS)
     space_tiles: Whole = Field(ge=2, le=MAX_SPACE_TILES)
     alien_tiles: Whole = Field(0, ge=0, le=MAX_ALIEN_TILES)
     bases: Whole = Field(ge=1, le=MAX_PLANETS)
-    starting_hand: tuple[Name, ...] = Field(max_length=MAX_DECK)
-    roulette: tuple[Name, ...] = Field(min_length=DIE_FACES, max_length=MAX_ROULETTE)
-    planets: dict[Name, PlanetKind]
-    space_cards: dict[Name, Amount]
+    starting_hand: tuple[Keyword, ...] = Field(max_length=MAX_DECK)
+    roulette: tuple[Cell, ...] = Field(min_length=DIE_FACES, max_length=MAX_ROULETTE)
+    planets: Annotated[dict[Keyword, PlanetKind], distinct_keys(Keyword)]
+    space_cards: Annotated[dict[Keyword, Amount], distinct_keys(Keyword)]
 
     @cached_property
     def planet_kinds(self) -> dict[str, str]:

@@ -6,7 +6,8 @@ from typing import Annotated, Self
 from pydantic import Field, FiniteFloat, model_validator
 
 from planets_env.core.actions import spelling
-from planets_env.core.checks import Model, Name, Whole
+from planets_env.core.checks import Whole
+from planets_env.core.components import Components, Label, distinct_keys
 from planets_env.core.errors import unknown
 from planets_env.games.space_pirates.state import (
     HARBOR,
@@ -22,9 +23,10 @@ ASTEROID_FACE = "asteroid"
 _MAX_LINKS = MAX_PLACES**2 * MAX_COLORS
 
 Amount = Annotated[Whole, Field(ge=0, le=MAX_PLANETS)]
+Places = Annotated[dict[Label, tuple[FiniteFloat, FiniteFloat]], distinct_keys(Label)]
 
 
-class TreasureMix(Model):
+class TreasureMix(Components):
     """How many treasures there are of each kind."""
 
     plain: Amount = 0
@@ -37,15 +39,20 @@ class TreasureMix(Model):
         """The amounts in the engine's order of kinds."""
         return [getattr(self, kind.label) for kind in Treasure]
 
+    def check_fits(self, planets: int) -> None:
+        """Refuse a mix that does not have one treasure for each planet."""
+        if (treasures := sum(self.counts())) != planets:
+            raise ValueError(f"treasures: there are {treasures} for {planets} planets")
 
-class Board(Model):
+
+class Board(Components):
     """The components of Space Pirates. Paths and bridges run both ways."""
 
-    die: tuple[Name, ...] = Field(min_length=1, max_length=MAX_FACES)
-    paths: tuple[tuple[Name, Name, Name], ...] = Field(max_length=_MAX_LINKS)
-    bridges: tuple[tuple[Name, Name], ...] = Field((), max_length=_MAX_LINKS)
+    die: tuple[Label, ...] = Field(min_length=1, max_length=MAX_FACES)
+    paths: tuple[tuple[Label, Label, Label], ...] = Field(max_length=_MAX_LINKS)
+    bridges: tuple[tuple[Label, Label], ...] = Field((), max_length=_MAX_LINKS)
     treasures: TreasureMix
-    places: dict[Name, tuple[FiniteFloat, FiniteFloat]] = Field(min_length=2, max_length=MAX_PLACES)
+    places: Places = Field(min_length=2, max_length=MAX_PLACES)
 
     @cached_property
     def place_numbers(self) -> dict[str, int]:
@@ -71,9 +78,7 @@ class Board(Model):
             raise ValueError("places: two names differ in their spaces or underscores alone")
         if len(self.colors) > MAX_COLORS:
             raise ValueError(f"die: has {len(self.colors)} colors, and the limit is {MAX_COLORS}")
-        planets, treasures = len(self.places) - 1, sum(self.treasures.counts())
-        if treasures != planets:
-            raise ValueError(f"treasures: there are {treasures} for {planets} planets")
+        self.treasures.check_fits(len(self.places) - 1)
         for start, end, color in self.paths:
             self._check_ends("paths", start, end)
             if color not in self.colors:
@@ -96,6 +101,7 @@ class Board(Model):
     def _unreachable(self) -> list[str]:
         links = {frozenset(path[:2]) for path in self.paths}
         reached = {HARBOR_NAME}
-        for _ in self.places:
-            reached = reached.union(*(link for link in links if link & reached))
+        while onward := {link for link in links if link & reached}:
+            reached = reached.union(*onward)
+            links -= onward
         return [place for place in self.places if place not in reached]

@@ -9,7 +9,7 @@ from planets_env.core.integrity import check_counts, check_turn, decider, requir
 from planets_env.games.space_pirates.rules.battle import adversary, first_to_choose, opponents_met
 from planets_env.games.space_pirates.rules.survey import all_places, survey
 from planets_env.games.space_pirates.rules.turn import leaders
-from planets_env.games.space_pirates.state import ABOARD, TREASURE_KINDS, Phase, State
+from planets_env.games.space_pirates.state import ABOARD, TREASURE_KINDS, Phase, State, Treasure
 
 
 def restore(state: State) -> None:
@@ -32,7 +32,8 @@ def _check_treasures(state: State) -> None:
     buried = [state.treasure[planet] for planet in listed(state.stocked)]
     total = hands.sum(0) + used.sum(0) + np.bincount(buried, minlength=TREASURE_KINDS)
     require(np.array_equal(total, list(state.supply)), "treasures have appeared or vanished")
-    require(total.sum() <= count(state.planets), "there are more treasures than planets")
+    require((total <= np.asarray(state.mix)).all(), "there are treasures that the board lacks")
+    require(not used[:, Treasure.PLAIN].any(), "a plain treasure has no power to use")
     require(np.array_equal(hands.sum(1), list(state.hand_size)), "a hand's size is miscounted")
     require(not used[state.players :].any(), "a missing seat has used a treasure")
     check_counts(state.known, hands, state.players)

@@ -1,16 +1,17 @@
 """The rule options of Space Pirates, and the template that they make."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, StrictBool
+from pydantic import Field, StrictBool
 
 from planets_env.core.checks import Whole
+from planets_env.core.components import components_field, components_loader, tidy_keys
 from planets_env.core.engine.native import bit
 from planets_env.core.engine.sets import below
-from planets_env.core.options import BaseOptions, components_field, load_components
+from planets_env.core.options import BaseOptions
 from planets_env.games.space_pirates.board import ASTEROID_FACE, Board
+from planets_env.games.space_pirates.generator import RandomBoards
 from planets_env.games.space_pirates.rules.survey import survey
 from planets_env.games.space_pirates.state import (
     ABOARD,
@@ -24,17 +25,29 @@ from planets_env.games.space_pirates.state import (
 BOARDS = Path(__file__).parent / "boards"
 
 
+def _board_model(data: Any) -> type[Board | RandomBoards]:
+    """The generator's settings ask for a number of `planets`, where a board lists `places`."""
+    keys = tidy_keys(data) if isinstance(data, dict) else {}
+    generated = isinstance(data, RandomBoards) or ("planets" in keys and "places" not in keys)
+    return RandomBoards if generated else Board
+
+
 class Options(BaseOptions):
     """The options of both modes."""
 
     players: Whole = Field(2, ge=2, le=MAX_PLAYERS, description="Number of seats.")
-    board: Annotated[Board, BeforeValidator(partial(load_components, Board, presets=BOARDS))] = (
+    board: Annotated[Board | RandomBoards, components_loader(_board_model, BOARDS)] = (
         components_field()
     )
     may_stay: StrictBool = Field(False, description="A player who can fly may wait instead.")
     bridge_in_asteroids: StrictBool = Field(
         True, description="Advanced mode: bridges are open on an asteroid roll too."
     )
+
+
+def boards(options: Options) -> list[Board]:
+    """The boards that a game may be dealt on."""
+    return options.board.boards() if isinstance(options.board, RandomBoards) else [options.board]
 
 
 def prepare(state: State, options: Options, board: Board, *, advanced: bool) -> None:
@@ -65,7 +78,7 @@ def prepare(state: State, options: Options, board: Board, *, advanced: bool) -> 
     in_order = [kind for kind in Treasure for _ in range(counts[kind])]
     for planet, kind in enumerate(in_order):
         state.treasure[planet] = kind
-        state.supply[kind] += 1
+        state.mix[kind] = state.supply[kind] = counts[kind]
     for seat in range(MAX_PLAYERS):
         state.ship[seat] = HARBOR
         state.pirate[seat] = ABOARD

@@ -10,7 +10,7 @@ from planets_env.games.space_pirates.actions import ACTION_COUNT
 from planets_env.games.space_pirates.integrity import restore
 from planets_env.games.space_pirates.names import action_names, event_forms
 from planets_env.games.space_pirates.observation import Graph, Observation, Secrets, expose, observe
-from planets_env.games.space_pirates.options import Options, prepare
+from planets_env.games.space_pirates.options import Options, boards, prepare
 from planets_env.games.space_pirates.position import Position
 from planets_env.games.space_pirates.rules.secrets import conceal, imagine
 from planets_env.games.space_pirates.rules.treasures import points
@@ -34,7 +34,7 @@ SIMPLE = GameSpec(
     options=Options,
     view=SpacePiratesView,
     position=Position,
-    worlds=lambda options: [options.board],
+    worlds=boards,
     prepare=partial(prepare, advanced=False),
     action_names=action_names,
     event_forms=event_forms,

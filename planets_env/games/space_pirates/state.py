@@ -50,7 +50,8 @@ class State(BaseState):
     paths: Grid = bit_sets(MAX_PLACES, MAX_COLORS, of=MAX_PLACES, saved=False)
     neighbors: Row = bit_sets(MAX_PLACES, of=MAX_PLACES, saved=False)
     bridges: Row = bit_sets(MAX_PLACES, of=MAX_PLANETS, saved=False)
-    supply: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, doc="the treasures in this game")
+    mix: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, saved=False, doc="the board's treasures")
+    supply: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, doc="those in play; fewer in a position")
 
     phase: int = ints(high=max(Phase))
     roll: int = ints(high=ASTEROID_ROLL)

@@ -5,18 +5,19 @@ from planets_env.core.engine.dice import blind_pick
 from planets_env.core.engine.native import bit, copy, scratch
 from planets_env.core.engine.sets import has, total
 from planets_env.core.engine.structs import Row
-from planets_env.games.mission_planets.rules.scoring import points, points_known
-from planets_env.games.mission_planets.rules.turn import win_is_overdue
+from planets_env.games.mission_planets.rules.scoring import points, points_known, secret_points
+from planets_env.games.mission_planets.rules.turn import bases_at_last_check, win_is_overdue
 from planets_env.games.mission_planets.state import (
     ANY_PLANET_CARD,
     ANY_SPACE_CARD,
     CARD_KINDS,
     NO_CARD,
     PLANET_KINDS,
+    Card,
     State,
 )
 
-_MOST_DEALS = 100_000
+_MOST_DEALS = 10_000
 
 
 @rule
@@ -36,9 +37,14 @@ def conceal(state: State, seat: int) -> None:
 @rule
 def imagine(state: State, seat: int) -> None:
     """Deal the unseen cards again and again, until the points fit what the seat has seen."""
-    for _ in range(_MOST_DEALS):
+    pile = scratch(CARD_KINDS)
+    for deals in range(_MOST_DEALS + 1):
         conceal(state, seat)
-        _deal_unseen(state, seat)
+        _gather_unseen(state, pile)
+        if deals < _MOST_DEALS:
+            _deal_at_random(state, seat, pile)
+        else:
+            _deal_fewest_points(state, seat, pile)
         if _points_fit(state, seat):
             break
     for holder in range(state.players):
@@ -55,9 +61,7 @@ def know_own_hand(state: State, seat: int) -> None:
 
 
 @rule
-def _deal_unseen(state: State, seat: int) -> None:
-    """Places that take only one sort of card are filled first, so that the rest always fits."""
-    pile = scratch(CARD_KINDS)
+def _gather_unseen(state: State, pile: Row) -> None:
     for card in range(CARD_KINDS):
         pile[card] = state.supply[card] - (state.bank[card] if card < PLANET_KINDS else 0)
         for holder in range(state.players):
@@ -66,10 +70,11 @@ def _deal_unseen(state: State, seat: int) -> None:
         if state.deck[index] != NO_CARD:
             pile[state.deck[index]] -= 1
 
-    for index in range(state.deck_size):
-        if state.deck[index] == NO_CARD:
-            state.deck[index] = blind_pick(state, pile, PLANET_KINDS, CARD_KINDS)
-            pile[state.deck[index]] -= 1
+
+@rule
+def _deal_at_random(state: State, seat: int, pile: Row) -> None:
+    """Places that take only one sort of card are filled first, so that the rest always fits."""
+    _fill_deck(state, pile)
     for holder in range(state.players):
         count = state.known[seat, holder]
         _top_up(state, holder, pile, 0, PLANET_KINDS, count[ANY_PLANET_CARD])
@@ -79,11 +84,57 @@ def _deal_unseen(state: State, seat: int) -> None:
 
 
 @rule
+def _fill_deck(state: State, pile: Row) -> None:
+    for index in range(state.deck_size):
+        if state.deck[index] == NO_CARD:
+            state.deck[index] = blind_pick(state, pile, PLANET_KINDS, CARD_KINDS)
+            pile[state.deck[index]] -= 1
+
+
+@rule
 def _top_up(state: State, holder: int, pile: Row, first: int, stop: int, amount: int) -> None:
     for _ in range(amount - total(state.hand[holder], first, stop)):
         card = blind_pick(state, pile, first, stop)
         pile[card] -= 1
         state.hand[holder, card] += 1
+
+
+@rule
+def _deal_fewest_points(state: State, seat: int, pile: Row) -> None:
+    """A deal that fits whenever any does, for universes so rich in secret points that luck fails.
+
+    The hands with least room for them choose first, and the deck takes what is left.
+    """
+    for holder in range(state.players):
+        _top_up(state, holder, pile, 0, PLANET_KINDS, state.known[seat, holder, ANY_PLANET_CARD])
+    pressed = bit(state.turn_seat)
+    if state.done:
+        pressed = 0
+        for holder in range(state.players):
+            pressed |= bit(holder) * (state.bases[holder] & state.planets_of[Card.SAND] != 0)
+    for holders in (pressed, ~pressed):
+        for holder in range(state.players):
+            if has(holders, holder):
+                space_cards = state.known[seat, holder, ANY_SPACE_CARD]
+                _top_up_cheaply(state, holder, pile, PLANET_KINDS, space_cards)
+                _top_up_cheaply(state, holder, pile, 0, state.hand_size[holder])
+    _fill_deck(state, pile)
+
+
+@rule
+def _top_up_cheaply(state: State, holder: int, pile: Row, first: int, amount: int) -> None:
+    hand = state.hand[holder]
+    bases = state.bases[holder] if state.done else bases_at_last_check(state, holder)
+    for _ in range(amount - total(hand, first, CARD_KINDS)):
+        cheapest, least = NO_CARD, 0
+        for card in range(first, CARD_KINDS):
+            hand[card] += 1
+            worth = secret_points(state, bases, hand)
+            hand[card] -= 1
+            if pile[card] and (cheapest == NO_CARD or worth < least):
+                cheapest, least = card, worth
+        pile[cheapest] -= 1
+        hand[cheapest] += 1
 
 
 @rule

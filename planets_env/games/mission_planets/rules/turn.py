@@ -120,16 +120,19 @@ def has_won(state: State) -> bool:
 
 
 @rule
+def bases_at_last_check(state: State, seat: int) -> int:
+    """A new base counts toward the win only once its toll is settled."""
+    in_toll = state.phase == Phase.TOLL and seat == state.turn_seat
+    return state.bases[seat] & ~bit(state.ship[seat]) if in_toll else state.bases[seat]
+
+
+@rule
 def win_is_overdue(state: State) -> bool:
     """Whether the player in turn had enough points at the latest check. No live game is so."""
     seat = state.turn_seat
-    if state.phase == Phase.PLACE:
-        return False
-    if state.phase != Phase.TOLL:
-        return has_won(state)
-    before = state.bases[seat] & ~bit(state.ship[seat])
-    secret = secret_points(state, before, state.hand[seat])
-    return points_for(state, before) + secret >= state.points_to_win
+    bases = bases_at_last_check(state, seat)
+    had = points_for(state, bases) + secret_points(state, bases, state.hand[seat])
+    return state.phase != Phase.PLACE and had >= state.points_to_win
 
 
 @rule

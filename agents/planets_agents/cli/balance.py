@@ -1,0 +1,37 @@
+"""`planets balance`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from planets_agents.cli import common
+from planets_agents.reports.figure import check_plot_name
+
+
+def balance(
+    name: common.GameName,
+    agent: Annotated[str, typer.Option(help=f"Plays every seat: {common.AGENT_FORMS}")] = "greedy",
+    games: Annotated[int, typer.Option(help="Each on a deal of its own.")] = 2000,
+    seed: common.Seed = 0,
+    rule: common.Rules = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the result as .png, .svg or .pdf.")
+    ] = None,
+    on_error: common.OnError = "raise",
+    out: common.Out = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Measure a game's length, the advantage by turn order, and the use of each action."""
+    from planets_agents.worlds.balance import balance as measure
+
+    if plot:
+        check_plot_name(plot)
+    rules = common.parse_rules(rule, name)
+    with common.running_agents():
+        result = measure(name, agent, games, seed, on_error=on_error, progress=True, **rules)
+    try:
+        common.print_report(result, as_json, out)
+    finally:
+        if plot:
+            result.plot(plot)
