@@ -11,6 +11,7 @@ from planets_env.core.files import write_atomically
 from planets_training import folder as files
 from planets_training.config import Config, revised
 from planets_training.curves import draw_curve
+from planets_training.learner import usable_device
 from planets_training.results import RunResult, SeedsResult
 from planets_training.run import check_agents, train
 
@@ -36,6 +37,8 @@ def train_seeds(
     seeds, top = integer("seeds", seeds, 1, 1000), Path(out)
     configs = [revised(config, {"seed": config.seed + offset}) for offset in range(seeds)]
     check_agents(config)
+    if ray is None:
+        usable_device(config.device)
     with open_runner(workers, ray) as runner, files.claim(top, config, resume, overwrite, seeds):
         folders = [files.seed_folder(top, each.seed).absolute() for each in configs]
         if ray is None:
