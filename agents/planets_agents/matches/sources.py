@@ -5,12 +5,11 @@ import os
 from pathlib import Path
 from pkgutil import resolve_name
 
+from planets_agents.policies.files import POLICY_FILE
 from planets_agents.reports.provenance import fingerprint
 from planets_env import AgentSource
 from planets_env.core.agents import agent_names, split_settings
 from planets_env.core.registry import versioned
-
-_WEIGHTS = (".safetensors", ".zip")
 
 
 def policy_path(source: AgentSource) -> Path | None:
@@ -18,7 +17,10 @@ def policy_path(source: AgentSource) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     name = _without_settings(source)
-    return Path(name) if not _is_installed(name) and os.path.lexists(name) else None
+    if isinstance(source, str) and _is_installed(name):
+        return None
+    path = os.path.expanduser(name)  # noqa: PTH111 - Path raises for an unknown user.
+    return Path(path) if os.path.lexists(path) else None
 
 
 def identity(source: AgentSource) -> str | None:
@@ -27,8 +29,7 @@ def identity(source: AgentSource) -> str | None:
     It is `None` for code that has no file. The source must have been loaded once already.
     """
     if path := policy_path(source):
-        files = [path] if path.is_file() else [f for f in path.iterdir() if f.suffix in _WEIGHTS]
-        return _hash(files)
+        return fingerprint((path / POLICY_FILE if path.is_dir() else path).read_bytes())
     code: object = source
     if isinstance(source, str | os.PathLike):
         if _is_installed(name := _without_settings(source)):
@@ -36,7 +37,7 @@ def identity(source: AgentSource) -> str | None:
         code = resolve_name(name)
     try:
         definition = code if inspect.isclass(code) or inspect.isfunction(code) else type(code)
-        return _hash([Path(inspect.getfile(definition))])
+        return fingerprint(Path(inspect.getfile(definition)).read_bytes())
     except (TypeError, OSError):
         return None
 
@@ -47,7 +48,3 @@ def _without_settings(source: str | os.PathLike[str]) -> str:
 
 def _is_installed(name: str) -> bool:
     return versioned(name) in map(versioned, agent_names())
-
-
-def _hash(files: list[Path]) -> str:
-    return fingerprint(b"".join(file.read_bytes() for file in sorted(files)))

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from match_agents import HERE, GreedyInBatches
+
+import planets_env as pe
+from planets_agents import BenchmarkResult, benchmark, match
+from planets_agents.exam.result import side_by_side
+from planets_agents.exam.suite import SUITES
+from planets_env.core.seeds import Domain
+
+ROOT = HERE.parents[1]
+PUBLISHED = ROOT / "benchmarks" / "results" / "strength"
+SAMPLE = HERE / "samples" / "benchmark-v1.json"
+
+
+@pytest.mark.parametrize(
+    "agent", ["random", "greedy", pytest.param("search", marks=pytest.mark.slow)]
+)
+def test_the_published_results_repeat(agent):
+    """This also freezes the suite: its deals, its opponents and the rules."""
+    published = BenchmarkResult.load(PUBLISHED / f"{agent}.json")
+    sat = benchmark(agent)
+    assert len(sat.sections) == len(SUITES["v0"])
+    assert sat.tables() == published.tables()
+
+
+def test_the_page_shows_the_saved_results():
+    page = (ROOT / "docs" / "benchmarking.md").read_text(encoding="utf-8")
+    saved = [BenchmarkResult.load(path) for path in PUBLISHED.iterdir()]
+    assert len(saved) >= 3
+    table = page.partition("<!-- table: benchmark -->")[2].partition("<!-- end -->")[0]
+    heading, _, *rows = (line.strip("| ").split(" | ") for line in table.strip().splitlines())
+    for result in saved:
+        column = heading.index(result.agent)
+        assert [[*row[:3], row[column]] for row in rows] == side_by_side([result]).rows
+
+
+def test_its_deals_are_apart_from_a_matchs_and_scale_up():
+    first = benchmark("greedy", "space_pirates", scale=3).sections[0]
+    lineup = "space_pirates", ["greedy", "random"], 3 * SUITES["v0"][0].games
+    assert first.mean_score == match(*lineup, domain=Domain.BENCHMARK).agents[0].mean_score
+    assert first.mean_score != match(*lineup).agents[0].mean_score
+
+
+def test_an_agent_sits_out_what_it_refuses():
+    class Specialist(GreedyInBatches):
+        def bind(self, ruleset):
+            if (ruleset.name, ruleset.players) != ("mission_planets", 4):
+                raise pe.InvalidInput("it is not my game.")
+            self.bound_to = ruleset
+
+        def act_views(self, views, seeds):
+            assert views.ruleset is self.bound_to
+            return super().act_views(views, seeds)
+
+    result = benchmark(Specialist())
+    assert [section.rules for section in result.sections] == [{}, {"max_offers": 0}]
+    assert "Not played: space_pirates-v0, 2 players: it is not my game." in str(result)
+    with pytest.raises(pe.InvalidInput, match="not my game"):
+        benchmark(Specialist, "space_pirates")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"agent": "gredy"}, "Did you mean 'greedy'"),
+        ({"only": "pirates"}, "Unknown game"),
+        ({"suite": "v9"}, "Unknown suite"),
+        ({"scale": 0}, "scale must be"),
+        ({"on_error": "skip"}, "Unknown on_error"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(pe.InvalidInput, match=message):
+        benchmark(**{"agent": "greedy", **options})
+
+
+def test_the_frozen_sample_loads_and_saves_alike(tmp_path):
+    sample = BenchmarkResult.load(SAMPLE)
+    sample.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == SAMPLE.read_text()
+    with pytest.raises(pe.InvalidInput, match="one suite at one scale"):
+        side_by_side([sample, sample.model_copy(update={"scale": 2})])
+
+
+@pytest.mark.parametrize("change", [{"version": 2}, {"sections": []}, {"format": "other"}])
+def test_a_foreign_file_is_refused(tmp_path, change):
+    (tmp_path / "odd.json").write_text(json.dumps(json.loads(SAMPLE.read_text()) | change))
+    with pytest.raises(pe.InvalidInput, match=next(iter(change))):
+        BenchmarkResult.load(tmp_path / "odd.json")

@@ -1,0 +1,55 @@
+import threading
+
+import pytest
+from match_agents import Dicey, Dying, Faulty, Network, same_games
+
+import planets_env as pe
+from planets_agents import AgentFailed, match
+from planets_agents.jobs import WorkerLost, open_runner
+
+GAME = "space_pirates"
+
+
+def test_workers_change_nothing():
+    class Local(Dicey):
+        """Cannot be imported, like a class in a notebook."""
+
+    agents = [Local(), Network, "greedy"]
+    alone = match(GAME, agents, precision=0.06, max_rounds=40)
+    shared = match(GAME, agents, precision=0.06, max_rounds=40, workers=3)
+    assert alone.games > 72
+    assert same_games(alone, shared)
+    assert alone.to_dict() == shared.to_dict()
+
+
+def test_workers_report_the_same_failure():
+    failures = []
+    for workers in (1, 2):
+        with pytest.raises(AgentFailed) as caught:
+            match(GAME, ["greedy", Faulty], 100, workers=workers)
+        failures.append((str(caught.value), caught.value.record))
+    assert failures[0] == failures[1]
+
+
+def test_a_worker_that_dies_is_reported():
+    with pytest.raises(WorkerLost, match="died"):
+        match(GAME, ["greedy", Dying], 2, workers=2)
+
+
+def test_the_runner_keeps_order_and_carries_errors():
+    def lack(job):
+        raise pe.MissingExtra("Drawing", "render")
+
+    locked = Dicey()
+    locked.lock = threading.Lock()
+    with open_runner(2) as runner:
+        assert list(runner.map(lambda job: job**2, range(100))) == [n**2 for n in range(100)]
+        with pytest.raises(pe.PlanetsError, match='needs the "render" extra'):
+            list(runner.map(lack, [0]))
+        with pytest.raises(pe.InvalidInput, match="cannot be sent"):
+            list(runner.map(locked.act, [0]))
+
+
+def test_workers_and_a_cluster_exclude_each_other():
+    with pytest.raises(pe.InvalidInput, match="not both"):
+        open_runner(2, "")
