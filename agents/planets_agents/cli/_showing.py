@@ -44,7 +44,8 @@ def parse_turns(text: str | None) -> Turns:
     if not (found := re.fullmatch(r"([0-9]{1,9})(?:(-)([0-9]{1,9})?)?", text.strip())):
         raise InvalidInput(f"--turns must be like 10-20, 10- or 10, not {text!r}.")
     last = found[3] if found[2] else found[1]
-    return int(found[1]), int(last) if last else None
+    first = int(found[1])
+    return first, integer("The last turn", int(last), first) if last else None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pydantic import Field
 from planets_agents.progress import progress_bar
 from planets_env import AgentSource, InvalidInput, View
 from planets_env.core.agents import AgentMaker, agent_names, split_settings
-from planets_env.core.checks import Model, as_integer, integer, validated
+from planets_env.core.checks import Model, Whole, as_integer, integer, validated
 from planets_env.core.engine.streams import derive
 from planets_env.core.records import FORFEIT_NAME, Record
 from planets_env.core.ruleset import Ruleset
@@ -27,7 +27,7 @@ Shares = dict[str, float]
 class Preferences(Model):
     """The note's layout."""
 
-    version: Annotated[int, Field(ge=1, le=VERSION)] = VERSION
+    version: Whole = Field(VERSION, ge=1, le=VERSION)
     sources: list[str | None]
     """For each seat, whose preferences these are."""
     decisions: list[dict[str, Annotated[float, Field(ge=0, le=1)]] | None]
