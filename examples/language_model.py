@@ -34,7 +34,7 @@ class LanguageModelAgent:
         self._random = random.Random(0)
 
     def __deepcopy__(self, memo: dict[int, object]) -> "LanguageModelAgent":
-        """A match copies its agents for each game. The copies share the model and the counts."""
+        """An agent is copied for each further seat. The copies share the model and the counts."""
         return copy.copy(self)
 
     def reset(self, seat: int, seed: int) -> None:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from planets_agents.play.thinking import ThinkingTimes
 from planets_env import Game, IllegalAction, InvalidInput, Record, View
 from planets_env.core.agents import AgentMaker, AgentSource, agent_name
 from planets_env.core.engine.streams import derive
@@ -76,6 +77,7 @@ class Table:
             if seat != self.seat
         }
         self._adviser = AgentMaker(adviser, self._ruleset)()
+        self._thinking = ThinkingTimes()
         self.deal(seed)
 
     def deal(self, seed: int | None = None) -> list[Frame]:
@@ -114,7 +116,7 @@ class Table:
         before = self._before_draft or self._game.clone()
         # A draft pauses even before a forced move, so that the person can still take it back.
         if (move := next(self._moves, None)) is None:
-            self._moves = _unfold(self._game, action)
+            self._moves = self._unfold(action)
             move = next(self._moves)
         self._before_draft = before if move.draft else None
         if move.draft:
@@ -141,7 +143,11 @@ class Table:
         if view.done:
             raise IllegalAction("The game is over, so there is nothing to advise.")
         if view not in self._hints:
-            self._hints[view] = self._choice_of(self._adviser, view)
+            try:
+                self._hints[view] = self._choice_of(self._adviser, view)
+            except Exception as error:  # A broken adviser must not cost the game.
+                _log.exception("The adviser failed.")
+                raise IllegalAction("There is no hint, because the adviser failed.") from error
         return self._hints[view]
 
     def record(self) -> Record:
@@ -153,18 +159,31 @@ class Table:
     def _play_bots(self) -> Iterator[Frame]:
         while (seat := self._game.to_act) in self._bots:
             try:
-                action = self._choice_of(self._bots[seat], self._game.view(seat))
+                with self._thinking.measure(seat):
+                    action = self._choice_of(self._bots[seat], self._game.view(seat))
             except Exception:  # Anybody's code may sit here. The game keeps a record to debug.
                 _log.exception("The agent %r in seat %d failed.", self.agents[seat], seat)
                 yield self._forfeit("failed to choose a legal action, and forfeited")
             else:
-                yield from self._watch(_unfold(self._game, action))
+                yield from self._watch(self._unfold(action))
 
     def _choice_of(self, agent: Any, view: View) -> int:
         action = self._game.action_id(agent.act(view))
         if action not in view.legal_actions():
             raise IllegalAction(f"An agent chose {view.action_names[action]!r}, which is illegal.")
         return action
+
+    def _unfold(self, action: int) -> Iterator[_Move]:
+        """An action and the forced ones after it, one at a time."""
+        game, before, chosen = self._game, self.view, True
+        draft = game.view(game.to_act).explain(action).draft
+        for events in game.unfold(action):
+            if not chosen:
+                self._thinking.feign(before)
+            yield _Move(events, draft)
+            if not game.done:  # If a move follows, it is the only legal one.
+                before, chosen = self.view, False
+                draft = game.view(game.to_act).explain(game.legal_actions()[0]).draft
 
     def _watch(self, moves: Iterator[_Move]) -> Iterator[Frame]:
         for move in moves:
@@ -198,12 +217,3 @@ def _human_seat(agents: Sequence[AgentSource]) -> int:
 def _reset(agent: Any, seat: int, seed: int) -> None:
     if hasattr(agent, "reset"):
         agent.reset(seat, seed)
-
-
-def _unfold(game: Game, action: int) -> Iterator[_Move]:
-    """An action and the forced ones after it, one at a time."""
-    draft = game.view(game.to_act).explain(action).draft
-    for events in game.unfold(action):
-        yield _Move(events, draft)
-        if not game.done:  # If a move follows, it is the only legal one.
-            draft = game.view(game.to_act).explain(game.legal_actions()[0]).draft

@@ -38,7 +38,9 @@ export function markPiece(action, className) {
 }
 
 function addRing(drawing, piece, sort, choices, play) {
-  const ring = outline(drawing, piece, sort === "place");
+  const round = sort === "place";
+  // A card's or a panel's own frame, without the badges that stick out of it.
+  const ring = outline(drawing, (!round && piece.querySelector("rect, use")) || piece, round);
   const costly = choices.every((choice) => choice.costly);
   ring.classList.add("ring");
   ring.classList.toggle("costly", costly);

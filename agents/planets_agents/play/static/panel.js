@@ -13,7 +13,6 @@ export function showChoices(choices, play) {
     } else if (alike[0].piece) {
       blocks.push(element("div", "row", ...buttons));
     } else {
-      buttons[0].classList.add("main");
       last.append(...buttons);
     }
   }

@@ -76,8 +76,9 @@ async function replay() {
     if (skipping || !pause) return;
     stage.stage = "watching";
     showPicture(frame.picture);
+    const news = scene.story.slice(byId("story").childElementCount, frame.told);
+    byId("question").textContent = news.map((line) => line.words).join("\n");
     tellStory(scene, frame.told);
-    byId("question").textContent = scene.story[frame.told - 1]?.words ?? "";
     await new Promise((resolve) => setTimeout((wake = resolve), pause));
   }
 }

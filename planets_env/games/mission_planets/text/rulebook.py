@@ -43,7 +43,7 @@ def rules_text(view: "MissionPlanetsView") -> str:
         "If others have a base there you owe one of them a toll: pay:<card> gives any card, or "
         "fight starts a duel at even odds, which costs nothing if won and a random card if lost. "
         "Your base stands either way.",
-        " ".join([f"Space cards ({items(universe.space_cards)}):", *cards]) if cards else "",
+        "\n- ".join([f"Space cards ({items(universe.space_cards)}):", *cards]) if cards else "",
         _trade(options) if options.max_offers else "There is no trade in this game.",
     ]
     return "\n\n".join(filter(None, paragraphs))

@@ -1,0 +1,92 @@
+"""`planets play`, mostly with `--terminal`."""
+
+import io
+from queue import Queue
+
+import pytest
+
+import planets_env as pe
+from planets_agents.cli import main
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run(*args, typed=()):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in typed)))
+        with pytest.raises(SystemExit) as ending:
+            main(["play", *map(str, args)])
+        return ending.value.code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.mark.parametrize("name", ["space_pirates", "space_pirates_advanced", "mission_planets"])
+def test_a_whole_game_by_numbers(run, name, tmp_path):
+    args = name, "human", "greedy", "--terminal", "--seed", 1, "--records", tmp_path
+    code, out = run(*args, typed=["1"] * 3000)
+    [path] = tmp_path.iterdir()
+    game = pe.Record.load(path).replay()
+    ending = {(0,): "You won.", (1,): "player_1 won.", (0, 1): "You and player_1 shared the win."}
+    assert code == 0
+    assert f"\n{ending[game.winners]}\nSaved the record" in out
+
+
+def test_commands_names_and_slips(run):
+    typed = [
+        "",
+        "0",
+        "99",
+        "²",
+        "fly",
+        "back",
+        "rules",
+        "hint",
+        "Place: Space 6",
+        "give ice",
+        "back",
+    ]
+    code, out = run("mission_planets", "human", "random", "--terminal", "--seed", 2, typed=typed)
+    assert code == 0
+    assert out.count("There is no choice") == out.count("is not possible now") == 3
+    for words in ["The first to have 8", "Hint: ", "You placed a ship on space_6.", "unfinished"]:
+        assert words in out
+    assert "You offer 1 ice." in out and "You offered" not in out
+
+
+def test_a_second_record_leaves_the_first(run, tmp_path):
+    for _ in range(2):
+        run(
+            "space_pirates",
+            "human",
+            "random",
+            "--terminal",
+            "--records",
+            tmp_path,
+            typed=["resign"],
+        )
+    assert len({pe.Record.load(path).seed for path in tmp_path.iterdir()}) == 2
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["random", "random"], "Exactly one seat"),
+        (["human", "random", "--rule", "colour=1"], "Unknown option"),
+        (["human", "random", "--hint", "nobody"], "Unknown agent"),
+        (["human", "random", "--port", 70000], "port must be"),
+        (["human", "random", "--records", __file__], "cannot hold the records"),
+    ],
+)
+def test_a_mistake_is_named(run, args, cause):
+    code, out = run("space_pirates", *args, "--no-browser")
+    assert code == 1
+    assert cause in out
+
+
+def test_the_page_is_announced_and_opened(run, monkeypatch):
+    opened = Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", lambda s: s.server_close())
+    code, out = run("space_pirates", "human", "random")
+    assert code == 0
+    assert f"Play at {opened.get(timeout=30)} " in out
