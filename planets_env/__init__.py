@@ -41,6 +41,7 @@ __all__ = [
     "MissingExtra",
     "Move",
     "NotStarted",
+    "Opponents",
     "PlanetsError",
     "Record",
     "Ruleset",

@@ -1,1 +1,20 @@
+import io
+
+import pytest
 from browsing import browser  # noqa: F401
+
+from planets_agents.cli import main
+
+
+@pytest.fixture
+def planets(capsys, tmp_path, monkeypatch):
+    """Runs a `planets` command line in an empty folder, for its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, typed=()):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{each}\n" for each in typed)))
+        with pytest.raises(SystemExit) as ending:
+            main(line.split() if isinstance(line, str) else list(map(str, line)))
+        return ending.value.code, *capsys.readouterr()
+
+    return run

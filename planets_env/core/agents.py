@@ -27,7 +27,8 @@ class Agent(Protocol):
     - `act_views(views, seeds)`: the same from `Views`, for compiled agents.
 
     An agent that acts in batches serves many games and seats at once, so it must keep nothing
-    from one call to the next, and must draw each row's randomness from that row's seed.
+    from one call to the next, and must draw each row's randomness from that row's seed. Those
+    are uniform 63-bit numbers.
     """
 
     def act(self, view: View) -> int:
@@ -131,6 +132,8 @@ def _creator(text: str, is_path: bool) -> Callable[[], Any]:
         create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), path)
     elif is_path:
         raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
+    elif entry := _installed("planets_env.agents").get(versioned(name.strip().lower())):
+        create = entry.load()
     elif re.fullmatch(r"[\w.]+:[\w.]+", name):
         create = _import(name)
     else:

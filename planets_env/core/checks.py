@@ -102,13 +102,13 @@ class Model(BaseModel):
         return data
 
 
-def validated(model: type[AnyModel], data: Any, subject: str) -> AnyModel:
+def validated(model: type[AnyModel], data: Any, subject: str = "") -> AnyModel:
     """Build a model, or raise one error that names the subject, each bad field and the cause."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
         problems = "; ".join(_describe(problem) for problem in error.errors()[:5])
-        raise InvalidInput(f"{subject}: {problems}") from None
+        raise InvalidInput(f"{subject}: {problems}" if subject else problems) from None
 
 
 def _describe(problem: Any) -> str:

@@ -1,4 +1,4 @@
-"""Boards and universes as people type them: case, stray spaces and accents' forms do not matter."""
+"""Boards, universes and configs as people type them: case, spaces and accents' forms may vary."""
 
 import os
 import re
@@ -8,9 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from planets_env.core.checks import Model, Name, as_integer, validated
+from planets_env.core.checks import Model, Name, as_integer, integer, validated
 from planets_env.core.errors import InvalidInput, unknown
 from planets_env.core.files import read_document
+
+VERSION = 1
+"""Of the formats that people type. A file without a `version` key is of version 1, for good."""
 
 
 def _number_as_text(value: Any) -> Any:
@@ -18,13 +21,14 @@ def _number_as_text(value: Any) -> Any:
     return value if number is None else str(number)
 
 
-def _keyword(text: str) -> str:
-    return re.sub(r"[\s_-]+", "_", text.strip().lower())
+def as_keyword(value: Any) -> Any:
+    """Text in the spelling of our own names. Anything else is passed on as it is."""
+    return re.sub(r"[\s_-]+", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
 Label = Annotated[Name, BeforeValidator(_number_as_text)]
 """A name of the user's choosing, which may be a number, as on many printed boards."""
-Keyword = Annotated[Name, AfterValidator(_keyword)]
+Keyword = Annotated[Name, AfterValidator(as_keyword)]
 """One of the game's own names, so that `New Earth` is `new_earth`."""
 
 
@@ -42,9 +46,7 @@ def distinct_keys(key_type: Any) -> BeforeValidator:
 
 def tidy_keys(data: Any) -> Any:
     """A table with its keys spelled as fields are. Anything else is passed on as it is."""
-    if not isinstance(data, Mapping):
-        return data
-    return _rekeyed(data, lambda key: _keyword(key) if isinstance(key, str) else key)
+    return _rekeyed(data, as_keyword) if isinstance(data, Mapping) else data
 
 
 def _rekeyed(table: Mapping[Any, Any], respell: Callable[[Any], Any]) -> dict[Any, Any]:
@@ -55,8 +57,28 @@ def _rekeyed(table: Mapping[Any, Any], respell: Callable[[Any], Any]) -> dict[An
     return {tidy: table[key] for tidy, key in spellings.items()}
 
 
+def unversioned(data: Any) -> Any:
+    """A whole document with tidy keys, and without its optional `version`."""
+    if isinstance(table := tidy_keys(data), dict):
+        version = integer("version", table.pop("version", VERSION), 1)
+        if version > VERSION:
+            raise InvalidInput(
+                f"version: {version} is newer than this release. Upgrade planets-env."
+            )
+    return table
+
+
+def read_typed(path: str | os.PathLike[str]) -> Any:
+    """Read a board, a universe or a config, as `unversioned` gives it."""
+    data = read_document(path)
+    try:
+        return unversioned(data)
+    except InvalidInput as error:
+        raise InvalidInput(f"{path}: {error}") from None
+
+
 class Components(Model):
-    """Base of boards, universes and their parts."""
+    """Base of boards, universes, configs and their parts."""
 
     @model_validator(mode="before")
     @classmethod
@@ -74,8 +96,8 @@ def components_loader(model_for: Callable[[Any], type[Model]], presets: Path) ->
 
     def load(source: Any) -> Model:
         if not isinstance(source, str | os.PathLike):
-            return model_for(source).model_validate(source)
-        data = read_document(_find(source, presets))
+            return model_for(source).model_validate(unversioned(source))
+        data = read_typed(_find(source, presets))
         return validated(model_for(data), data, str(source))
 
     return BeforeValidator(load)

@@ -53,7 +53,8 @@ class ScaledObservations(BaseWrapper):  # type: ignore[misc]
         return self.env.agent_iter(max_iter)
 
     def state(self) -> Array:
-        return self.ruleset.full_state.scaled(self.env.state().astype(np.int8))
+        state: Array = self.ruleset.full_state.scaled(self.env.state().astype(np.int8))
+        return state
 
     def _convert(self, seen: dict[str, Array]) -> dict[str, Array]:
         return {

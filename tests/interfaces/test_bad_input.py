@@ -149,7 +149,7 @@ def test_one_bad_entry_moves_no_game_of_a_batch(kind, on_illegal):
         (good[:, None], "shape"),
         (good[0], "shape"),
         (None, "shape"),
-        ([good[0], [1]], "whole numbers"),
+        ([good[0], [1]], "cannot be read as an array"),
         (good.astype(float), "whole numbers"),
         (good.astype(bool), "whole numbers"),
         ([good[0], None], "whole numbers"),

@@ -8,22 +8,9 @@ from match_agents import start_planets, wait_for
 
 import planets_env as pe
 from planets_agents import match, tournament
-from planets_agents.cli import main
 
 GAME = "space_pirates"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
-
-
-@pytest.fixture
-def planets(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        with pytest.raises(SystemExit) as ending:
-            main(line.split())
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_json_is_all_that_reaches_standard_output(planets):

@@ -1,21 +1,17 @@
 """`planets play`, mostly with `--terminal`."""
 
-import io
 from queue import Queue
 
 import pytest
 
 import planets_env as pe
-from planets_agents.cli import main
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
+def run(planets):
     def run(*args, typed=()):
-        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in typed)))
-        with pytest.raises(SystemExit) as ending:
-            main(["play", *map(str, args)])
-        return ending.value.code, "".join(capsys.readouterr())
+        code, out, err = planets(["play", *args], typed)
+        return code, out + err
 
     return run
 

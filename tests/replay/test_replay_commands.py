@@ -6,22 +6,13 @@ from pathlib import Path
 import pytest
 from replay_tools import unpacked
 
-from planets_agents.cli import main
-
 WATCH = "watch space_pirates greedy random --rule max_rounds=3"
 
 
 @pytest.fixture
-def planets(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        with pytest.raises(SystemExit) as ending:
-            main(line.split())
-        return ending.value.code, *capsys.readouterr()
-
-    run(f"{WATCH} --record game.json")
-    return run
+def planets(planets):
+    planets(f"{WATCH} --record game.json")
+    return planets
 
 
 def test_a_watched_game_replays_as_the_same_story(planets):

@@ -21,10 +21,10 @@ from planets_agents.cli.common import (
     run,
 )
 from planets_agents.policies import load_policy
-from planets_agents.reports.table import Report, interval, percent, printable
+from planets_agents.reports.formats import printable
+from planets_agents.reports.table import Report, interval, percent
 from planets_env import InvalidInput
 from planets_env.core.agents import parse_settings, split_settings
-from planets_env.core.files import read_document
 from planets_env.core.registry import find_game
 from planets_training import require_extra
 from planets_training.config import Config, make_config, revised
@@ -160,7 +160,7 @@ def _changes(
     options: dict[str, Any],
 ) -> list[Any]:
     """What the command line changes in a config. Later changes win."""
-    changes: list[Any] = [] if file is None else [read_document(file)]
+    changes: list[Any] = [] if file is None else [file]
     if warm_start is not None:  # What is imitated needs no easier rules to be found.
         changes.append({"warm_start": {"agent": warm_start}, "curriculum": {"share": 0}})
     for key, value in parse_settings(settings or ()).items():

@@ -1,14 +1,16 @@
 """Everything that decides a training run. Each game's tuned values are in `configs/`."""
 
-from collections.abc import Mapping
+import os
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from planets_env import InvalidInput, Ruleset
-from planets_env.core.checks import Model, Whole, validated
-from planets_env.core.files import read_document
+from planets_env.core.checks import Whole, validated
+from planets_env.core.components import Components, as_keyword, read_typed, tidy_keys, unversioned
 from planets_env.core.registry import find_game
 from planets_env.core.ruleset import make_ruleset
 
@@ -19,15 +21,19 @@ Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=8192)], ...], Field(min
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
 Positive = Annotated[Amount, Field(gt=0)]
 Share = Annotated[Amount, Field(le=1)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True)]
+Rules = Annotated[dict[str, Any], BeforeValidator(tidy_keys)]
+Change = Mapping[str, Any] | str | os.PathLike[str]
+"""Nested tables such as `{"ppo": {"n_epochs": 2}}`, or a TOML or JSON file of them."""
 
 
-class Network(Model):
-    kind: Literal["scorer", "mlp"] = "mlp"
+class Network(Components):
+    kind: Annotated[Literal["scorer", "mlp"], BeforeValidator(as_keyword)] = "mlp"
     trunk: Widths = (128, 128)
     head: Widths = (48, 32)
 
 
-class Ppo(Model):
+class Ppo(Components):
     """MaskablePPO's settings. Two of them move in a straight line to a final value."""
 
     num_envs: Count = 1024
@@ -45,16 +51,16 @@ class Ppo(Model):
     max_grad_norm: Positive = 0.5
 
 
-class Shaping(Model):
+class Shaping(Components):
     lead: Amount = 0.0
     """The potential of each point by which the learner leads."""
     decision_cost: Amount = 0.0
 
 
-class League(Model):
+class League(Components):
     past_selves: Annotated[Whole, Field(ge=0, le=256)] = 3
     snapshot_steps: Count = 200_000
-    opponents: tuple[str, ...] = ()
+    opponents: tuple[Text, ...] = ()
     opponent_share: Share = 0.5
     """How many seats go to the named opponents, where there are past selves too."""
 
@@ -65,37 +71,37 @@ class League(Model):
         return self
 
 
-class Curriculum(Model):
+class Curriculum(Components):
     """Rules that replace the run's own for the first `share` of it."""
 
-    rules: dict[str, Any] = {}
+    rules: Rules = {}
     share: Share = 0.0
 
 
-class WarmStart(Model):
-    agent: str | None = None
+class WarmStart(Components):
+    agent: Text | None = None
     decisions: Count = 1_000_000
     learning_rate: Positive = 3e-3
     ent_coef: Amount = 0.1
 
 
-class Evaluation(Model):
-    opponents: tuple[str, ...] = ("greedy",)
+class Evaluation(Components):
+    opponents: tuple[Text, ...] = ("greedy",)
     every_steps: Count = 500_000
     games: Count = 1000
-    final_opponents: tuple[str, ...] = ("random", "greedy")
+    final_opponents: tuple[Text, ...] = ("random", "greedy")
     final_games: Count = 4000
 
 
-class Config(Model):
+class Config(Components):
     """A whole run. Build one with `make_config`."""
 
     game: str
-    rules: dict[str, Any] = {}
+    rules: Rules = {}
     seed: Annotated[Whole, Field(ge=0)] = 0
     steps: Count | None = None
     minutes: Positive | None = None
-    device: str = "cpu"
+    device: Annotated[Text, StringConstraints(to_lower=True)] = "cpu"
     threads: Annotated[Whole, Field(ge=1, le=256)] = 1
     checkpoint_seconds: Amount = 60.0
     network: Network = Network()
@@ -123,32 +129,59 @@ class Config(Model):
         return {**self.rules, **self.curriculum.rules}
 
 
-def make_config(name: str, *changes: Mapping[str, Any], **settings: Any) -> Config:
-    """A game's tuned config, changed by nested tables such as `ppo={"n_epochs": 2}` in turn."""
+def make_config(name: str, *changes: Change, **settings: Any) -> Config:
+    """A game's tuned config, changed by files or nested tables such as `ppo={"n_epochs": 2}`."""
     game_id, _ = find_game(name)
     tuned = TUNED / f"{game_id}.toml"
-    start = {"game": game_id, "minutes": 10, **(read_document(tuned) if tuned.exists() else {})}
-    return revised(validated(Config, start, "config"), *changes, settings)
+    start = Config(game=game_id, minutes=10)
+    return revised(start, *([tuned] if tuned.exists() else []), *changes, settings)
 
 
-def revised(config: Config, *changes: Mapping[str, Any]) -> Config:
-    """A config with some of its values replaced, and all of them checked."""
-    table = config.model_dump(mode="json")
-    for change in changes:
-        if not isinstance(change, Mapping):
-            raise InvalidInput(f"A config is a table of settings, not {change!r:.60}.")
-        if change.get("steps") is not None or change.get("minutes") is not None:
-            table |= {"steps": None, "minutes": None}
-        for key, value in change.items():
-            both_tables = isinstance(value, Mapping) and isinstance(table.get(key), dict)
-            table[key] = {**table[key], **value} if both_tables else value
-    if find_game(table["game"])[0] != config.game:
-        raise InvalidInput(f"The config is for {table['game']}, but the game is {config.game}.")
-    result = validated(Config, {**table, "game": config.game}, "config")
-    opening = _rulesets(result.game, result.opening_rules)
-    if opening[0].observation.size != result.rulesets[0].observation.size:
-        raise InvalidInput("config: curriculum.rules must not change the observation's layout.")
+def revised(config: Config, *changes: Change) -> Config:
+    """A config with some of its values replaced in turn, and all of them checked."""
+    files = [change if isinstance(change, str | os.PathLike) else None for change in changes]
+    tables = [read_typed(file) if file else each for file, each in zip(files, changes, strict=True)]
+    try:
+        return _changed(config, tables)
+    except InvalidInput as error:
+        # A later change may mend an earlier one, so the blame is placed only now.
+        culprit = next(
+            file
+            for count, file in enumerate(files, 1)
+            if _fault(config, tables[:count]) == str(error)
+        )
+        raise InvalidInput(f"{culprit or 'config'}: {error}") from None
+
+
+def _fault(config: Config, tables: Sequence[Any]) -> str | None:
+    try:
+        _changed(config, tables)
+    except InvalidInput as error:
+        return str(error)
+    return None
+
+
+def _changed(config: Config, tables: Sequence[Any]) -> Config:
+    merged = config.model_dump(mode="json")
+    for table in map(unversioned, tables):
+        if not isinstance(table, dict):
+            raise InvalidInput(f"must be a table of settings, not {table!r:.60}.")
+        if table.get("steps") is not None or table.get("minutes") is not None:
+            merged |= {"steps": None, "minutes": None}
+        for key, value in table.items():
+            both_tables = isinstance(value, Mapping) and isinstance(merged.get(key), dict)
+            merged[key] = merged[key] | tidy_keys(value) if both_tables else value
+    if (game := merged["game"]) != config.game and _game_id(game) != config.game:
+        raise InvalidInput(f"game: it is for {game}, but the game is {config.game}.")
+    result = validated(Config, {**merged, "game": config.game})
+    size = result.rulesets[0].observation.size
+    if _rulesets(result.game, result.opening_rules)[0].observation.size != size:
+        raise InvalidInput("curriculum.rules: they must not change the observation's layout.")
     return result
+
+
+def _game_id(typed: Any) -> str:
+    return find_game(re.sub(r"_(v\d+)$", r"-\1", str(as_keyword(typed))))[0]
 
 
 def _rulesets(name: str, rules: Mapping[str, Any]) -> tuple[Ruleset, ...]:

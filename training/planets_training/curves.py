@@ -5,35 +5,37 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from planets_env.core.files import atomic_path
+from planets_agents.reports.figure import saved_figure
 from planets_training.logs import Evaluation
 
 
 def draw_curve(path: Path, title: str, runs: Sequence[Sequence[Evaluation]]) -> None:
     """Plot win rates over steps: one run with its intervals, or the mean and range of several."""
-    figure = Figure(figsize=(6.4, 3.6), dpi=120, layout="constrained")
-    axes = figure.subplots()
+    with saved_figure(path, (6.4, 3.6)) as figure:
+        plot_curve(figure.subplots(), title, runs)
+
+
+def plot_curve(axes: Axes, title: str, runs: Sequence[Sequence[Evaluation]]) -> None:
+    """The same, as one panel of a figure."""
     lines = dict.fromkeys((row.opponent, row.players) for run in runs for row in run)
     for line in lines:
         series = [[row for row in run if (row.opponent, row.players) == line] for run in runs]
         steps, middle, low, high = _band(series)
-        label = f"against {_plain(line[0])}, {line[1]} players"
+        label = f"against {line[0]}, {line[1]} players"
         (drawn,) = axes.plot(steps, middle, marker=".", label=label)
         axes.fill_between(steps, low, high, color=drawn.get_color(), alpha=0.2, linewidth=0)
     for players in {players for _, players in lines}:
         axes.axhline(1 / players, color="gray", linestyle=":", linewidth=1)
     band = "95% interval" if len(runs) == 1 else f"mean and range of {len(runs)} seeds"
-    axes.set(title=_plain(title), xlabel="Steps of the learner", ylabel=f"Win rate ({band})")
+    axes.set(title=title, xlabel="Steps of the learner", ylabel=f"Win rate ({band})")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.spines[["top", "right"]].set_visible(False)
     if lines:
         axes.legend(frameon=False, loc="lower right")
-    with atomic_path(path) as draft:
-        figure.savefig(draft)
 
 
 def _band(series: Sequence[Sequence[Evaluation]]) -> tuple[Any, Any, Any, Any]:
@@ -46,8 +48,3 @@ def _band(series: Sequence[Sequence[Evaluation]]) -> tuple[Any, Any, Any, Any]:
     if len(series) == 1:
         return steps, rates[0], [row.low for row in shortest], [row.high for row in shortest]
     return steps, rates.mean(axis=0), rates.min(axis=0), rates.max(axis=0)
-
-
-def _plain(text: str) -> str:
-    """Matplotlib would read text between dollar signs as a formula."""
-    return text.replace("$", r"\$")

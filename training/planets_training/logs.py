@@ -44,7 +44,7 @@ class Logs:
         self.history, self._folder = history, folder
         # What a broken run logged after its last checkpoint is hidden.
         stale = steps + 1 if steps else 0
-        self._board: Any = SummaryWriter(folder / names.TENSORBOARD, purge_step=stale)  # type: ignore[no-untyped-call]
+        self._board: Any = SummaryWriter(folder / names.TENSORBOARD, purge_step=stale)
 
     def add_rollout(self, steps: int, figures: Mapping[str, float]) -> None:
         finite = {name: value for name, value in figures.items() if math.isfinite(value)}

@@ -12,7 +12,8 @@ import torch
 from planets_agents import match
 from planets_agents.policies.files import POLICY_FILE
 from planets_agents.progress import progress_bar
-from planets_agents.reports.table import percent, printable
+from planets_agents.reports.formats import printable
+from planets_agents.reports.table import percent
 from planets_env.core.agents import AgentMaker
 from planets_env.core.engine.streams import derive
 from planets_env.core.seeds import Domain, resolve_seed

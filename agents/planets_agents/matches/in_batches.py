@@ -77,7 +77,7 @@ class _Games:
                 self._decisions[seats] += 1
         self.histories.add(actions)
         batch.step(actions, self.live)
-        for slot in np.flatnonzero(batch.terminated | batch.truncated):
+        for slot in np.flatnonzero(batch.terminated | batch.truncated).tolist():
             self.outcomes.enter(slot, batch.final_game(slot))
             self.live[slot] = False
 

@@ -62,11 +62,14 @@ class Roster:
         for start in range(0, len(deals), size):
             yield Deals(lineup, seed, deals[start : start + size])
 
+    def lineup(self, indices: Sequence[int]) -> Lineup:
+        """A table of the agents with these places in the roster."""
+        names = [self.names[index] for index in indices]
+        return Lineup(self.ruleset, self._agents_of(indices), names, self._forfeit)
+
     def __call__(self, deals: Deals) -> Played:
-        agents = self._agents_of(deals.lineup)
-        names = [self.names[index] for index in deals.lineup]
-        lineup = Lineup(self.ruleset, agents, names, self._forfeit)
-        schedule = deals.schedule()
+        lineup, schedule = self.lineup(deals.lineup), deals.schedule()
+        agents = lineup.agents
         if not self._keep_records and all(is_native(agent, self.ruleset) for agent in agents):
             return Played(play_natively(lineup, schedule), [])
         play = play_in_batch if all(map(takes_batches, agents)) else play_singly

@@ -58,7 +58,7 @@ def variance_removed(shares: Array) -> float | None:
     unpaired = float(np.var(shares)) / shares.shape[1]
     if len(shares) < 2 or unpaired < 1e-12:
         return None
-    return 1 - float(np.var(shares.mean(axis=1))) / unpaired
+    return float(1 - np.var(shares.mean(axis=1)) / unpaired)
 
 
 def _padded(deals: Array) -> tuple[float, float]:

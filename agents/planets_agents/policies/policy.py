@@ -117,7 +117,7 @@ class Policy(SeededAgent):
         if not masks.any(axis=1).all():
             raise InvalidInput(f"{self.name} was given a mask with no legal action.")
         rows, actions = legal_pairs(masks)
-        scores = self._network(np.require(observations, requirements="CW"), rows, actions)
+        scores = self._network(np.require(observations, requirements=["C", "W"]), rows, actions)
         return np.ascontiguousarray(scores), rows, actions
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -27,7 +27,7 @@ Shares = dict[str, float]
 class Preferences(Model):
     """The note's layout."""
 
-    version: Whole = Field(VERSION, ge=1, le=VERSION)
+    version: Whole = Field(default=VERSION, ge=1, le=VERSION)
     sources: list[str | None]
     """For each seat, whose preferences these are."""
     decisions: list[dict[str, Annotated[float, Field(ge=0, le=1)]] | None]

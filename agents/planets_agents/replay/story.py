@@ -1,7 +1,7 @@
 """A recorded game in words."""
 
 from planets_agents.replay.scenes import Turns, Viewer, checked_viewer, scenes
-from planets_agents.reports.table import printable
+from planets_agents.reports.formats import printable
 from planets_env import View
 from planets_env.core.records import Record
 from planets_env.core.text import outcome

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from planets_env import InvalidInput
 from planets_env.core.files import atomic_path
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 INK = "#1f4e79"
 _SUFFIXES = (".png", ".svg", ".pdf")
 # Names are text, never formulas; and journals refuse Type 3 fonts.
-_STYLE = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 10}
+_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 10}
 
 
 def check_plot_name(path: str | os.PathLike[str]) -> None:

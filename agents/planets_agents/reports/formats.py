@@ -39,7 +39,7 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     """Rows with the same keys. Text that a spreadsheet would run gets an apostrophe in front."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for cells in [rows[0].keys(), *(row.values() for row in rows)]:
+    for cells in [list(rows[0]), *(list(row.values()) for row in rows)]:
         writer.writerow(_csv_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue()
 

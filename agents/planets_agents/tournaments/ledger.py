@@ -64,7 +64,7 @@ class Ledger:
 def _load(path: Path, plan: Plan) -> Outcomes:
     damaged = f"{path}: is damaged, or not a tournament's file. Delete its folder to start again"
     try:
-        with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safetensors.safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(_HEADER_KEY, "")
             outcomes = Outcomes(*map(file.get_tensor, Outcomes._fields))
     except (safetensors.SafetensorError, OSError, TypeError, ValueError) as error:

@@ -1,56 +1,41 @@
 """A tournament as a picture: the ratings beside the cross table."""
 
 import os
-import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
-from matplotlib.figure import Figure
 
+from planets_agents.reports.figure import INK, saved_figure
 from planets_agents.reports.formats import printable
 from planets_agents.reports.provenance import describe_game
-from planets_env import InvalidInput
-from planets_env.core.files import atomic_path
 
 if TYPE_CHECKING:
     from planets_agents.tournaments.result import TournamentResult
 
-_SUFFIXES = (".png", ".svg", ".pdf")
 _LONGEST_NAME = 40
-_INK = "#1f4e79"
-# Names are text, never formulas; and journals refuse Type 3 fonts.
-_STYLE = {"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 10}
 
 
 def save_plot(result: "TournamentResult", path: str | os.PathLike[str]) -> None:
     """Draw into a `.png`, `.svg` or `.pdf` file."""
-    if Path(path).suffix.lower() not in _SUFFIXES:
-        raise InvalidInput(f"{path}: the name must end in one of {', '.join(_SUFFIXES)}.")
     names = [f"{_shorten(agent.name)}  {rank}" for rank, agent in enumerate(result.agents, 1)]
     widths = [4.0, max(2.8, 0.55 * len(names))]
     size = sum(widths) + 0.6 + 0.085 * max(map(len, names)), 1.5 + 0.42 * len(names)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=size, layout="constrained")
+    with saved_figure(path, size) as figure:
         ratings, cross_table = figure.subplots(1, 2, sharey=True, width_ratios=widths)
         _draw_ratings(ratings, result)
         _draw_cross_table(cross_table, result)
         ratings.set_yticks(range(len(names)), names)
         figure.suptitle(f"{describe_game(result.ruleset)}: {result.games:,} games", wrap=True)
-        with atomic_path(path) as draft:
-            figure.savefig(draft, dpi=150)
 
 
 def _draw_ratings(axes: Axes, result: "TournamentResult") -> None:
     values, lows, highs = np.array([agent.rating for agent in result.agents]).T
     rows = np.arange(len(values))
     axes.axvline(0, color="0.85", linewidth=1)
-    axes.hlines(rows, lows, highs, color=_INK, linewidth=2)
-    axes.plot(values, rows, "o", color=_INK, markersize=4)
+    axes.hlines(rows, lows, highs, color=INK, linewidth=2)
+    axes.plot(values, rows, "o", color=INK, markersize=4)
     axes.set_xlabel("Rating (Elo scale), with 95% interval")
     axes.grid(axis="y", color="0.93")
     axes.set_axisbelow(True)

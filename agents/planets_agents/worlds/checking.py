@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from planets_env import Game, InvalidInput, Ruleset
-from planets_env.core.components import tidy_keys
-from planets_env.core.files import read_document, write_atomically
+from planets_env.core.components import read_typed
+from planets_env.core.files import write_atomically
 from planets_env.core.ruleset import make_ruleset
 from planets_env.drawing.raster import to_png
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE
@@ -18,11 +18,8 @@ from planets_env.games.space_pirates.generator import RandomBoards
 
 def ruleset_for(file: str | os.PathLike[str], rules: dict[str, Any]) -> Ruleset:
     """Check a file, as a universe or as a board, whichever its keys are more like."""
-    data = read_document(file)
-    try:
-        keys = set(tidy_keys(data)) if isinstance(data, dict) else set()
-    except InvalidInput as error:
-        raise InvalidInput(f"{file}: {error}") from None
+    data = read_typed(file)
+    keys = set(data) if isinstance(data, dict) else set()
     as_board = keys & {*Board.model_fields, *RandomBoards.model_fields}
     as_universe = keys & set(Universe.model_fields)
     if not as_board | as_universe:

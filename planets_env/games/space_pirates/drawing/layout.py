@@ -43,8 +43,10 @@ def _parted(points: NDArray[np.float64], reach: float) -> NDArray[np.float64]:
         if distances.min() > _LEAST_GAP - 1:
             break
         push = np.maximum(_LEAST_GAP - distances, 0) / np.maximum(distances, 1e-6)
-        points = points + 0.3 * (apart * push[..., None]).sum(axis=1) + nudge * (attempt < 3)
-        points = points.clip(-reach, reach)
+        stuck = (attempt < 3) | (distances.min(axis=1, keepdims=True) < 1)
+        points = points + 0.3 * (apart * push[..., None]).sum(axis=1) + nudge * stuck
+        # Folded back, since clipping could put two places in one corner for good.
+        points = (2 * points.clip(-reach, reach) - points).clip(-reach, reach)
     return points
 
 

@@ -1,0 +1,51 @@
+"""Files that were saved with a release open whole, and play on as they did then."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import planets_env as pe
+from planets_agents.bots import GreedyBot
+from planets_training.config import make_config
+
+SAMPLES = Path(__file__).parent / "samples"
+SCORES = {
+    "space_pirates": (7, 3, 10),
+    "space_pirates_advanced": (2, 2, 3),
+    "mission_planets": (4, 4, 8),
+}
+
+
+def played_out(game):
+    while not game.done:
+        game.step(GreedyBot().act(game.view(game.to_act)))
+    return game
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_a_record_replays_and_a_state_from_its_middle_ends_alike(name):
+    record = pe.Record.load(SAMPLES / f"record-v1-{name}.json")
+    game = pe.Game.from_json((SAMPLES / f"state-v1-{name}.json").read_text(encoding="utf-8"))
+    assert (record.replay().scores, record.agents) == (SCORES[name], ("greedy",) * 3)
+    assert not game.done
+    assert played_out(game).record().actions == record.actions
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "file", "scores", "turns"),
+    [
+        ("space_pirates_advanced", "board", "board-v1.toml", (6, 2), 21),
+        ("space_pirates", "board", "generator-v1.toml", (3, 9), 62),
+        ("mission_planets", "universe", "universe-v1.toml", (0, 9), 7),
+    ],
+)
+def test_a_world_gives_the_same_game(name, option, file, scores, turns):
+    game = played_out(pe.Game(name, 7, **{option: SAMPLES / file}))
+    assert (game.scores, game.turns) == (scores, turns)
+
+
+def test_a_config_keeps_every_value():
+    saved = json.loads((SAMPLES / "config-v1.json").read_text(encoding="utf-8"))
+    loaded = make_config("mission_planets", SAMPLES / "config-v1.json").model_dump(mode="json")
+    assert {"version": 1, **loaded} == saved
