@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: setup test lint docs demo bench bench-bots fuzz soak clean \
+.PHONY: setup test lint docs demo bench bench-bots train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-ray
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
@@ -34,6 +34,9 @@ bench: .venv/.peers  ## Measure speed beside PettingZoo, OpenSpiel and Pgx
 
 bench-bots: setup  ## Measure the strength of greedy and search
 	$(BIN)/python -m benchmarks.bots
+
+train-published: setup  ## Repeat the trainings in docs/training.md
+	$(BIN)/python -m benchmarks.training $(ARGS)
 
 docs: setup  ## Build the manual in site/
 	$(BIN)/mkdocs build

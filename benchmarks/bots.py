@@ -9,16 +9,17 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from benchmarks.ismcts import TreeSearch
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
+from planets_agents.reports.figure import saved_figure
 from planets_agents.search import SearchBot, default_simulations
 from planets_agents.seeded import CompiledAgent
 from planets_env import Game, Views
 from planets_env.core.engine.structs import Array
-from planets_env.core.files import atomic_path, write_atomically
+from planets_env.core.files import write_atomically
 
 RESULTS = Path(__file__).parent / "results" / "bots.json"
 SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
@@ -125,9 +126,7 @@ def tabulate(cases: list[Case], last_column: str, field: str) -> Table:
     return table
 
 
-def draw_curves(path: Path) -> None:
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    panel = figure.subplots()
+def draw_curves(panel: Axes) -> None:
     styles = zip(("#0072b2", "#e69f00", "#009e73"), "os^", strict=True)
     for (name, cases), (color, marker) in zip(CURVES.items(), styles, strict=True):
         default = next(case for case in SEARCH if case.name == name)
@@ -142,8 +141,6 @@ def draw_curves(path: Path) -> None:
     panel.yaxis.set_major_formatter("{x:.0%}")
     panel.spines[["top", "right"]].set_visible(False)
     panel.legend(frameon=False)
-    with atomic_path(path) as draft:
-        figure.savefig(draft, dpi=110)
 
 
 def main() -> None:
@@ -155,7 +152,8 @@ def main() -> None:
     }
     for title, table in tables.items():
         show(title, table)
-    draw_curves(DOCS / "images" / "search-budget.png")
+    with saved_figure(DOCS / "images" / "search-budget.png", (6.4, 3.6)) as figure:
+        draw_curves(figure.subplots())
     publish(DOCS / "bots.md", tables)
 
 

@@ -16,6 +16,7 @@ _SECTIONS = {
     "batch": sections.batches,
     "scale": sections.scale,
     "start-up": sections.starts,
+    "training": sections.training,
 }
 _PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "pgx", "jax")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks.speed.ours import ROWS
-from planets_env.core.files import atomic_path
+from planets_agents.reports.figure import INK, saved_figure
 
 _PANELS = {
     "AEC": "AEC env\nagainst PettingZoo Connect Four",
@@ -16,10 +16,14 @@ _PANELS = {
 
 
 def draw_chart(ratios: Mapping[str, Sequence[float]], path: Path) -> None:
-    figure = Figure(figsize=(11, 3.8), layout="constrained")
+    with saved_figure(path, (11, 3.8)) as figure:
+        _draw(figure, ratios)
+
+
+def _draw(figure: Figure, ratios: Mapping[str, Sequence[float]]) -> None:
     panels = figure.subplots(1, len(_PANELS), sharey=True)
     for panel, (key, title) in zip(panels, _PANELS.items(), strict=True):
-        bars = panel.barh([row.label for row in ROWS], ratios[key], color="#0072b2", height=0.65)
+        bars = panel.barh([row.label for row in ROWS], ratios[key], color=INK, height=0.65)
         panel.bar_label(bars, fmt="%.1fx", padding=3, fontsize=9)
         panel.axvline(1, color="#e69f00", linewidth=2)
         panel.set_title(title, fontsize=10)
@@ -27,5 +31,3 @@ def draw_chart(ratios: Mapping[str, Sequence[float]], path: Path) -> None:
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].invert_yaxis()
     figure.supxlabel("Decisions a second, as a multiple of the peer's (the line)", fontsize=10)
-    with atomic_path(path) as draft:
-        figure.savefig(draft, dpi=110)

@@ -1,4 +1,4 @@
-"""How fast MaskablePPO trains against `greedy`, on one thread: `python -m benchmarks.learning`.
+"""How fast MaskablePPO trains against `greedy`, on one thread.
 
 Every contender has the same 128x128 network and the same settings.
 """
@@ -70,7 +70,7 @@ class Contender:
 
 
 def measure(name: str, rounds: int = ROUNDS) -> list[Round]:
-    """The medians of interleaved rounds: on `DummyVecEnv`, on `vec_env`, and that with lean parts."""
+    """Medians of interleaved rounds: on `DummyVecEnv`, on `vec_env`, and with lean parts."""
     contenders = [
         Contender(DummyVecEnv([partial(pe.gym_env, name)] * NUM_ENVS)),
         Contender(vec_env(name, NUM_ENVS)),
@@ -94,8 +94,3 @@ def learning_table(games: Sequence[str] = GAMES, rounds: int = ROUNDS) -> list[l
             table.append([f"`{name}`", label, f"{rate / 1000:.1f}k", gain, f"{share:.0%}"])
             above = rate
     return table
-
-
-if __name__ == "__main__":
-    for row in learning_table():
-        print(" | ".join(row))

@@ -99,6 +99,12 @@ def starts() -> Section:
     return Section({"start-up": table}, {})
 
 
+def training() -> Section:
+    from benchmarks.speed.learning import learning_table  # Only this section needs torch.
+
+    return Section({"training": learning_table()}, {})
+
+
 def _bytes_a_game(row: ours.Row, size: int) -> int:
     """The peak over the first steps, so that the ends of games are among them."""
     tracemalloc.start()

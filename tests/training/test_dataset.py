@@ -1,11 +1,9 @@
 import json
 
 import numpy as np
-import pytest
 from training_tools import SAMPLES
 
 import planets_env as pe
-from planets_agents.cli import main
 from planets_agents.dataset import FORMAT, Decisions, write_dataset
 from planets_agents.policies.files import read_tensors
 from planets_env.core.engine.streams import episode_seed
@@ -44,11 +42,10 @@ def test_both_formats_hold_the_frozen_sample(tmp_path):
             assert np.array_equal(tensors[name], expected[name])
 
 
-def test_the_command_replaces_a_file_only_when_asked(tmp_path, capsys):
+def test_the_command_replaces_a_file_only_when_asked(tmp_path, planets):
     def run(*words):
-        with pytest.raises(SystemExit) as ending:
-            main(["dataset", "space_pirates", "greedy", "--games", "2", *map(str, words)])
-        return ending.value.code, "".join(capsys.readouterr())
+        code, _, complaint = planets(["dataset", "space_pirates", "greedy", "--games", 2, *words])
+        return code, complaint
 
     path = tmp_path / "games.npz"
     assert run("--out", path)[0] == 0

@@ -22,7 +22,9 @@ def test_the_odds_favor_those_that_the_learner_loses_to():
     learner = Learner(tiny(league={"opponents": ["greedy", "random"], "opponent_share": 0.4}))
     league, tables = learner.league, learner.env.tables
     league.admit(learner.snapshot(), tables)
-    league.record(np.array([[-1, 2]] * 8 + [[3, -1]] * 8), np.array([1.0] * 8 + [0, 0, 0, 0, 0, 0, 1, 1]))
+    league.record(
+        np.array([[-1, 2]] * 8 + [[3, -1]] * 8), np.array([1.0] * 8 + [0, 0, 0, 0, 0, 0, 1, 1])
+    )
     assert league.odds() == pytest.approx([0.2, 0.2, 0.54, 0.06])
     league.admit(learner.snapshot(), tables)
     assert [past.retired for past in league.selves].count(False) == 2

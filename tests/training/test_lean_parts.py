@@ -29,7 +29,9 @@ def test_samples_follow_the_scores():
     size, shares = 20_000, torch.tensor([0.6, 0.3, 0.1])
     rows, actions = torch.arange(size).repeat_interleave(3), torch.tensor([0, 4, 9]).repeat(size)
     drawn = LegalDistribution(shares.log().repeat(size) + 500, rows, actions, size).get_actions()
-    assert (drawn.bincount()[[0, 4, 9]] / size).tolist() == pytest.approx(shares.tolist(), abs=0.015)
+    assert (drawn.bincount()[[0, 4, 9]] / size).tolist() == pytest.approx(
+        shares.tolist(), abs=0.015
+    )
 
 
 def test_the_lean_buffer_gives_every_step_once_and_no_minibatch_of_one():
@@ -45,7 +47,9 @@ def test_the_lean_buffer_gives_every_step_once_and_no_minibatch_of_one():
         values, log_probs, _ = model.policy.evaluate_actions(
             part.observations, part.actions.flatten(), part.action_masks
         )
-        torch.testing.assert_close((values.flatten(), log_probs), (part.old_values, part.old_log_prob))
+        torch.testing.assert_close(
+            (values.flatten(), log_probs), (part.old_values, part.old_log_prob)
+        )
 
 
 def test_a_mask_with_no_legal_action_is_refused():

@@ -153,8 +153,12 @@ def test_damaged_files_are_refused(tmp_path):
         "checksum": lambda: path.write_bytes(whole[:-4] + b"\1\2\3\4"),
         "not a planets-policy": lambda: save_file(tensors, path),
         "version": lambda: write_tensors(path, FORMAT, header | {"version": 2}, tensors),
-        "misshapen": lambda: write_tensors(path, FORMAT, header, tensors | {"layers.0.bias": bias[1:]}),
-        "finite": lambda: write_tensors(path, FORMAT, header, tensors | {"layers.0.bias": bias + np.nan}),
+        "misshapen": lambda: write_tensors(
+            path, FORMAT, header, tensors | {"layers.0.bias": bias[1:]}
+        ),
+        "finite": lambda: write_tensors(
+            path, FORMAT, header, tensors | {"layers.0.bias": bias + np.nan}
+        ),
         "no layer": lambda: write_tensors(path, FORMAT, header, tensors | {"extra": bias}),
     }
     for cause, damage in damages.items():
@@ -191,7 +195,8 @@ def test_policies_play_without_torch():
 import sys
 sys.modules["torch"] = None
 import planets_agents, planets_env, planets_training.cli
-planets_agents.match("space_pirates", ["baseline", {str(SAMPLES / "mlp-v1.safetensors")!r}], games=2)
+agents = ["baseline", {str(SAMPLES / "mlp-v1.safetensors")!r}]
+planets_agents.match("space_pirates", agents, games=2)
 planets_training.cli.main(["space_pirates", "--out", "unused"])
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -174,7 +174,9 @@ def test_several_seeds_are_the_runs_that_each_would_give(tmp_path, quick_curves)
 
 def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, quick_curves):
     agent = SAMPLES / "mlp-v1.safetensors"
-    code, printed, _ = command(capsys, "exploit", agent, "--config", config_file, "--out", tmp_path / "run")
+    code, printed, _ = command(
+        capsys, "exploit", agent, "--config", config_file, "--out", tmp_path / "run"
+    )
     league = json.loads((tmp_path / "run" / "manifest.json").read_text())["config"]["league"]
     assert (code, league["opponents"], league["past_selves"]) == (0, [str(agent)], 0)
     assert "lower bound" in printed

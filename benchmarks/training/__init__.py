@@ -1,0 +1,1 @@
+"""The trainings that docs/training.md reports."""

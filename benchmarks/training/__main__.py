@@ -1,0 +1,88 @@
+"""Repeat the published trainings, then rewrite their tables and curves in the docs.
+
+They take about 90 minutes on one core. The self-play ones are timed, and need an idle machine.
+"""
+
+import argparse
+from typing import Any
+
+from benchmarks.tables import DOCS, Table, publish, show
+from benchmarks.training.runs import COMMANDS, GAMES, MISSION, repeat, saved
+from planets_agents.reports.figure import saved_figure
+from planets_training.curves import plot_curve
+from planets_training.logs import Evaluation
+
+
+def rate(row: Any) -> str:
+    return f"{row['win_rate']:.1%} ({100 * row['low']:.1f} to {100 * row['high']:.1f})"
+
+
+def label(game: str, row: Any) -> str:
+    return f"`{game}`" + ("" if row.get("trade", True) else ", no trade")
+
+
+def self_play() -> Table:
+    table = [["Game", "Seed", "Minutes", "Steps", "Games", "Win rate (95% interval)"]]
+    for game in GAMES:
+        result = saved("self-play", game)
+        for run in result["runs"]:
+            work = str(run["seed"]), f"{run['seconds'] / 60:.1f}", f"{run['steps']:,}"
+            finals = [row for row in run["matches"] if row["opponent"] == "greedy"]
+            for row in result.get("against_greedy", finals):
+                table.append([label(game, row), *work, f"{row['games']:,}", rate(row)])
+    return table
+
+
+def baselines() -> Table:
+    counts = range(2, 7)
+    rows: dict[str, dict[int, str]] = {}
+    for game in GAMES:
+        for row in saved("baseline", game)["against_greedy"]:
+            rows.setdefault(label(game, row), {})[row["players"]] = rate(row)
+    heading = ["Game", *(f"{n} players (even: {1 / n:.0%})" for n in counts)]
+    return [heading, *([name, *(row.get(n, "") for n in counts)] for name, row in rows.items())]
+
+
+def exploits() -> Table:
+    table = [["Game", "Steps", "Games", "Its win rate against `baseline` (95% interval)"]]
+    for game in GAMES:
+        [run] = saved("exploit", game)["runs"]
+        [row] = run["matches"]
+        table.append([f"`{game}`", f"{run['steps']:,}", f"{row['games']:,}", rate(row)])
+    return table
+
+
+def commands() -> Table:
+    rows = ([kind, f"`{saved(kind, game)['command']}`"] for kind in COMMANDS for game in GAMES)
+    return [["Result", "Command"], *rows]
+
+
+def draw_curves(kind: str) -> None:
+    with saved_figure(DOCS / "images" / f"curves-{kind}.png", (11, 3.4)) as figure:
+        for axes, game in zip(figure.subplots(1, len(GAMES)), GAMES, strict=True):
+            runs = [
+                [Evaluation(**row) for row in run["curve"]] for run in saved(kind, game)["runs"]
+            ]
+            plot_curve(axes, game, runs)
+            axes.set_ylim(0.3 if game == MISSION else 0.45, 0.7 if game == MISSION else 0.6)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kinds", nargs="*", choices=COMMANDS, default=COMMANDS)
+    parser.add_argument("--games", nargs="*", choices=GAMES, default=GAMES)
+    arguments = parser.parse_args()
+    for kind in arguments.kinds:
+        for game in arguments.games:
+            repeat(kind, game)
+
+    tables = {make.__name__: make() for make in (self_play, baselines, exploits, commands)}
+    for title, table in tables.items():
+        show(title, table)
+    publish(DOCS / "training.md", tables)
+    draw_curves("self-play")
+    draw_curves("baseline")
+
+
+if __name__ == "__main__":
+    main()
