@@ -4,7 +4,7 @@ import numpy as np
 
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.native import bit
-from planets_env.core.engine.state import NOBODY, BaseState, everybody, is_truncated
+from planets_env.core.engine.state import NOBODY, BaseState, everybody, is_truncated, steps_to
 from planets_env.core.engine.structs import Row
 from planets_env.core.errors import InvalidInput
 
@@ -31,7 +31,8 @@ def check_turn(state: BaseState, turn_die_faces: int) -> None:
     require(state.round <= state.max_rounds, "the last round is over")
     out_of_rounds = state.round == state.max_rounds
     require(out_of_rounds == is_truncated(state), "the last round ends the game with no winner")
-    require(state.turns <= (state.round + 1) * players, "more turns than the rounds allow")
+    begun = state.round * players + steps_to(state, state.starter, state.turn_seat) + 1
+    require(state.turns <= begun, "more turns than the rounds allow")
     require(
         state.forfeiter == NOBODY or state.winners == everybody(state) & ~bit(state.forfeiter),
         "after a forfeit the others win",

@@ -6,7 +6,7 @@ They are separate streams, so one seed deals the same board and turn dice whatev
 from planets_env.core.engine.compiler import Code, inline_rule
 from planets_env.core.engine.native import fill
 from planets_env.core.engine.sets import total
-from planets_env.core.engine.state import MAX_SEATS, BaseState
+from planets_env.core.engine.state import MAX_CHANCE_DRAWS, MAX_SEATS, BaseState
 from planets_env.core.engine.streams import derive, pick
 from planets_env.core.engine.structs import Row
 
@@ -52,7 +52,7 @@ def roll_turn_die(state: BaseState, faces: int) -> int:
 @inline_rule
 def chance(state: BaseState, choices: int) -> int:
     """One of 0 to `choices - 1`, all equally likely."""
-    state.draws += 1
+    state.draws = (state.draws + 1) & MAX_CHANCE_DRAWS  # A loaded state may start at the limit.
     return pick(_number(state.seed, Stream.CHANCE, state.draws), choices)
 
 

@@ -10,6 +10,7 @@ MAX_SEATS = 6
 MAX_ACTIONS = 256
 MAX_ROUNDS = 1_000_000
 MAX_WORLDS = 10_000
+MAX_CHANCE_DRAWS = 2**56 - 1
 MAX_LOADED_DICE = 16
 MAX_EVENTS_A_MOVE = 16
 EVENT_WIDTH = 7
@@ -26,7 +27,7 @@ class BaseState(Struct):
     world: int = ints(high=MAX_WORLDS - 1, doc="which of the ruleset's worlds is in play")
 
     seed: int = ints(high=MAX_SEED)
-    draws: int = ints(high=2**56, doc="numbers taken from the chance stream")
+    draws: int = ints(high=MAX_CHANCE_DRAWS, doc="numbers taken from the chance stream")
     loaded_dice: Row = ints(MAX_LOADED_DICE, high=6, doc="chosen rolls, the next one last")
     loaded_dice_left: int = ints(high=MAX_LOADED_DICE)
     loaded_turn_dice: Row = ints(MAX_LOADED_DICE, high=127, doc="the same for the turn die")

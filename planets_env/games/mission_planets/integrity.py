@@ -46,12 +46,12 @@ def restore(state: State) -> None:
 def _check_pieces(state: State) -> None:
     require(not any(list(state.bases)[state.players :]), "a missing seat has a base")
     require(max(state.toll_owner, state.accepted.bit_length() - 1) < state.players, "no such seat")
+    require(max(state.astronaut) < state.roulette_size, "an astronaut is off the roulette")
     for seat in range(state.players):
         ship, bases = state.ship[seat], state.bases[seat]
         if state.phase != Phase.PLACE or ship != UNPLACED:
             tiles = state.planets | state.space_tiles
             require(ship != UNPLACED and has(tiles, ship), "a ship is off the map")
-        require(state.astronaut[seat] < state.roulette_size, "an astronaut is off the roulette")
         require(bases & ~state.planets == 0, "a base is on no planet")
         require(count(bases) <= state.base_supply, "a seat has more bases than there are")
         set_bases(state, seat, bases)
