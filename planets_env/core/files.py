@@ -20,7 +20,8 @@ _TOML_PIECE = re.compile(
     "{3}[\s\S]*?(?:"{3}|\Z) | '{3}[\s\S]*?(?:'{3}|\Z)  # Strings and comments stay as they are.
     | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*+'? | \#.*
     | ^[ \t]*+\[ (?P<heading>[ ]*+[^\W\d][\w\u0300-\u036f -]*+) \](?=[ \t]*+(?:\#|$))
-    | (?P<words>\w[\w\u0300-\u036f -]*+) (?P<equals>\t*+=)?
+    | (?P<words>\w[\w\u0300-\u036f -]*+) (?P<equals>[^\S\n]*+=)?
+    | (?P<space>[^\S\n\t ])
     """,
     re.MULTILINE | re.VERBOSE,
 )
@@ -77,7 +78,9 @@ def read_document(path: str | os.PathLike[str]) -> Any:
 
 
 def _mend_toml(piece: re.Match[str]) -> str:
-    """Forgive what people type and TOML forbids: `True`, and bare keys with accents or spaces."""
+    """Forgive what people type and TOML forbids: `True`, odd spaces, and accented bare keys."""
+    if piece["space"]:
+        return " "
     if piece["heading"]:
         return f'["{piece["heading"].strip()}"]'
     if piece["equals"]:

@@ -1,6 +1,7 @@
 """A game as JSON: its options, and each saved field of its state and journal by name."""
 
 import json
+import zlib
 from typing import Any, Literal
 
 import numpy as np
@@ -24,6 +25,8 @@ class SavedGame(Model):
     version: Literal[1]
     game: str
     rules: dict[str, Any]
+    numbering: Whole | None = None
+    """A checksum of the action names, since the state numbers places by their order in `rules`."""
     seed: Whole | None = Limit(ge=0, le=MAX_SEED)
     history: list[Whole]
     state: dict[str, Any]
@@ -36,6 +39,7 @@ def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: li
         "version": VERSION,
         "game": ruleset.id,
         "rules": ruleset.rules,
+        "numbering": _numbering(ruleset),
         "seed": seed,
         "history": history,
         "state": _dump(ruleset.engine.state(buffer)),
@@ -54,6 +58,11 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
         if isinstance(value, str):  # A saved game may come from anyone, so it names no files.
             raise InvalidInput(f"saved game: rules.{key} must be given in full, not as text.")
     ruleset = make_ruleset(saved.game, saved.rules)
+    if saved.numbering not in (None, _numbering(ruleset)):
+        raise InvalidInput(
+            "saved game: rules: places or tiles were renamed or put in another order, "
+            "perhaps by a tool that sorts keys."
+        )
     world = integer("saved game: state.world", saved.state.get("world"), 0, len(ruleset.worlds) - 1)
     buffer = ruleset.blank_game(world)
     state, journal = ruleset.engine.state(buffer), ruleset.journal(buffer)
@@ -64,6 +73,10 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     require(all(-1 <= a < ruleset.action_count for a in saved.history), "an unknown past action")
     _check_journal(journal, ruleset.spec.event_forms(ruleset.worlds[world]), ruleset.players)
     return ruleset, buffer, saved.seed, saved.history
+
+
+def _numbering(ruleset: Ruleset) -> int:
+    return zlib.crc32("\n".join(ruleset.action_names).encode())
 
 
 def _check_journal(journal: Journal, forms: EventForms, players: int) -> None:

@@ -28,3 +28,9 @@ def test_a_turn_cannot_have_begun_before_its_seat_came_up():
 def test_an_empty_seats_astronaut_is_on_the_roulette_too():
     with pytest.raises(pe.InvalidInput, match="off the roulette"):
         edited("mission_planets", {}, astronaut=[0, 0, 20, 0, 0, 0])
+
+
+def test_sorted_keys_cannot_silently_renumber_a_boards_places():
+    resaved = json.dumps(json.loads(pe.Game("space_pirates").to_json()), sort_keys=True)
+    with pytest.raises(pe.InvalidInput, match="another order"):
+        pe.Game.from_json(resaved)

@@ -41,6 +41,7 @@ MESSES = {
     "upper case": lambda text: text.upper().encode(),
     "title case": lambda text: text.title().encode(),
     "spaces in names": lambda text: re.sub(r'"([^"]*)"', '" \\1\u00a0"', text).encode(),
+    "no-break spaces": lambda text: text.replace(" = ", "\u00a0=\u00a0").encode(),
     "spaces around lines": lambda text: text.replace("\n", " \n\t").encode(),
     "spaces for underscores": lambda text: text.replace("_", " ").encode(),
     "hyphens for underscores": lambda text: text.replace("_", "-").encode(),
