@@ -2,16 +2,16 @@
 
 import itertools
 import random
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import planets_env as pe
 from benchmarks.speed.timing import Work
-from planets_env.core.machine import Crew
 
 STEPS_A_CALL = 200
+FILLS_A_CALL = 50
 CLONE_AFTER = 60
 
 
@@ -118,13 +118,16 @@ def batch_loop(row: Row, size: int, threads: int, games: list[pe.Game]) -> Work:
 
 def fill_loop(row: Row, size: int, threads: int) -> Work:
     """Nothing but writing buffers of the size of a batch's observations and masks."""
-    ruleset, crew = pe.ruleset(row.name, **row.rules), Crew()
+    ruleset, pool = pe.ruleset(row.name, **row.rules), ThreadPoolExecutor(threads)
     buffer = np.ones((size, ruleset.observation.size + ruleset.action_count), np.int8)
-    # Unlike `fill`, `copyto` lets go of the GIL.
-    jobs = [partial(np.copyto, part, np.int8(1)) for part in np.array_split(buffer, threads)]
+    parts = np.array_split(buffer, threads)
+
+    def fill(part: np.ndarray) -> None:
+        for _ in range(FILLS_A_CALL):  # Many, so that waking the threads does not count.
+            np.copyto(part, np.int8(1))  # Unlike `fill`, it lets go of the GIL.
 
     def work() -> int:
-        crew.run(jobs)
-        return size
+        list(pool.map(fill, parts))
+        return size * FILLS_A_CALL
 
     return work

@@ -2,20 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planets_env.core.checks import as_array, integer, integers, one_of
-from planets_env.core.engine.batch_kernels import NOT_FOUND, Slots, draw_actions, find_refused
+from planets_env.core.crew import Crew
+from planets_env.core.engine.batch_kernels import (
+    NO_ROOM,
+    NOT_FOUND,
+    Slots,
+    draw_actions,
+    find_refused,
+)
 from planets_env.core.engine.legal import WORDS
 from planets_env.core.engine.seed_kernels import episode_seeds
+from planets_env.core.engine.sharing import CHUNK, Tally, new_board
 from planets_env.core.engine.structs import Array
 from planets_env.core.errors import IllegalAction, InvalidInput
 from planets_env.core.game import Game
-from planets_env.core.machine import Crew, check_memory
+from planets_env.core.machine import check_memory
 from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.views import Views
@@ -24,15 +31,6 @@ REWARDS = ("win", "points")
 ON_ILLEGAL = ("raise", "forfeit")
 MAX_THREADS = 256
 _BOOKKEEPING_BYTES = 128
-
-
-class _Shard:
-    """The slots that one thread steps, and the last states of its games that have just ended."""
-
-    def __init__(self, first: int, stop: int, state_size: int) -> None:
-        self.first, self.stop = first, stop
-        # Few games end in one step, so this starts small and grows when it must.
-        self.finals = np.empty((16, state_size), np.int8)
 
 
 class Batch:
@@ -90,8 +88,14 @@ class Batch:
         self.terminated = np.zeros(size, bool)
         self.truncated = np.zeros(size, bool)
         self.forfeited = np.zeros(size, bool)
+        threads = min(self.threads, -(-size // CHUNK))
         self._slots = Slots(
             templates=np.stack([each.templates for each in self.rulesets]),
+            board=new_board(size, threads),
+            # Few games end in one step, so this starts small and grows when it must.
+            finals=np.empty((16, ruleset.state_size), np.int8),
+            actions=np.zeros(size, np.int64),
+            active=np.zeros(size, bool),
             states=np.zeros((size, ruleset.state_size), np.int8),
             episodes=np.zeros(size, np.int64),
             legal=np.zeros((size, WORDS), np.uint64),
@@ -105,15 +109,14 @@ class Batch:
             final_rows=np.full(size, NOT_FOUND, np.int32),
         )
         self._all_active = np.ones(size, bool)
-        edges = np.linspace(0, size, min(self.threads, size) + 1).astype(int).tolist()
-        self._shards = [_Shard(*span, ruleset.state_size) for span in pairwise(edges)]
-        self._crew = Crew()
+        self._crew = Crew(threads)
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
         """Deal every slot the first episode of a seed. `None` draws one."""
         self.seed = resolve_seed(seed)
         self._action_seed = domain_seed(Domain.RANDOM_ACTIONS, self.seed)
+        self._slots.board[0, Tally.SEED] = self.seed
         self._slots.episodes.fill(0)
         self.deal(episode_seeds(self.seed, np.arange(self.size), 0))
 
@@ -123,8 +126,7 @@ class Batch:
         if seeds.min() < 0:
             raise InvalidInput("game_seeds must lie from 0 to 2**63 - 1.")
         self._clear_results()
-        restart = partial(self.ruleset.engine.batch_kernels.restart, self._slots)
-        self._crew.run([partial(restart, s.first, s.stop, seeds) for s in self._shards])
+        self.ruleset.engine.batch_kernels.restart(self._slots, seeds)
 
     def step(self, actions: ArrayLike, active: ArrayLike | None = None) -> None:
         """Play one action in each game, or in those where `active` is true.
@@ -142,20 +144,20 @@ class Batch:
             except IllegalAction as error:
                 raise IllegalAction(f"Game {refused} of the batch: {error}") from None
         self._clear_results()
-        self._crew.run([partial(self._step_shard, s, chosen, moving) for s in self._shards])
+        self._slots.actions[:], self._slots.active[:] = chosen, moving
+        self._step_active(first_row=0)
+        if (ended := self._slots.board[0, Tally.ENDED]) > (room := len(self._slots.finals)):
+            self._crew.dismiss()
+            shape = min(2 * ended, self.size), self.ruleset.state_size
+            self._slots = self._slots._replace(finals=np.resize(self._slots.finals, shape))
+            self._slots.active[:] = self._slots.final_rows == NO_ROOM
+            self._step_active(first_row=room)
 
-    def _step_shard(self, shard: _Shard, actions: Array, active: Array) -> None:
-        step = self.ruleset.engine.batch_kernels.step
-        slot, finished = shard.first, 0
-        while True:
-            slot, finished = step(
-                self._slots, slot, shard.stop, self.seed, actions, active,
-                self._pay_points, shard.finals, finished,
-            )  # fmt: skip
-            if slot == shard.stop:
-                return
-            room = min(2 * finished, shard.stop - shard.first)
-            shard.finals = np.resize(shard.finals, (room, self.ruleset.state_size))
+    def _step_active(self, first_row: int) -> None:
+        self._slots.board[0, Tally.ENDED] = first_row
+        self._crew.run(
+            partial(self.ruleset.engine.batch_kernels.step, self._slots, self._pay_points)
+        )
 
     def _clear_results(self) -> None:
         for results in (self.rewards, self.terminated, self.truncated, self.forfeited):
@@ -191,9 +193,8 @@ class Batch:
         seats = self._check_seats(seat)[chosen]
         finals = np.zeros((len(chosen), self.ruleset.observation.size), np.int8)
         rows = self._slots.final_rows[chosen].astype(np.int64)
-        for shard in self._shards:
-            ended = (rows != NOT_FOUND) & (chosen >= shard.first) & (chosen < shard.stop)
-            finals[ended] = self._features(shard.finals, rows[ended], seats[ended])
+        ended = rows != NOT_FOUND
+        finals[ended] = self._features(self._slots.finals, rows[ended], seats[ended])
         return finals
 
     def states(self, seat: ArrayLike = 0) -> Array:
@@ -225,8 +226,7 @@ class Batch:
         row = self._slots.final_rows[slot]
         if row == NOT_FOUND:
             raise InvalidInput(f"The last step ended no game in slot {slot}.")
-        shard = next(shard for shard in self._shards if slot < shard.stop)
-        return self._as_game(slot, shard.finals[row])
+        return self._as_game(slot, self._slots.finals[row])
 
     def _ruleset_of(self, slot: int) -> Ruleset:
         return self.rulesets[slot % len(self.rulesets)]

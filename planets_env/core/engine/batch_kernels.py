@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from planets_env.core.engine.compiler import ENGINE_DIGEST, inline_rule, kernel
 from planets_env.core.engine.dice import world_for
 from planets_env.core.engine.legal import is_legal, random_legal, write_mask
-from planets_env.core.engine.native import copy, fill, prefetch
+from planets_env.core.engine.native import copy, fetch_add, fill, i64, peek, prefetch
 from planets_env.core.engine.play import (
     NO_ACTION,
     Rules,
@@ -15,18 +15,25 @@ from planets_env.core.engine.play import (
     move,
     refresh_legal,
 )
+from planets_env.core.engine.sharing import Tally, claim, open_lanes
 from planets_env.core.engine.state import NOBODY, BaseState, is_truncated, win_reward
 from planets_env.core.engine.streams import derive, episode_seed
 from planets_env.core.engine.structs import Array
 
 NOT_FOUND = -1
+NO_ROOM = -2
+"""In `final_rows`: the game has ended, and waits for `finals` to grow."""
 _GAMES_AHEAD = 2
 
 
 class Slots(NamedTuple):
-    """The arrays of a batch. All but `templates` have one row a slot."""
+    """The arrays of a batch. All but the first three have one row a slot."""
 
     templates: Array
+    board: Array
+    finals: Array
+    actions: Array
+    active: Array
     states: Array
     episodes: Array
     legal: Array
@@ -41,8 +48,8 @@ class Slots(NamedTuple):
 
 
 class BatchKernels(NamedTuple):
-    restart: Callable[[Slots, int, int, Array], None]
-    step: Callable[[Slots, int, int, int, Array, Array, bool, Array, int], tuple[int, int]]
+    restart: Callable[[Slots, Array], None]
+    step: Callable[[Slots, bool, int, int], bool]
     observe: Callable[[Array, Array, Array, Array], None]
     expose: Callable[[Array, Array, Array, Array], None]
     conceal: Callable[[Array], None]
@@ -90,6 +97,30 @@ def _publish(
     observe(state, state.to_act, slots.observations[slot])
 
 
+@inline_rule
+def _pay_scores(slots: Slots, slot: int, state: Any, score: Callable[..., int], sign: int) -> None:
+    for seat in range(state.players if sign else 0):
+        slots.rewards[slot, seat] += sign * score(state, seat)
+
+
+@inline_rule
+def _close(slots: Slots, slot: int, state: Any) -> bool:
+    """Report an ended game and keep its last state, if there is room for that."""
+    row = fetch_add(slots.board[0], Tally.ENDED, 1)
+    if row >= len(slots.finals):
+        slots.final_rows[slot] = NO_ROOM
+        return False
+    copy(slots.finals[row], slots.states[slot])
+    slots.final_rows[slot] = row
+    for seat in range(state.players):
+        slots.rewards[slot, seat] += win_reward(state, seat)
+    slots.truncated[slot] = is_truncated(state)
+    slots.terminated[slot] = not is_truncated(state)
+    slots.forfeited[slot] = state.forfeiter != NOBODY
+    slots.episodes[slot] += 1
+    return True
+
+
 def build_batch_kernels(
     name: str, sources: str, state_type: type[BaseState], rules: Rules, action_count: int
 ) -> BatchKernels:
@@ -97,62 +128,53 @@ def build_batch_kernels(
     deal, apply, allow_actions, finish, score, observe, expose, conceal, _ = rules
     state_size = state_type.size
 
-    def restart_slots(slots: Slots, first: int, stop: int, game_seeds: Array) -> None:
-        for slot in range(first, stop):
+    def restart_slots(slots: Slots, game_seeds: Array) -> None:
+        for slot in range(len(game_seeds)):
             state = state_type(slots.states[slot])
             _load_template(slots, slot, state, game_seeds[slot])
             deal(state)
             refresh_legal(state, allow_actions)
             _publish(slots, slot, state, observe, action_count)
 
-    def step_slots(
-        slots: Slots,
-        first: int,
-        stop: int,
-        seed: int,
-        actions: Array,
-        active: Array,
-        pay_points: bool,
-        finals: Array,
-        finished: int,
-    ) -> tuple[int, int]:
-        """Step slots until `finals` is full; return the next slot and the rows now in use."""
-        for slot in range(first, stop):
-            if finished == len(finals):
-                return slot, finished
-            if not active[slot]:
-                continue
-            ahead = min(slot + _GAMES_AHEAD, stop - 1)
-            prefetch(slots.states[ahead], state_size)
-            state, action = state_type(slots.states[slot]), actions[slot]
+    def step_slots(slots: Slots, pay_points: bool, thread: int, patience: int) -> bool:
+        """Step slots until `patience` looks in a row have found none.
 
-            if pay_points:
-                for seat in range(state.players):
-                    slots.rewards[slot, seat] = -score(state, seat)
-            if is_legal(state.legal, action):
-                while action != NO_ACTION:
-                    action = move(state, action, apply, allow_actions)
+        Thread 0 opens the step, and returns true as soon as that is complete.
+        """
+        tally, looks = slots.board[0], 0
+        if thread == 0:
+            open_lanes(slots.board)
+        while looks <= patience:
+            first, stop = claim(slots.board, thread)
+            for slot in range(first, stop):
+                if not slots.active[slot]:
+                    continue
+                prefetch(slots.states[min(slot + _GAMES_AHEAD, len(slots.states) - 1)], state_size)
+                state, action = state_type(slots.states[slot]), slots.actions[slot]
+                if not state.done:
+                    _pay_scores(slots, slot, state, score, -i64(pay_points))
+                    if is_legal(state.legal, action):
+                        while action != NO_ACTION:
+                            action = move(state, action, apply, allow_actions)
+                    else:
+                        forfeit(state, finish)
+                    _pay_scores(slots, slot, state, score, i64(pay_points))
+                if state.done:
+                    if not _close(slots, slot, state):
+                        continue
+                    seed = episode_seed(tally[Tally.SEED], slot, slots.episodes[slot])
+                    _load_template(slots, slot, state, seed)
+                    deal(state)
+                    refresh_legal(state, allow_actions)
+                _publish(slots, slot, state, observe, action_count)
+            if first < stop:
+                fetch_add(tally, Tally.STEPPED, stop - first)
+                looks = 0
+            elif thread == 0 and peek(tally, Tally.STEPPED) == len(slots.states):
+                return True
             else:
-                forfeit(state, finish)
-            if pay_points:
-                for seat in range(state.players):
-                    slots.rewards[slot, seat] += score(state, seat)
-
-            if state.done:
-                for seat in range(state.players):
-                    slots.rewards[slot, seat] += win_reward(state, seat)
-                slots.truncated[slot] = is_truncated(state)
-                slots.terminated[slot] = not is_truncated(state)
-                slots.forfeited[slot] = state.forfeiter != NOBODY
-                slots.final_rows[slot] = finished
-                copy(finals[finished], slots.states[slot])
-                finished += 1
-                slots.episodes[slot] += 1
-                _load_template(slots, slot, state, episode_seed(seed, slot, slots.episodes[slot]))
-                deal(state)
-                refresh_legal(state, allow_actions)
-            _publish(slots, slot, state, observe, action_count)
-        return stop, finished
+                looks += 1
+        return False
 
     def observe_rows(states: Array, rows: Array, seats: Array, out: Array) -> None:
         for index in range(len(rows)):

@@ -4,6 +4,7 @@ Each is defined in Python, which is what runs with the JIT off, and paired with 
 Numba's own slice assignment counts references and loops, at several times the cost of the rules.
 """
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,7 @@ _INT64 = ir.IntType(64)
 _BYTES = types.Array(types.int8, 1, "C")
 _NUMBERS = types.Array(types.int64, 1, "C")
 _CACHE_LINE = 64
+_WITHOUT_THE_JIT = threading.Lock()
 
 
 class _Call:
@@ -47,6 +49,10 @@ class _Call:
 
     def pointer(self, index: int, to: Any = _BYTE) -> Any:
         return self.builder.bitcast(self._array(index).data, to.as_pointer())
+
+    def cell(self) -> Any:
+        """The cell of an `int64` row that the first two arguments name."""
+        return self.builder.gep(self.pointer(0, _INT64), [self.integer(1)])
 
     def byte_count(self, index: int) -> Any:
         array = self._array(index)
@@ -233,3 +239,29 @@ def prefetch(row: Any, length: int) -> None:
 
     Loading into the first level would stall the processor once ten lines are under way.
     """
+
+
+@_native(types.int64, lambda call: call.builder.load_atomic(call.cell(), "acquire", 8))
+def peek(row: Any, index: int) -> int:
+    """Read an `int64` cell that another thread may write."""
+    return int(row[index])
+
+
+@_native(
+    types.none, lambda call: call.builder.store_atomic(call.integer(2), call.cell(), "release", 8)
+)
+def post(row: Any, index: int, value: int) -> None:
+    """Write an `int64` cell that another thread may read."""
+    with _WITHOUT_THE_JIT:
+        row[index] = value
+
+
+@_native(
+    types.int64,
+    lambda call: call.builder.atomic_rmw("add", call.cell(), call.integer(2), "acq_rel"),
+)
+def fetch_add(row: Any, index: int, amount: int) -> int:
+    """Add to an `int64` cell in one go, and return what it held."""
+    with _WITHOUT_THE_JIT:
+        row[index] += amount
+        return int(row[index]) - amount

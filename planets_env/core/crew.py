@@ -1,0 +1,49 @@
+"""The threads that help to step a batch."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+import numba
+
+_LOOKS = 0 if numba.config.DISABLE_JIT else 1_000_000
+"""How many lanes an idle thread looks at before it sleeps, which takes about a millisecond."""
+
+
+class Crew:
+    """Runs a kernel on the caller's thread, while helpers run it beside that.
+
+    A helper stays in the kernel for a moment after a step, to take part in the next. Waking it
+    costs as much as a thousand games do, and the system often wakes it on the caller's own core.
+
+    Numba's own pools can abort after a fork or when two threads enter them. These are ordinary
+    threads, and are started anew in a forked or unpickled copy.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._process = -1
+        self._pool: ThreadPoolExecutor
+        self._helpers: dict[int, Future[bool]] = {}
+
+    def run(self, kernel: Callable[[int, int], bool]) -> None:
+        """Complete one step of `kernel(thread, patience)`. Call `dismiss` before it changes."""
+        if self._threads > 1 and self._process != os.getpid():
+            self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="planets-batch")
+            self._process, self._helpers = os.getpid(), {}
+        patience = _LOOKS // self._threads
+        for thread in range(1, self._threads):
+            if thread not in self._helpers or self._helpers[thread].done():
+                self._helpers[thread] = self._pool.submit(kernel, thread, patience)
+        if not kernel(0, patience):
+            self.dismiss()
+
+    def dismiss(self) -> None:
+        """Wait until every helper has left the kernel."""
+        helpers, self._helpers = self._helpers.values(), {}
+        for helper in wait(helpers).done:
+            helper.result()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Crew, (self._threads,)
