@@ -10,7 +10,7 @@ from benchmarks.speed.startup import start_up
 from benchmarks.speed.timing import Rate, Work, interleave
 from benchmarks.tables import Table
 
-SIZES = (1_024, 4_096, 16_384)
+SIZES = (1_024, 2_048, 4_096, 16_384)
 SCALE_SIZES = (1_024, 10_000, 30_000, 100_000)
 ROUNDS = 9
 SECONDS = 0.08
