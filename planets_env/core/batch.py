@@ -1,4 +1,4 @@
-"""Many games, stepped by one native call a thread."""
+"""Many games, stepped by one native call."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial

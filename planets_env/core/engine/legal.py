@@ -60,10 +60,11 @@ def nth_legal(legal: Row, index: int) -> int:
 @inline_rule
 def only_legal(legal: Row) -> int:
     """The legal action, when there is just one."""
-    action = 0
+    members, first = u64(0), 0
     for word in range(WORDS):
-        action += (word * WORD_BITS + lowest(legal[word])) * (legal[word] != 0)
-    return action
+        members |= u64(legal[word])
+        first += word * WORD_BITS * (legal[word] != 0)
+    return first + lowest(members)
 
 
 @inline_rule

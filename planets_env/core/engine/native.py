@@ -206,6 +206,19 @@ def meeting(field: Any, members: int) -> int:
     return sum(1 << index for index, others in enumerate(field) if others & members)
 
 
+def _holding(call: _Call) -> Any:
+    builder, length = call.builder, call.types[0].shape[0]
+    cells = builder.load(call.pointer(0, ir.VectorType(_BYTE, length)), align=1)
+    equal = builder.icmp_signed("==", cells, call.repeated(1, cells.type))
+    return builder.zext(builder.bitcast(equal, ir.IntType(length)), _INT64)
+
+
+@_native(types.int64, _holding)
+def holding(field: Any, value: int) -> int:
+    """Which cells of an `int8` field hold a value."""
+    return sum(1 << index for index, cell in enumerate(field) if cell == value)
+
+
 def _add_to_each(call: _Call) -> None:
     builder, length = call.builder, call.types[0].shape[0]
     vector = ir.VectorType(_BYTE, length)

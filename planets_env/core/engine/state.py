@@ -85,10 +85,9 @@ def open_turn(state: BaseState, seat: int) -> None:
 def pass_turn(state: BaseState) -> bool:
     """Open the next seat's turn, unless the last round has just ended."""
     seat = seat_after(state, state.turn_seat, 1)
-    if seat == state.starter:
-        state.round += 1
-        if state.round >= state.max_rounds:
-            return False
+    state.round += seat == state.starter
+    if state.round >= state.max_rounds:
+        return False
     open_turn(state, seat)
     return True
 

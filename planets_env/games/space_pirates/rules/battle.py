@@ -4,8 +4,8 @@ from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.dice import roll_die
 from planets_env.core.engine.journal import tell
 from planets_env.core.engine.legal import allow, allow_each
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.state import seen_from
+from planets_env.core.engine.native import bit, holding
+from planets_env.core.engine.state import everybody, seen_from
 from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.treasures import steal_treasure, use_treasure
 from planets_env.games.space_pirates.state import ABOARD, HARBOR, Phase, State, Treasure
@@ -14,12 +14,9 @@ from planets_env.games.space_pirates.state import ABOARD, HARBOR, Phase, State, 
 @rule
 def opponents_at(state: State, seat: int, place: int, on_foot: bool) -> int:
     """Whom a seat would have to fight on arriving: crewed ships, and on foot pirates too."""
-    opponents = 0
-    for other in range(state.players):
-        crewed_ship = state.pirate[other] == ABOARD and state.ship[other] == place
-        if crewed_ship or (on_foot and state.pirate[other] == place):
-            opponents |= bit(other)
-    return 0 if place == HARBOR else opponents & ~bit(seat)
+    crewed_ships = holding(state.ship, place) & holding(state.pirate, ABOARD)
+    opponents = crewed_ships | holding(state.pirate, place) * on_foot
+    return 0 if place == HARBOR else opponents & everybody(state) & ~bit(seat)
 
 
 @rule
