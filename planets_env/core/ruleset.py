@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -89,6 +90,10 @@ class Ruleset:
         return f"<Ruleset {self.id} for {self.players} players>"
 
 
+_IN_USE = WeakValueDictionary[tuple[str, str], Ruleset]()
+"""Equal options give one object for as long as anybody holds it, whatever the caches forget."""
+
+
 def ruleset(name: str, /, **rules: Any) -> Ruleset:
     """Check a game's name and options."""
     return make_ruleset(name, rules)
@@ -122,4 +127,7 @@ def _shared(game_id: str, options: BaseOptions) -> Ruleset:
 
 @lru_cache(maxsize=256)
 def _from_json(game_id: str, options: str) -> Ruleset:
-    return Ruleset(game_id, find_game(game_id)[1].options.model_validate_json(options))
+    if (shared := _IN_USE.get((game_id, options))) is None:
+        checked = find_game(game_id)[1].options.model_validate_json(options)
+        shared = _IN_USE[game_id, options] = Ruleset(game_id, checked)
+    return shared

@@ -126,3 +126,10 @@ def test_envs_and_batches_go_on_identically_into_later_episodes(name, kind, copi
             left_behind, hopper = hopper, copier(hopper)
             step(left_behind)
         assert data_equivalence(step(hopper), step(original), exact=True)
+
+
+def test_a_ruleset_in_use_outlives_the_caches():
+    held = pe.ruleset("space_pirates", max_rounds=777)
+    for rounds in range(1000, 1300):
+        pe.ruleset("space_pirates", max_rounds=rounds)
+    assert pe.Batch("space_pirates", 1, max_rounds=777).ruleset is held
