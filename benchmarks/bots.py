@@ -138,9 +138,10 @@ def draw_curves(panel: Axes) -> None:
         panel.fill_between(budgets, lows, highs, color=color, alpha=0.15, linewidth=0)
     panel.axhline(0.5, color="gray", linewidth=1, linestyle="--")
     panel.set(xscale="log", xlabel="Simulations a decision", ylabel="Win rate against greedy")
+    panel.xaxis.set_major_formatter("{x:,.0f}")
     panel.yaxis.set_major_formatter("{x:.0%}")
     panel.spines[["top", "right"]].set_visible(False)
-    panel.legend(frameon=False)
+    panel.legend(frameon=False, loc="upper left")
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Many games, stepped by one native call."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,7 @@ from planets_env.core.engine.structs import Array
 from planets_env.core.errors import IllegalAction, InvalidInput
 from planets_env.core.game import Game
 from planets_env.core.machine import check_memory
-from planets_env.core.ruleset import Ruleset, make_ruleset
+from planets_env.core.ruleset import Ruleset, make_rulesets
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.views import Views
 
@@ -73,7 +73,7 @@ class Batch:
         self.threads = integer("threads", threads, 1, MAX_THREADS)
         self._pay_points = one_of("reward", reward, REWARDS) == "points"
         self._may_forfeit = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
-        self.rulesets = _rulesets(name, rules)
+        self.rulesets = make_rulesets(name, rules)
         self.ruleset = ruleset = self.rulesets[0]
         slot_bytes = ruleset.state_size + ruleset.observation.size + ruleset.action_count
         check_memory(size * (slot_bytes + _BOOKKEEPING_BYTES), f"A batch of {size:,} games")
@@ -282,12 +282,3 @@ class Batch:
 
     def __len__(self) -> int:
         return self.size
-
-
-def _rulesets(name: str, rules: Mapping[str, Any]) -> tuple[Ruleset, ...]:
-    counts = rules.get("players")
-    if isinstance(counts, str) or not isinstance(counts, Sequence | np.ndarray):
-        return (make_ruleset(name, rules),)
-    if len(counts) == 0:
-        raise InvalidInput("players must not be an empty list.")
-    return tuple(make_ruleset(name, {**rules, "players": count}) for count in counts)

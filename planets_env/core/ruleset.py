@@ -1,6 +1,6 @@
 """A game together with one choice of its options."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
@@ -106,6 +106,16 @@ def make_ruleset(name: str, rules: Mapping[str, Any]) -> Ruleset:
     if all(type(value) in (int, bool) for value in rules.values()):
         return _with_plain_options(game_id, **rules)
     return _validate(game_id, rules)
+
+
+def make_rulesets(name: str, rules: Mapping[str, Any]) -> tuple[Ruleset, ...]:
+    """One ruleset for each entry of `players`, which here may be a list."""
+    counts = rules.get("players")
+    if isinstance(counts, str) or not isinstance(counts, Sequence | np.ndarray):
+        return (make_ruleset(name, rules),)
+    if len(counts) == 0:
+        raise InvalidInput("players must not be an empty list.")
+    return tuple(make_ruleset(name, {**rules, "players": count}) for count in counts)
 
 
 @lru_cache(maxsize=256, typed=True)

@@ -12,7 +12,7 @@ from planets_env import InvalidInput, Ruleset
 from planets_env.core.checks import Whole, validated
 from planets_env.core.components import Components, as_keyword, read_typed, tidy_keys, unversioned
 from planets_env.core.registry import find_game
-from planets_env.core.ruleset import make_ruleset
+from planets_env.core.ruleset import make_rulesets
 
 TUNED = Path(__file__).parent / "configs"
 
@@ -121,7 +121,7 @@ class Config(Components):
     @property
     def rulesets(self) -> tuple[Ruleset, ...]:
         """One for each entry of `players`."""
-        return _rulesets(self.game, self.rules)
+        return make_rulesets(self.game, self.rules)
 
     @property
     def opening_rules(self) -> dict[str, Any]:
@@ -175,17 +175,10 @@ def _changed(config: Config, tables: Sequence[Any]) -> Config:
         raise InvalidInput(f"game: it is for {game}, but the game is {config.game}.")
     result = validated(Config, {**merged, "game": config.game})
     size = result.rulesets[0].observation.size
-    if _rulesets(result.game, result.opening_rules)[0].observation.size != size:
+    if make_rulesets(result.game, result.opening_rules)[0].observation.size != size:
         raise InvalidInput("curriculum.rules: they must not change the observation's layout.")
     return result
 
 
 def _game_id(typed: Any) -> str:
     return find_game(re.sub(r"_(v\d+)$", r"-\1", str(as_keyword(typed))))[0]
-
-
-def _rulesets(name: str, rules: Mapping[str, Any]) -> tuple[Ruleset, ...]:
-    counts = rules.get("players")
-    if isinstance(counts, list | tuple) and counts:
-        return tuple(make_ruleset(name, {**rules, "players": count}) for count in counts)
-    return (make_ruleset(name, rules),)

@@ -8,19 +8,12 @@ from planets_env.core.engine.sets import has, with_at_least
 from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.treasures import use_treasure
 from planets_env.games.space_pirates.state import (
-    ABOARD,
     ASTEROID_ROLL,
     MAX_COLORS,
     TREASURE_KINDS,
     State,
     Treasure,
 )
-
-
-@rule
-def whereabouts(state: State, seat: int) -> int:
-    """The place where a seat's pirate is, on foot or aboard."""
-    return state.ship[seat] if state.pirate[seat] == ABOARD else state.pirate[seat]
 
 
 @rule
