@@ -66,7 +66,7 @@ def wheel(folder, train=False):
 
 
 def core_tests(folder, *pins, python=sys.executable):
-    commands = install(folder, ROOT, "pytest", *pins, python=python)
+    commands = install(folder, ROOT, "pytest", "psutil", *pins, python=python)
     print(run(commands / "pytest", "-q", *CORE_TESTS, cwd=ROOT).stdout.splitlines()[-1])
 
 
@@ -79,7 +79,7 @@ WAYS = {
     "wheel": wheel,
     "wheel-train": lambda folder: wheel(folder, train=True),
     "sdist": lambda folder: try_commands(folder, build("sdist", folder).as_uri(), train=True),
-    "git": lambda folder: try_commands(folder, f"git+{ROOT.as_uri()}", train=True),
+    "git": lambda folder: try_commands(folder, f"git+file://localhost{ROOT}", train=True),
     "lowest": lambda folder: core_tests(folder, *lowest_versions()),
     "python3.13": lambda folder: core_tests(
         folder, python=which("python3.13") or sys.exit("python3.13 is not on the PATH.")
