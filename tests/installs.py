@@ -66,7 +66,7 @@ def wheel(folder, train=False):
 
 
 def core_tests(folder, *pins, python=sys.executable):
-    commands = install(folder, ROOT, "pytest", "psutil", *pins, python=python)
+    commands = install(folder, f"{ROOT}[render]", "pytest", "psutil", *pins, python=python)
     print(run(commands / "pytest", "-q", *CORE_TESTS, cwd=ROOT).stdout.splitlines()[-1])
 
 

@@ -27,16 +27,16 @@ class Crew:
         self._pool: ThreadPoolExecutor
         self._helpers: dict[int, Future[bool]] = {}
 
-    def run(self, kernel: Callable[[int, int], bool]) -> None:
-        """Complete one step of `kernel(thread, patience)`. Call `dismiss` before it changes."""
+    def run(self, step: Callable[[int, int], bool]) -> None:
+        """Complete one `step(thread, patience)`. Call `dismiss` before passing another."""
         if self._threads > 1 and self._process != os.getpid():
             self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="planets-batch")
             self._process, self._helpers = os.getpid(), {}
         patience = _LOOKS // self._threads
         for thread in range(1, self._threads):
             if thread not in self._helpers or self._helpers[thread].done():
-                self._helpers[thread] = self._pool.submit(kernel, thread, patience)
-        if not kernel(0, patience):
+                self._helpers[thread] = self._pool.submit(step, thread, patience)
+        if not step(0, patience):
             self.dismiss()
 
     def dismiss(self) -> None:
