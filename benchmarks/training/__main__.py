@@ -1,6 +1,6 @@
 """Repeat the published trainings, then rewrite their tables and curves in the docs.
 
-They take about 90 minutes on one core. The self-play ones are timed, and need an idle machine.
+They take about 70 minutes on one core. The self-play ones are timed, and need an idle machine.
 """
 
 import argparse

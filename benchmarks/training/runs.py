@@ -26,20 +26,20 @@ COMMANDS = {
     "self-play": {
         SIMPLE: f"{SIMPLE} --minutes 1 --seeds 3",
         ADVANCED: f"{ADVANCED} --minutes 1 --seeds 3",
-        MISSION: f"{MISSION} --minutes 15",
+        MISSION: f"{MISSION} --minutes 10",
     },
     "baseline": {
         SIMPLE: f"{SIMPLE} --steps 10000000 --rule 'players=[2,3,4]' {_PIRATE_BASELINE}",
         ADVANCED: f"{ADVANCED} --steps 15000000 --rule 'players=[2,3,4]' {_PIRATE_BASELINE}",
         MISSION: (
-            f"{MISSION} --steps 25000000 --rule 'players=[2,2,3,4,4,5,6]' --warm-start greedy "
-            "--opponent greedy --set league.opponent_share=0.8 --set evaluation.games=2000"
+            f"{MISSION} --steps 32000000 --rule 'players=[2,2,2,3,4,4,5,6]' --warm-start greedy "
+            "--opponent greedy --set evaluation.games=2000"
         ),
     },
     "exploit": {
         game: (
             f"exploit baseline --game {game} --warm-start baseline --steps {steps} "
-            "--set evaluation.final_games=20000"
+            "--set ppo.ent_coef=0.003 --set evaluation.final_games=20000"
         )
         for game, steps in ((SIMPLE, 5_000_000), (ADVANCED, 5_000_000), (MISSION, 8_000_000))
     },
