@@ -20,7 +20,7 @@ GAMES = ("space_pirates_advanced", "mission_planets")
 NUM_ENVS = 512
 N_STEPS = 8
 SETTINGS: dict[str, Any] = {"batch_size": 1024, "n_epochs": 4, "device": "cpu", "seed": 0}
-ROUNDS = 5
+ROUNDS = 11
 
 
 class Round(NamedTuple):

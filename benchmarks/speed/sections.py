@@ -12,7 +12,7 @@ from benchmarks.tables import Table
 
 SIZES = (1_024, 2_048, 4_096, 16_384)
 SCALE_SIZES = (1_024, 10_000, 30_000, 100_000)
-ROUNDS = 9
+ROUNDS = 21
 SECONDS = 0.08
 PEER = "peer"
 

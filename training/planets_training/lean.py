@@ -93,10 +93,28 @@ class LeanMlpPolicy(LeanPolicy):
     """The network of `"MlpPolicy"`, with the same options and weights, but quicker to train."""
 
     def score(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
-        for_actor, for_critic = self.mlp_extractor(obs.float())
+        # Cells for missing seats and places are zero in every row, and add nothing to any sum.
+        cells = obs.abs().amax(0).nonzero().squeeze(1)
+        inputs, networks = (
+            obs.float(),
+            (self.mlp_extractor.policy_net, self.mlp_extractor.value_net),
+        )
+        in_use = inputs.index_select(1, cells)
+        for_actor, for_critic = (
+            _through(network, in_use, cells) if len(network) else inputs for network in networks
+        )
         table = self.action_net(for_actor)
         legal = self.tensor(rows * table.shape[1] + actions)
         return table.flatten().index_select(0, legal), self.value_net(for_critic)
+
+
+def _through(network: Any, inputs: Tensor, cells: Tensor) -> Tensor:
+    """Run layers on some of their input's cells, where the others are zero."""
+    first, *others = network
+    hidden = torch.nn.functional.linear(inputs, first.weight.index_select(1, cells), first.bias)
+    for layer in others:
+        hidden = layer(hidden)
+    return hidden
 
 
 class LeanRolloutBuffer(MaskableRolloutBuffer):

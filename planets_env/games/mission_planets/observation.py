@@ -166,12 +166,14 @@ def _observe_supplies(state: State, seat: int, seen: Observation) -> None:
     for index in range(DECK_SHOWN):
         if has(state.deck_seen_by[index], seat):
             seen.deck_top[index, state.deck[index] - PLANET_KINDS] = 1
+    astronaut, draws, free_jumps = state.astronaut[seat], 0, 0
     for pips in range(1, DIE_FACES + 1):
-        cell = cell_after(state, state.astronaut[seat], pips)
+        cell = cell_after(state, astronaut, pips)
         card = state.roulette_card[cell]
         seen.next_planet_card[max(card, 0)] += card != NO_CARD
-        seen.next_space_card += state.roulette_draws[cell] > 0
-        seen.next_free_jump += reaches_start(state, state.astronaut[seat], pips)
+        draws += state.roulette_draws[cell] > 0
+        free_jumps += reaches_start(state, astronaut, pips)
+    seen.next_space_card, seen.next_free_jump = draws, free_jumps
 
 
 @rule
