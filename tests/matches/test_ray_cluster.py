@@ -74,3 +74,23 @@ def test_an_address_without_a_cluster_is_refused(isolated, address):
     ran = isolated(*PLANETS, "match", GAME, "greedy", "random", "--ray", address)
     assert ran.returncode == 1
     assert ran.stderr.splitlines()[-1].startswith("Error: Cannot reach a Ray cluster")
+
+
+def test_seeds_trained_on_a_cluster_equal_the_local_ones(isolated, tmp_path):
+    script = """
+import sys, ray
+from planets_training import make_config, train_seeds
+few = {"games": 4, "final_games": 4}
+config = make_config("space_pirates", steps=512, ppo={"num_envs": 16}, evaluation=few)
+ray.init(num_cpus=1, include_dashboard=False, object_store_memory=100 * 2**20)
+train_seeds(config, sys.argv[1], 2, ray="auto")
+train_seeds(config, sys.argv[2], 2)
+"""
+    folders = tmp_path / "remote", tmp_path / "local"
+    ran = isolated(sys.executable, "-c", script, *folders)
+    assert ran.returncode == 0, ran.stderr
+    remote, local = (
+        [(folder / f"seed-{seed}" / "policy.safetensors").read_bytes() for seed in (0, 1)]
+        for folder in folders
+    )
+    assert remote == local and remote[0] != remote[1]
