@@ -21,17 +21,17 @@ _NO_TRADE = MappingProxyType({"max_offers": 0})
 
 SUITES = {
     "v0": (
-        Section("space_pirates-v0", 2, "random-v0", 60),
-        Section("space_pirates-v0", 2, "greedy-v0", 300),
-        Section("space_pirates-v0", 4, "greedy-v0", 160),
-        Section("space_pirates_advanced-v0", 2, "random-v0", 60),
-        Section("space_pirates_advanced-v0", 2, "greedy-v0", 300),
-        Section("space_pirates_advanced-v0", 4, "greedy-v0", 160),
-        Section("mission_planets-v0", 2, "random-v0", 60),
-        Section("mission_planets-v0", 2, "greedy-v0", 240),
-        Section("mission_planets-v0", 2, "greedy-v0", 240, _NO_TRADE),
-        Section("mission_planets-v0", 4, "greedy-v0", 100),
-        Section("mission_planets-v0", 4, "greedy-v0", 100, _NO_TRADE),
+        Section("space_pirates-v0", 2, "random-v0", 200),
+        Section("space_pirates-v0", 2, "greedy-v0", 1600),
+        Section("space_pirates-v0", 4, "greedy-v0", 800),
+        Section("space_pirates_advanced-v0", 2, "random-v0", 200),
+        Section("space_pirates_advanced-v0", 2, "greedy-v0", 1600),
+        Section("space_pirates_advanced-v0", 4, "greedy-v0", 800),
+        Section("mission_planets-v0", 2, "random-v0", 200),
+        Section("mission_planets-v0", 2, "greedy-v0", 1200),
+        Section("mission_planets-v0", 2, "greedy-v0", 1200, _NO_TRADE),
+        Section("mission_planets-v0", 4, "greedy-v0", 600),
+        Section("mission_planets-v0", 4, "greedy-v0", 600, _NO_TRADE),
     ),
 }
 SEED = 0
