@@ -84,6 +84,13 @@ def agent_names() -> list[str]:
     return sorted(name.removesuffix("-v0") for name in _installed("planets_env.agents"))
 
 
+def installed_id(name: str) -> str | None:
+    """The installed agent that a name means. Its case and spaces matter only if a file has it."""
+    is_file = os.path.lexists(os.path.expanduser(name))  # noqa: PTH111
+    ids = map(versioned, [name] if is_file else [name, name.strip().lower()])
+    return next((each for each in ids if each in _installed("planets_env.agents")), None)
+
+
 def split_settings(text: str) -> tuple[str, dict[str, Any]]:
     """Part `name:key=value,key=value` into the name and its settings."""
     if os.path.lexists(text) or not (found := _SETTINGS.search(text)):
@@ -126,14 +133,12 @@ def _creator(text: str, is_path: bool) -> Callable[[], Any]:
     name, settings = split_settings(text)
     path = os.path.expanduser(name)  # noqa: PTH111 - Path would turn "" into ".".
     create: Callable[..., Any]
-    if not is_path and (entry := _installed("planets_env.agents").get(versioned(name))):
-        create = entry.load()
+    if not is_path and (agent_id := installed_id(name)):
+        create = _installed("planets_env.agents")[agent_id].load()
     elif os.path.lexists(path):
         create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), path)
     elif is_path:
         raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
-    elif entry := _installed("planets_env.agents").get(versioned(name.strip().lower())):
-        create = entry.load()
     elif re.fullmatch(r"[\w.]+:[\w.]+", name):
         create = _import(name)
     else:

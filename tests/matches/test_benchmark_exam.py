@@ -89,3 +89,7 @@ def test_a_foreign_file_is_refused(tmp_path, change):
     (tmp_path / "odd.json").write_text(json.dumps(json.loads(SAMPLE.read_text()) | change))
     with pytest.raises(pe.InvalidInput, match=next(iter(change))):
         BenchmarkResult.load(tmp_path / "odd.json")
+
+
+def test_an_installed_agent_is_the_same_in_any_case():
+    assert benchmark("Greedy", "space_pirates").identity == "greedy-v0"

@@ -8,8 +8,7 @@ from pkgutil import resolve_name
 from planets_agents.policies.files import POLICY_FILE
 from planets_agents.reports.provenance import fingerprint
 from planets_env import AgentSource
-from planets_env.core.agents import agent_names, split_settings
-from planets_env.core.registry import versioned
+from planets_env.core.agents import installed_id, split_settings
 
 
 def policy_path(source: AgentSource) -> Path | None:
@@ -17,7 +16,7 @@ def policy_path(source: AgentSource) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     name = _without_settings(source)
-    if isinstance(source, str) and _is_installed(name):
+    if isinstance(source, str) and installed_id(name):
         return None
     path = os.path.expanduser(name)  # noqa: PTH111 - Path raises for an unknown user.
     return Path(path) if os.path.lexists(path) else None
@@ -32,8 +31,8 @@ def identity(source: AgentSource) -> str | None:
         return fingerprint((path / POLICY_FILE if path.is_dir() else path).read_bytes())
     code: object = source
     if isinstance(source, str | os.PathLike):
-        if _is_installed(name := _without_settings(source)):
-            return versioned(name)
+        if agent_id := installed_id(name := _without_settings(source)):
+            return agent_id
         code = resolve_name(name)
     try:
         definition = code if inspect.isclass(code) or inspect.isfunction(code) else type(code)
@@ -44,7 +43,3 @@ def identity(source: AgentSource) -> str | None:
 
 def _without_settings(source: str | os.PathLike[str]) -> str:
     return split_settings(os.fspath(source))[0]
-
-
-def _is_installed(name: str) -> bool:
-    return versioned(name) in map(versioned, agent_names())

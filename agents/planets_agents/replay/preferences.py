@@ -11,7 +11,7 @@ from pydantic import Field
 
 from planets_agents.progress import progress_bar
 from planets_env import AgentSource, InvalidInput, View
-from planets_env.core.agents import AgentMaker, agent_names, split_settings
+from planets_env.core.agents import AgentMaker, installed_id, split_settings
 from planets_env.core.checks import Model, Whole, as_integer, integer, validated
 from planets_env.core.engine.streams import derive
 from planets_env.core.records import FORFEIT_NAME, Record
@@ -89,7 +89,7 @@ def installed_agents(record: Record) -> dict[int, str]:
     for seat, source in enumerate(record.agents):
         name, settings = split_settings(source)
         plain = all(isinstance(value, int | float) for value in settings.values())
-        if not noted[seat] and plain and name.removesuffix("-v0") in agent_names():
+        if not noted[seat] and plain and installed_id(name):
             try:
                 agent = AgentMaker(source, record.ruleset)()
             except InvalidInput:  # The names are labels, which need not fit an agent of today.
