@@ -5,7 +5,6 @@ Every contender has the same 128x128 network and the same settings.
 
 import statistics
 import time
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -69,27 +68,27 @@ class Contender:
         return Round(steps / seconds, self.env.seconds / seconds)
 
 
-def measure(name: str, rounds: int = ROUNDS) -> list[Round]:
+def measure(name: str) -> list[Round]:
     """Medians of interleaved rounds: on `DummyVecEnv`, on `vec_env`, and with lean parts."""
     contenders = [
         Contender(DummyVecEnv([partial(pe.gym_env, name)] * NUM_ENVS)),
         Contender(vec_env(name, NUM_ENVS)),
         Contender(vec_env(name, NUM_ENVS), lean=True),
     ]
-    results = [[each.learn() for each in contenders] for _ in range(rounds + 1)][1:]
+    results = [[each.learn() for each in contenders] for _ in range(ROUNDS + 1)][1:]
     return [
         Round(*map(statistics.median, zip(*own, strict=True))) for own in zip(*results, strict=True)
     ]
 
 
-def learning_table(games: Sequence[str] = GAMES, rounds: int = ROUNDS) -> list[list[str]]:
+def learning_table() -> list[list[str]]:
     """A header row, then three rows for each game."""
     torch.set_num_threads(1)
     labels = ("stock, `DummyVecEnv` of `gym_env`", "stock, `vec_env`", "lean, `vec_env`")
     table = [["Game", "MaskablePPO", "Steps/s", "x the row above", "Env's share of the time"]]
-    for name in games:
+    for name in GAMES:
         above = None
-        for label, (rate, share) in zip(labels, measure(name, rounds), strict=True):
+        for label, (rate, share) in zip(labels, measure(name), strict=True):
             gain = f"{rate / above:.2f}" if above else ""
             table.append([f"`{name}`", label, f"{rate / 1000:.1f}k", gain, f"{share:.0%}"])
             above = rate

@@ -59,16 +59,12 @@ def repeat(kind: str, game: str) -> None:
 
     runs = [_figures(each) for each in sorted(folder.glob("seed-*")) or [folder]]
     result: dict[str, Any] = {"command": f"planets-train {words}", "runs": runs}
-    if kind == "baseline":
+    if kind == "baseline" or (kind, game) == ("self-play", MISSION):
         counts = sorted({row["players"] for row in runs[0]["matches"]})
         result["against_greedy"] = [
             _against_greedy(game, folder, players, rules)
             for players in counts
             for rules in ([{}, {"max_offers": 0}] if game == MISSION else [{}])
-        ]
-    elif (kind, game) == ("self-play", MISSION):
-        result["against_greedy"] = [
-            _against_greedy(game, folder, 2, rules) for rules in ({}, {"max_offers": 0})
         ]
     write_atomically(RESULTS / f"{kind}-{game}.json", json.dumps(result) + "\n")
 
