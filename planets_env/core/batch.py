@@ -12,11 +12,11 @@ from planets_env.core.crew import Crew
 from planets_env.core.engine.batch_kernels import (
     NO_ROOM,
     NOT_FOUND,
+    Choices,
     Slots,
     draw_actions,
     find_refused,
 )
-from planets_env.core.engine.legal import WORDS
 from planets_env.core.engine.seed_kernels import episode_seeds
 from planets_env.core.engine.sharing import CHUNK, Tally, new_board
 from planets_env.core.engine.structs import Array
@@ -98,7 +98,7 @@ class Batch:
             active=np.zeros(size, bool),
             states=np.zeros((size, ruleset.state_size), np.int8),
             episodes=np.zeros(size, np.int64),
-            legal=np.zeros((size, WORDS), np.uint64),
+            choices=np.zeros((size, Choices.size), np.int8),
             observations=self.observations,
             masks=self.masks,
             to_act=self.to_act,
@@ -137,7 +137,7 @@ class Batch:
         chosen = integers("actions", actions, self.size, IllegalAction)
         moving = self._all_active if active is None else self._check_active(active)
         count = self.ruleset.action_count
-        refused = find_refused(self._slots.legal, chosen, moving, count, not self._may_forfeit)
+        refused = find_refused(self._slots.choices, chosen, moving, count, not self._may_forfeit)
         if refused != NOT_FOUND:
             try:
                 self.game(refused).step(int(np.asarray(actions)[refused]))
@@ -175,7 +175,7 @@ class Batch:
     def random_actions(self) -> Array:
         """A uniformly random legal action for each game, from a stream apart from the dice."""
         actions = np.empty(self.size, np.int64)
-        self._action_seed = draw_actions(self._slots.legal, self._action_seed, actions)
+        self._action_seed = draw_actions(self._slots.choices, self._action_seed, actions)
         return actions
 
     def observe(self, seat: ArrayLike) -> Array:
@@ -246,7 +246,7 @@ class Batch:
         self._slots.states[slot] = game.state_bytes
         state = ruleset.engine.state(self._slots.states[slot])
         state.narrating = 0
-        self._slots.legal[slot] = np.asarray(state.legal)
+        Choices(self._slots.choices[slot]).legal = state.legal
         self.to_act[slot] = game.to_act
         self.observations[slot], self.masks[slot] = game.observe(game.to_act)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from planets_env.core.actions import spelling
 from planets_env.core.checks import as_integer, integer, validated
-from planets_env.core.engine.dice import world_for
+from planets_env.core.engine.dice import drop_rolls_ahead, world_for
 from planets_env.core.engine.game_kernels import REFUSED
 from planets_env.core.engine.journal import collect_events
 from planets_env.core.engine.legal import list_actions
@@ -85,6 +85,7 @@ class Game:
         """Do after a change made in Python what the step kernel does after its own."""
         state, journal = self._state, self._ruleset.journal(self._buffer)
         state.narrating = 1
+        drop_rolls_ahead(state)
         refresh_legal(state, self._ruleset.engine.rules.allow_actions)
         collect_events(state, journal)
         journal.choice_count = list_actions(state.legal, journal.choices)

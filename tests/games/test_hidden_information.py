@@ -116,10 +116,15 @@ def test_a_batch_conceals_as_a_game_does(ruleset):
     batch = pe.Batch(ruleset.name, len(games), **ruleset.rules)
     for slot, game in enumerate(games):
         batch.put(slot, game)
+    for _ in range(5):  # Only a batch that has moved holds dice that were rolled ahead.
+        batch.step(batch.random_actions())
+    assert records(ruleset, batch._slots.states)["turn_dice"].any()
+    games = [batch.game(slot) for slot in range(batch.size)]
     concealed = records(ruleset, batch.views().states)
     expected = records(ruleset, [game.view(game.to_act).state_bytes for game in games])
     for field in ruleset.engine.state.fields.keys() - {"narrating"}:
         assert np.array_equal(concealed[field], expected[field]), field
+    assert not concealed["turn_dice"].any()
 
 
 def test_a_view_does_not_tell_whether_a_hold_was_forced():

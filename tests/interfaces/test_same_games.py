@@ -11,6 +11,7 @@ import pytest
 from interface_tools import NAMES, TABLES, Network, Reader, pick, short
 
 import planets_env as pe
+from planets_env.core.engine.state import ROUNDS_AHEAD
 
 REWARDS = ["win", "points"]
 
@@ -64,6 +65,29 @@ def test_game_aec_parallel_and_batch_agree(name, players, reward):
         assert not parallel.agents
         for returns in (by_aec, by_parallel, by_batch):
             assert returns == pytest.approx(expected_returns(game, reward), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("space_pirates", {"board": "random", "players": [2, 3, 4]}),
+        ("space_pirates_advanced", {"board": "random", "observe_graph": True}),
+        ("mission_planets", {"players": [2, 5, 6], "max_offers": 0}),
+    ],
+)
+def test_the_shared_worlds_and_early_rolls_of_a_batch_change_no_game(name, rules):
+    batch = pe.Batch(name, 6, max_rounds=2 * ROUNDS_AHEAD + 3, **rules)
+    games = [batch.game(slot) for slot in range(batch.size)]
+    while batch.episodes.min() < 2:
+        actions = batch.random_actions()
+        batch.step(actions)
+        for slot, game in enumerate(games):
+            game.step(actions[slot])
+            if game.done:
+                assert np.array_equal(batch.final_game(slot).state_bytes, game.state_bytes)
+                game = games[slot] = batch.game(slot)
+            assert np.array_equal(batch.game(slot).state_bytes, game.state_bytes)
+            assert np.array_equal(batch.observations[slot], game.observe(game.to_act)[0])
 
 
 def follow_with_gym(name, opponents, reward, players, episodes):

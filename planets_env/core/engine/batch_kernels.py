@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from planets_env.core.engine.compiler import ENGINE_DIGEST, inline_rule, kernel
 from planets_env.core.engine.dice import world_for
-from planets_env.core.engine.legal import is_legal, random_legal, write_mask
+from planets_env.core.engine.legal import WORD_BITS, WORDS, is_legal, random_legal, write_mask
 from planets_env.core.engine.native import copy, fetch_add, fill, i64, peek, prefetch
 from planets_env.core.engine.play import (
     NO_ACTION,
@@ -18,12 +18,28 @@ from planets_env.core.engine.play import (
 from planets_env.core.engine.sharing import Tally, claim, open_lanes
 from planets_env.core.engine.state import NOBODY, BaseState, is_truncated, win_reward
 from planets_env.core.engine.streams import derive, episode_seed
-from planets_env.core.engine.structs import Array
+from planets_env.core.engine.structs import Array, Row, Struct, bit_sets
+from planets_env.core.engine.templates import bytes_between
 
 NOT_FOUND = -1
 NO_ROOM = -2
 """In `final_rows`: the game has ended, and waits for `finals` to grow."""
-_GAMES_AHEAD = 2
+_GAMES_AHEAD = 3
+
+
+class Choices(Struct):
+    """A slot's legal actions once more, packed with the others' so that one pass reads them all."""
+
+    legal: Row = bit_sets(WORDS, of=WORD_BITS)
+
+
+_CHOICES_SIZE = Choices.size
+
+
+@inline_rule
+def _choices_in(choices: Array, slot: int) -> Choices:
+    """A fixed stride, unlike an array's own, lets a loop over the slots use vector instructions."""
+    return Choices(choices, slot * _CHOICES_SIZE)
 
 
 class Slots(NamedTuple):
@@ -36,7 +52,7 @@ class Slots(NamedTuple):
     active: Array
     states: Array
     episodes: Array
-    legal: Array
+    choices: Array
     observations: Array
     masks: Array
     to_act: Array
@@ -55,21 +71,21 @@ class BatchKernels(NamedTuple):
     conceal: Callable[[Array], None]
 
 
-def _draw_actions(legal: Array, seed: int, actions: Array) -> int:
+def _draw_actions(choices: Array, seed: int, actions: Array) -> int:
     """Choose at random in every slot, and return the seed for the next call."""
     for slot in range(len(actions)):
-        actions[slot] = random_legal(legal[slot], derive(seed, slot))
+        actions[slot] = random_legal(_choices_in(choices, slot).legal, derive(seed, slot))
     return derive(seed, len(actions))
 
 
 def _find_refused(
-    legal: Array, actions: Array, active: Array, action_count: int, masked_too: bool
+    choices: Array, actions: Array, active: Array, action_count: int, masked_too: bool
 ) -> int:
     """The first active slot whose action is out of range or, if asked, masked."""
     for slot in range(len(actions)):
-        action = actions[slot]
+        action, legal = actions[slot], _choices_in(choices, slot).legal
         if active[slot] and (
-            not 0 <= action < action_count or (masked_too and not is_legal(legal[slot], action))
+            not 0 <= action < action_count or (masked_too and not is_legal(legal, action))
         ):
             return slot
     return NOT_FOUND
@@ -91,7 +107,7 @@ def _publish(
     slots: Slots, slot: int, state: Any, observe: Callable[..., None], action_count: int
 ) -> None:
     slots.to_act[slot] = state.to_act
-    copy(slots.legal[slot], state.legal)
+    copy(_choices_in(slots.choices, slot).legal, state.legal)
     write_mask(state.legal, slots.masks[slot], action_count)
     fill(slots.observations[slot], 0)
     observe(state, state.to_act, slots.observations[slot])
@@ -126,7 +142,7 @@ def build_batch_kernels(
 ) -> BatchKernels:
     """Nothing compiles here: each kernel waits for its first call."""
     deal, apply, allow_actions, finish, score, observe, expose, conceal, _ = rules
-    state_size = state_type.size
+    busy_size = state_type.busy_size
 
     def restart_slots(slots: Slots, game_seeds: Array) -> None:
         for slot in range(len(game_seeds)):
@@ -149,8 +165,10 @@ def build_batch_kernels(
             for slot in range(first, stop):
                 if not slots.active[slot]:
                     continue
-                prefetch(slots.states[min(slot + _GAMES_AHEAD, len(slots.states) - 1)], state_size)
+                prefetch(slots.states[min(slot + _GAMES_AHEAD, len(slots.states) - 1)], busy_size)
                 state, action = state_type(slots.states[slot]), slots.actions[slot]
+                template = slots.templates[slot % len(slots.templates), state.world]
+                state.template_at = bytes_between(slots.states[slot], template)
                 if not state.done:
                     _pay_scores(slots, slot, state, score, -i64(pay_points))
                     if is_legal(state.legal, action):
@@ -160,6 +178,7 @@ def build_batch_kernels(
                         forfeit(state, finish)
                     _pay_scores(slots, slot, state, score, i64(pay_points))
                 if state.done:
+                    state.template_at = 0
                     if not _close(slots, slot, state):
                         continue
                     seed = episode_seed(tally[Tally.SEED], slot, slots.episodes[slot])
@@ -167,6 +186,7 @@ def build_batch_kernels(
                     deal(state)
                     refresh_legal(state, allow_actions)
                 _publish(slots, slot, state, observe, action_count)
+                state.template_at = 0
             if first < stop:
                 fetch_add(tally, Tally.STEPPED, stop - first)
                 looks = 0

@@ -12,12 +12,18 @@ from numba import types
 from numba.core import event
 from numba.extending import register_jitable, typeof_impl
 
+from planets_env.core.engine.indexing import UnsignedIndexCompiler
 from planets_env.core.engine.linking import LinkOnlyCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Rules never allocate, so reference counting is off: it would cost more than the rules do.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": UnsignedIndexCompiler,
+}
 RULE_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler}
 
 

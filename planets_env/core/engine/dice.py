@@ -6,7 +6,7 @@ They are separate streams, so one seed deals the same board and turn dice whatev
 from planets_env.core.engine.compiler import Code, inline_rule
 from planets_env.core.engine.native import fill
 from planets_env.core.engine.sets import total
-from planets_env.core.engine.state import MAX_CHANCE_DRAWS, MAX_SEATS, BaseState
+from planets_env.core.engine.state import MAX_CHANCE_DRAWS, MAX_SEATS, ROUNDS_AHEAD, BaseState
 from planets_env.core.engine.streams import derive, pick
 from planets_env.core.engine.structs import Row
 
@@ -45,8 +45,33 @@ def roll_turn_die(state: BaseState, faces: int) -> int:
     if state.loaded_turn_dice_left:
         state.loaded_turn_dice_left -= 1
         return state.loaded_turn_dice[state.loaded_turn_dice_left]
-    index = state.round * MAX_SEATS + state.turn_seat
-    return pick(_number(state.seed, Stream.TURN_DICE, index), faces)
+    if state.round >= state.rolled_rounds:
+        if state.narrating:  # A single game keeps no rolls, so that equal games have equal bytes.
+            return _turn_die(state.seed, state.round, state.turn_seat, faces)
+        _roll_ahead(state, faces)
+    return state.turn_dice[state.turn_seat * ROUNDS_AHEAD + (state.round & (ROUNDS_AHEAD - 1))]
+
+
+@inline_rule
+def _turn_die(seed: int, in_round: int, seat: int, faces: int) -> int:
+    return pick(_number(seed, Stream.TURN_DICE, in_round * MAX_SEATS + seat), faces)
+
+
+@inline_rule
+def _roll_ahead(state: BaseState, faces: int) -> None:
+    """Many rolls at once cost little more than one, which every turn would have to wait for."""
+    seed, first = state.seed, state.round & -ROUNDS_AHEAD
+    for cell in range(state.players * ROUNDS_AHEAD):
+        seat, later = cell // ROUNDS_AHEAD, cell % ROUNDS_AHEAD
+        state.turn_dice[cell] = _turn_die(seed, first + later, seat, faces)
+    state.rolled_rounds = first + ROUNDS_AHEAD
+
+
+@inline_rule
+def drop_rolls_ahead(state: BaseState) -> None:
+    """The seed gives the same rolls again."""
+    state.rolled_rounds = 0
+    fill(state.turn_dice, 0)
 
 
 @inline_rule
@@ -82,5 +107,6 @@ def forget_dice(state: BaseState) -> None:
     state.draws = 0
     state.loaded_dice_left = 0
     state.loaded_turn_dice_left = 0
+    drop_rolls_ahead(state)
     fill(state.loaded_dice, 0)
     fill(state.loaded_turn_dice, 0)

@@ -1,10 +1,11 @@
 """The set of legal actions, kept in the state as bits."""
 
 from planets_env.core.engine.compiler import inline_rule
-from planets_env.core.engine.native import bit, count, lowest, part, spread, u64
+from planets_env.core.engine.native import bit, count, lowest, part, u64
 from planets_env.core.engine.state import MAX_ACTIONS, BaseState
 from planets_env.core.engine.streams import pick
 from planets_env.core.engine.structs import Array, Row
+from planets_env.core.engine.vectors import spread
 
 WORD_BITS = 64
 WORDS = MAX_ACTIONS // WORD_BITS
@@ -26,6 +27,12 @@ def allow(state: BaseState, action: int) -> None:
 
 
 @inline_rule
+def allow_if(state: BaseState, action: int, condition: int) -> None:
+    """Unlike an `if`, this leaves the processor nothing to guess."""
+    state.legal[action >> 6] |= u64(condition != 0) << u64(action & 63)
+
+
+@inline_rule
 def is_legal(legal: Row, action: int) -> bool:
     return (u64(legal[action >> 6]) >> u64(action & 63)) & u64(1) != 0
 
@@ -41,20 +48,21 @@ def legal_count(legal: Row) -> int:
 @inline_rule
 def nth_legal(legal: Row, index: int) -> int:
     """The legal action that has `index` legal actions before it."""
-    # Both searches are free of branches, which would be mispredicted at nearly every call.
-    word = before = passed = 0
-    for earlier in range(WORDS - 1):
-        passed += count(legal[earlier])
-        word += passed <= index
-        before = passed if passed <= index else before
-    members, index, position = u64(legal[word]), index - before, 0
+    # With no branch and no computed address, a batch draws for several games at once.
+    members, position, left = u64(legal[0]), 0, index
+    for word in range(1, WORDS):
+        left -= count(legal[word - 1])
+        members = u64(legal[word]) if left >= 0 else members
+        position = word * WORD_BITS if left >= 0 else position
+        index = left if left >= 0 else index
     for halving in range(5, -1, -1):
         width = 1 << halving
-        low = count(members >> u64(position) & u64(bit(width) - 1))
+        low = count(members & u64(bit(width) - 1))
         beyond = low <= index
+        members = members >> u64(width * beyond)
         position += width * beyond
         index -= low * beyond
-    return word * WORD_BITS + position
+    return position
 
 
 @inline_rule
@@ -63,7 +71,7 @@ def only_legal(legal: Row) -> int:
     members, first = u64(0), 0
     for word in range(WORDS):
         members |= u64(legal[word])
-        first += word * WORD_BITS * (legal[word] != 0)
+        first += word * WORD_BITS * count(legal[word])
     return first + lowest(members)
 
 

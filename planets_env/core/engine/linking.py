@@ -7,7 +7,8 @@ every caller up the chain. Rules run only inside kernels, so the kernel's own pa
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+
+from planets_env.core.engine.indexing import UnsignedIndexCompiler
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -20,7 +21,7 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class LinkOnlyCompiler(Compiler):  # type: ignore[misc]
+class LinkOnlyCompiler(UnsignedIndexCompiler):
     """A `pipeline_class` for functions that Python never calls in compiled form."""
 
     def compile_extra(self, func: Any) -> Any:

@@ -1,7 +1,7 @@
 """Small sets, each held in the bits of one integer, and piles, held as counts by kind."""
 
 from planets_env.core.engine.compiler import inline_rule
-from planets_env.core.engine.native import bit, lowest
+from planets_env.core.engine.native import bit, either, lowest
 from planets_env.core.engine.structs import Row
 
 
@@ -20,6 +20,12 @@ def below(size: int) -> int:
 def rest(members: int) -> int:
     """A set without its least member."""
     return members & (members - 1)
+
+
+@inline_rule
+def when(condition: int, members: int) -> int:
+    """The set if a condition holds, and else the empty one. Like `either`, it does not branch."""
+    return either(condition, members, 0)
 
 
 @inline_rule

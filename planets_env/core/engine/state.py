@@ -4,7 +4,7 @@ from planets_env.core.engine.compiler import inline_rule
 from planets_env.core.engine.native import count
 from planets_env.core.engine.sets import below, has
 from planets_env.core.engine.streams import MAX_SEED
-from planets_env.core.engine.structs import Grid, Row, Struct, bit_sets, flags, ints
+from planets_env.core.engine.structs import Grid, Row, Struct, bit_sets, flags, ints, seldom_read
 
 MAX_SEATS = 6
 MAX_ACTIONS = 256
@@ -12,6 +12,7 @@ MAX_ROUNDS = 1_000_000
 MAX_WORLDS = 10_000
 MAX_CHANCE_DRAWS = 2**56 - 1
 MAX_LOADED_DICE = 16
+ROUNDS_AHEAD = 16
 MAX_EVENTS_A_MOVE = 16
 EVENT_WIDTH = 7
 NOBODY = -1
@@ -25,13 +26,18 @@ class BaseState(Struct):
     skip_forced: int = flags(saved=False)
     observe_graph: int = flags(saved=False)
     world: int = ints(high=MAX_WORLDS - 1, doc="which of the ruleset's worlds is in play")
+    template_at: int = ints(low=-(2**62), high=2**62, saved=False, doc="see `template_of`")
 
     seed: int = ints(high=MAX_SEED)
     draws: int = ints(high=MAX_CHANCE_DRAWS, doc="numbers taken from the chance stream")
-    loaded_dice: Row = ints(MAX_LOADED_DICE, high=6, doc="chosen rolls, the next one last")
+    loaded_dice: Row = seldom_read(ints(MAX_LOADED_DICE, high=6, doc="chosen rolls, next last"))
     loaded_dice_left: int = ints(high=MAX_LOADED_DICE)
-    loaded_turn_dice: Row = ints(MAX_LOADED_DICE, high=127, doc="the same for the turn die")
+    loaded_turn_dice: Row = seldom_read(ints(MAX_LOADED_DICE, high=127, doc="chosen turn rolls"))
     loaded_turn_dice_left: int = ints(high=MAX_LOADED_DICE)
+    turn_dice: Row = ints(MAX_SEATS * ROUNDS_AHEAD, high=127, saved=False, doc="by seat")
+    rolled_rounds: int = ints(
+        high=MAX_ROUNDS + ROUNDS_AHEAD, saved=False, doc="`turn_dice` holds the last of these"
+    )
 
     starter: int = ints(high=MAX_SEATS - 1)
     round: int = ints(high=MAX_ROUNDS, doc="rounds completed")
@@ -46,7 +52,7 @@ class BaseState(Struct):
     forfeiter: int = ints(low=NOBODY, high=MAX_SEATS - 1)
 
     narrating: int = flags(saved=False)
-    outbox: Grid = ints(MAX_EVENTS_A_MOVE, EVENT_WIDTH, low=-1, high=127, saved=False)
+    outbox: Grid = seldom_read(ints(MAX_EVENTS_A_MOVE, EVENT_WIDTH, low=-1, high=127, saved=False))
     outbox_size: int = ints(high=MAX_EVENTS_A_MOVE, saved=False)
 
 

@@ -88,6 +88,7 @@ class Field:
     doc: str
     saved: bool
     unsigned: bool = False
+    seldom: bool = False
     name: str = field(default="", compare=False)
 
     @property
@@ -130,12 +131,19 @@ def octets(*shape: int) -> Any:
     return Field(shape, 0, 255, "", saved=False, unsigned=True)
 
 
+def seldom_read(declared: Any) -> Any:
+    """Store a field last, where a batch does not fetch it ahead of a step."""
+    return replace(declared, seldom=True)
+
+
 class Struct:
     """Base of the records. A subclass lists its fields with `ints`, `flags` and `bit_sets`."""
 
     fields: ClassVar[dict[str, Field]] = {}
     dtype: ClassVar[np.dtype[Any]]
     size: ClassVar[int]
+    busy_size: ClassVar[int]
+    """The bytes before the fields that are seldom read."""
     keep_order: ClassVar[bool] = False
 
     def __init__(self, buffer: Buffer, offset: int = 0) -> None:
@@ -154,9 +162,10 @@ class Struct:
         cls.fields = cls.fields | own
         stored = list(cls.fields.values())
         if not cls.keep_order:  # Small fields are the busy ones: let them share cache lines.
-            stored.sort(key=lambda f: f.length * f.dtype.itemsize)
+            stored.sort(key=lambda f: (f.seldom, f.length * f.dtype.itemsize))
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in stored], align=True)
         cls.size = cls.dtype.itemsize
+        cls.busy_size = min((cls.offset(f.name) for f in stored if f.seldom), default=cls.size)
         _compile_constructor(cls)
 
 

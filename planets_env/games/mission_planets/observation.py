@@ -2,14 +2,15 @@
 
 from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.dice import DIE_FACES
-from planets_env.core.engine.native import copy, count, fill, keep_least, lowest, spread
-from planets_env.core.engine.sets import has, rest
+from planets_env.core.engine.native import copy, count, either, fill
+from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import everybody, seat_after, seen_from, steps_to
 from planets_env.core.engine.structs import Array, Features, Grid, Row, flags, ints
+from planets_env.core.engine.templates import template_of
+from planets_env.core.engine.vectors import add_to_each, holding, keep_least, spread
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE, open_planets
 from planets_env.games.mission_planets.rules.scoring import points_known
 from planets_env.games.mission_planets.rules.travel import CARDS_FOR_A_JUMP
-from planets_env.games.mission_planets.rules.turn import cell_after, reaches_start
 from planets_env.games.mission_planets.state import (
     ANY_SPACE_CARD,
     CARD_KINDS,
@@ -23,9 +24,9 @@ from planets_env.games.mission_planets.state import (
     MAX_SET_BONUS,
     MAX_TILES,
     MAX_TRADE_CARDS,
-    NO_CARD,
     PLANET_KINDS,
     UNPLACED,
+    Odds,
     Phase,
     State,
 )
@@ -164,16 +165,11 @@ def _observe_supplies(state: State, seat: int, seen: Observation) -> None:
     copy(seen.bank, state.bank)
     seen.deck_size = state.deck_size
     for index in range(DECK_SHOWN):
-        if has(state.deck_seen_by[index], seat):
-            seen.deck_top[index, state.deck[index] - PLANET_KINDS] = 1
-    astronaut, draws, free_jumps = state.astronaut[seat], 0, 0
-    for pips in range(1, DIE_FACES + 1):
-        cell = cell_after(state, astronaut, pips)
-        card = state.roulette_card[cell]
-        seen.next_planet_card[max(card, 0)] += card != NO_CARD
-        draws += state.roulette_draws[cell] > 0
-        free_jumps += reaches_start(state, astronaut, pips)
-    seen.next_space_card, seen.next_free_jump = draws, free_jumps
+        known = has(state.deck_seen_by[index], seat)
+        seen.deck_top[index, either(known, state.deck[index] - PLANET_KINDS, 0)] = known
+    odds = template_of(state).roulette_odds[state.astronaut[seat]]
+    copy(seen.next_planet_card, odds)
+    seen.next_space_card, seen.next_free_jump = odds[Odds.SPACE_CARD], odds[Odds.FREE_JUMP]
 
 
 @rule
@@ -186,12 +182,14 @@ def _observe_map(state: State, seat: int, seen: Observation) -> None:
 
     fill(seen.distance_by_cards, FARTHEST)
     planets = open_planets(state, seat)
-    while planets:
-        planet = lowest(planets)
-        planets = rest(planets)
-        cards = state.hand[seat, state.kind_of[planet]]
-        seen.cards_for[planet] = min(cards, CARDS_FOR_A_JUMP)
-        keep_least(seen.distance_by_cards, min(cards, CARDS_FOR_A_BASE), state.distance[planet])
+    for kind in range(PLANET_KINDS):
+        cards = min(state.hand[seat, kind], CARDS_FOR_A_JUMP)
+        add_to_each(seen.cards_for, planets & state.planets_of[kind], cards)
+    for cards in range(CARDS_FOR_A_BASE):
+        short = planets & holding(seen.cards_for, cards)
+        keep_least(seen.distance_by_cards[cards], state.distance, short)
+        planets &= ~short
+    keep_least(seen.distance_by_cards[CARDS_FOR_A_BASE], state.distance, planets)
 
 
 @rule

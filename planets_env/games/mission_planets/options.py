@@ -13,6 +13,7 @@ from planets_env.core.engine.sets import below
 from planets_env.core.options import BaseOptions
 from planets_env.games.mission_planets.rules.cards import receive
 from planets_env.games.mission_planets.rules.counting import whole_table
+from planets_env.games.mission_planets.rules.roulette import count_odds
 from planets_env.games.mission_planets.rules.scoring import set_bases
 from planets_env.games.mission_planets.state import (
     ALIEN,
@@ -84,6 +85,7 @@ def prepare(state: State, options: Options, universe: Universe) -> None:
     for cell, name in enumerate(universe.roulette):
         state.roulette_card[cell] = CARD_NUMBERS.get(name, NO_CARD)
         state.roulette_draws[cell] = DRAW_CELLS.get(name, 0)
+    count_odds(state)
 
     fill(state.ship, UNPLACED)
     for card in Card:

@@ -2,7 +2,7 @@
 
 from planets_env.core.engine.compiler import Code
 from planets_env.core.engine.state import BaseState
-from planets_env.core.engine.structs import Cube, Grid, Row, bit_sets, flags, ints
+from planets_env.core.engine.structs import Cube, Grid, Row, bit_sets, flags, ints, seldom_read
 
 MAX_PLAYERS = 6
 MAX_PLANETS = 16
@@ -56,6 +56,13 @@ ANY_SPACE_CARD = CARD_KINDS + 1
 COUNT_CELLS = CARD_KINDS + 2
 
 
+class Odds(Code):
+    """The columns of `roulette_odds` that follow those of the planet cards."""
+
+    SPACE_CARD = PLANET_KINDS
+    FREE_JUMP = PLANET_KINDS + 1
+
+
 class Phase(Code):
     PLACE = 0
     ACT = 1
@@ -88,12 +95,15 @@ class State(BaseState):
     set_bonus_of: Row = ints(PLANET_KINDS, high=MAX_SET_BONUS, saved=False)
     supply: Row = ints(CARD_KINDS, high=MAX_OF_A_CARD, saved=False)
     roulette_size: int = ints(high=MAX_ROULETTE, saved=False)
-    roulette_card: Row = ints(MAX_ROULETTE, low=NO_CARD, high=PLANET_KINDS - 1, saved=False)
-    roulette_draws: Row = ints(MAX_ROULETTE, high=MAX_DRAWS, saved=False)
+    roulette_card: Row = seldom_read(
+        ints(MAX_ROULETTE, low=NO_CARD, high=PLANET_KINDS - 1, saved=False)
+    )
+    roulette_draws: Row = seldom_read(ints(MAX_ROULETTE, high=MAX_DRAWS, saved=False))
+    roulette_odds: Grid = seldom_read(ints(MAX_ROULETTE, max(Odds) + 1, high=6, saved=False))
 
     spot_count: int = ints(high=MAX_SPOTS, saved=False)
-    touching: Row = bit_sets(MAX_SPOTS, of=MAX_SPOTS, saved=False)
-    tile_at: Row = ints(MAX_SPOTS, high=ALIEN, doc="the map's spots, row by row")
+    touching: Row = seldom_read(bit_sets(MAX_SPOTS, of=MAX_SPOTS, saved=False))
+    tile_at: Row = seldom_read(ints(MAX_SPOTS, high=ALIEN, doc="the map's spots, row by row"))
     neighbors: Row = bit_sets(MAX_TILES, of=MAX_TILES, saved=False)
     distance: Grid = ints(MAX_TILES, MAX_TILES, high=FARTHEST, saved=False)
 

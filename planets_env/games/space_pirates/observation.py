@@ -1,10 +1,12 @@
 """What an agent observes. Rows by seat start with the observer and go onward from there."""
 
 from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import copy, count, lowest, spread
+from planets_env.core.engine.native import copy, count, lowest
 from planets_env.core.engine.sets import has, rest
 from planets_env.core.engine.state import everybody, seat_after, steps_to
 from planets_env.core.engine.structs import Array, Features, Grid, Row, flags, ints
+from planets_env.core.engine.templates import template_of
+from planets_env.core.engine.vectors import spread
 from planets_env.games.space_pirates.rules.secrets import unseen
 from planets_env.games.space_pirates.rules.treasures import points
 from planets_env.games.space_pirates.state import (
@@ -114,11 +116,11 @@ def observe(state: State, seat: int, out: Array) -> None:
 
 @rule
 def _observe_graph(state: State, out: Array) -> None:
-    graph = Graph(out, GRAPH_START)
+    graph, board = Graph(out, GRAPH_START), template_of(state)
     for place in range(MAX_PLACES):
-        spread(graph.bridges[place], state.bridges[place])
+        spread(graph.bridges[place], board.bridges[place])
         for color in range(MAX_COLORS):
-            ends = state.paths[place, color]
+            ends = board.paths[place, color]
             while ends:
                 graph.paths[place, lowest(ends)] += state.faces_of[color]
                 ends = rest(ends)

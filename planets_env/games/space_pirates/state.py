@@ -2,7 +2,7 @@
 
 from planets_env.core.engine.compiler import Code
 from planets_env.core.engine.state import BaseState
-from planets_env.core.engine.structs import Cube, Grid, Row, bit_sets, flags, ints
+from planets_env.core.engine.structs import Cube, Grid, Row, bit_sets, flags, ints, seldom_read
 
 MAX_PLAYERS = 4
 MAX_PLANETS = 30
@@ -47,9 +47,9 @@ class State(BaseState):
     face_count: int = ints(high=MAX_FACES, saved=False)
     faces: Row = ints(MAX_FACES, high=ASTEROID_ROLL, saved=False, doc="a color or the asteroid")
     faces_of: Row = ints(MAX_COLORS, high=MAX_FACES, saved=False, doc="faces of each color")
-    paths: Grid = bit_sets(MAX_PLACES, MAX_COLORS, of=MAX_PLACES, saved=False)
-    neighbors: Row = bit_sets(MAX_PLACES, of=MAX_PLACES, saved=False)
-    bridges: Row = bit_sets(MAX_PLACES, of=MAX_PLANETS, saved=False)
+    paths: Grid = seldom_read(bit_sets(MAX_PLACES, ASTEROID_ROLL + 1, of=MAX_PLACES, saved=False))
+    neighbors: Row = seldom_read(bit_sets(MAX_PLACES, of=MAX_PLACES, saved=False))
+    bridges: Row = seldom_read(bit_sets(MAX_PLACES, of=MAX_PLANETS, saved=False))
     mix: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, saved=False, doc="the board's treasures")
     supply: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, doc="those in play; fewer in a position")
 

@@ -4,26 +4,25 @@ from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.journal import tell
 from planets_env.core.engine.legal import allow_each
 from planets_env.core.engine.native import bit, lowest
-from planets_env.core.engine.sets import has
+from planets_env.core.engine.sets import has, when
 from planets_env.core.engine.state import seat_after, seen_from
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.bases import owners_of
 from planets_env.games.mission_planets.rules.cards import play_card
 from planets_env.games.mission_planets.rules.duels import duel
 from planets_env.games.mission_planets.rules.scoring import set_bases
-from planets_env.games.mission_planets.state import Card, State
+from planets_env.games.mission_planets.state import MAX_PLAYERS, Card, State
 
 
 @rule
 def allow_attacks(state: State) -> None:
     seat = state.turn_seat
     opposing = 0
-    for steps in range(1, state.players):
-        opposing |= state.bases[seat_after(state, seat, steps)]
-    if state.hand[seat, Card.METEORITE]:
-        allow_each(state, Action.METEORITE, opposing | state.bases[seat])
-    if state.hand[seat, Card.ALIEN_INVASION]:
-        allow_each(state, Action.INVADE, opposing)
+    for other in range(MAX_PLAYERS):
+        opposing |= when(other != seat, state.bases[other])
+    built = opposing | state.bases[seat]
+    allow_each(state, Action.METEORITE, when(state.hand[seat, Card.METEORITE], built))
+    allow_each(state, Action.INVADE, when(state.hand[seat, Card.ALIEN_INVASION], opposing))
 
 
 @rule

@@ -3,9 +3,9 @@
 from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.dice import blind_pick
 from planets_env.core.engine.journal import tell, whisper
-from planets_env.core.engine.legal import allow, allow_each
-from planets_env.core.engine.native import bit, count
-from planets_env.core.engine.sets import has, with_at_least
+from planets_env.core.engine.legal import allow, allow_each, allow_if
+from planets_env.core.engine.native import bit, count, either
+from planets_env.core.engine.sets import has, when, with_at_least
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.cards import (
     cards_held,
@@ -40,11 +40,11 @@ def open_planets(state: State, seat: int) -> int:
 def allow_building(state: State) -> None:
     seat = state.turn_seat
     here = state.ship[seat]
-    may_found = has(open_planets(state, seat), here) and not state.may_not_found
-    if may_found and state.hand[seat, state.kind_of[here]] >= CARDS_FOR_A_BASE:
-        allow(state, Action.FOUND)
-    if state.hand[seat, Card.EXTRA_PLANET]:
-        allow_each(state, Action.EXTRA, with_at_least(state.bank, PLANET_KINDS, 1))
+    may_found = has(open_planets(state, seat), here) & (not state.may_not_found)
+    kind = state.kind_of[either(may_found, here, 0)]  # A space tile has no kind.
+    allow_if(state, Action.FOUND, may_found & (state.hand[seat, kind] >= CARDS_FOR_A_BASE))
+    in_bank = with_at_least(state.bank, PLANET_KINDS, 1)
+    allow_each(state, Action.EXTRA, when(state.hand[seat, Card.EXTRA_PLANET], in_bank))
 
 
 @rule

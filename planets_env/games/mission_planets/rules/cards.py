@@ -4,6 +4,7 @@ from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.journal import tell, whisper
 from planets_env.core.engine.native import bit
 from planets_env.core.engine.sets import with_at_least
+from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.actions import Event
 from planets_env.games.mission_planets.rules.counting import (
     count_discard,
@@ -12,7 +13,13 @@ from planets_env.games.mission_planets.rules.counting import (
     count_toll,
     whole_table,
 )
-from planets_env.games.mission_planets.state import CARD_KINDS, NO_CARD, PLANET_KINDS, State
+from planets_env.games.mission_planets.state import (
+    CARD_KINDS,
+    MAX_DECK,
+    NO_CARD,
+    PLANET_KINDS,
+    State,
+)
 
 
 @rule
@@ -42,11 +49,8 @@ def draw_space_card(state: State, seat: int) -> None:
     card = state.deck[0]
     receive(state, seat, card, state.deck_seen_by[0] | bit(seat))
     state.deck_size -= 1
-    for index in range(state.deck_size):
-        state.deck[index] = state.deck[index + 1]
-        state.deck_seen_by[index] = state.deck_seen_by[index + 1]
-    state.deck[state.deck_size] = NO_CARD
-    state.deck_seen_by[state.deck_size] = 0
+    _drop_top(state.deck, NO_CARD)
+    _drop_top(state.deck_seen_by, 0)
     tell(state, Event.DRAW, seat)
     whisper(state, card, bit(seat))
 
@@ -99,6 +103,13 @@ def pass_secretly(state: State, giver: int, taker: int, card: int) -> None:
 def _change_hand(state: State, seat: int, card: int, amount: int) -> None:
     state.hand[seat, card] += amount
     state.hand_size[seat] += amount
+
+
+@rule
+def _drop_top(deck: Row, blank: int) -> None:
+    for index in range(MAX_DECK - 1):
+        deck[index] = deck[index + 1]
+    deck[MAX_DECK - 1] = blank
 
 
 @rule

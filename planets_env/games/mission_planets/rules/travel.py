@@ -3,9 +3,9 @@
 from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.dice import roll_die
 from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow, allow_each
+from planets_env.core.engine.legal import allow_each, allow_if
 from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import with_at_least
+from planets_env.core.engine.sets import when, with_at_least
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.cards import give_up, play_card
 from planets_env.games.mission_planets.state import PLANET_KINDS, Card, Phase, State
@@ -21,15 +21,13 @@ def allow_jumps(state: State) -> None:
 @rule
 def allow_travel(state: State) -> None:
     seat = state.turn_seat
-    if state.jumps:
-        allow_jumps(state)
-    if state.neighbors[state.ship[seat]]:  # Aliens can wall a tile in, on a map with several.
-        if state.hand[seat, Card.FUEL]:
-            allow(state, Action.PLAY__FUEL)
+    neighbors = state.neighbors[state.ship[seat]]
+    allow_each(state, Action.JUMP, when(state.jumps, neighbors))
+    if neighbors:  # Aliens can wall a tile in, on a map with several.
+        allow_if(state, Action.PLAY__FUEL, state.hand[seat, Card.FUEL])
         triples = with_at_least(state.hand[seat], PLANET_KINDS, CARDS_FOR_A_JUMP)
         allow_each(state, Action.SPEND, triples)
-    if state.hand[seat, Card.BLACK_HOLE]:
-        allow(state, Action.PLAY__BLACK_HOLE)
+    allow_if(state, Action.PLAY__BLACK_HOLE, state.hand[seat, Card.BLACK_HOLE])
 
 
 @rule
@@ -55,9 +53,8 @@ def spend(state: State, card: int) -> None:
 
 @rule
 def jump(state: State, tile: int) -> None:
-    if state.phase == Phase.ACT:
-        state.jumps -= 1
-    state.may_not_found = state.phase == Phase.SPEND_JUMP and not state.found_after_spend
+    state.jumps -= state.phase == Phase.ACT
+    state.may_not_found = (state.phase == Phase.SPEND_JUMP) & (not state.found_after_spend)
     state.ship[state.turn_seat] = tile
     state.phase = Phase.ACT
     tell(state, Event.JUMP, state.turn_seat, tile)

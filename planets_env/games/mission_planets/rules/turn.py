@@ -1,7 +1,7 @@
-"""The course of a game: the set-up, the roulette, the end of a turn, and the win."""
+"""The course of a game: the set-up, the start and end of a turn, and the win."""
 
 from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import DIE_FACES, roll_turn_die, setup_number
+from planets_env.core.engine.dice import setup_number
 from planets_env.core.engine.journal import tell
 from planets_env.core.engine.legal import allow_each
 from planets_env.core.engine.native import bit
@@ -9,14 +9,13 @@ from planets_env.core.engine.play import end_game
 from planets_env.core.engine.state import everybody, open_turn, pass_turn, seat_after
 from planets_env.core.engine.streams import shuffle
 from planets_env.games.mission_planets.actions import Action, Event
-from planets_env.games.mission_planets.rules.cards import draw_space_card, take_from_bank
 from planets_env.games.mission_planets.rules.counting import count_shown
 from planets_env.games.mission_planets.rules.duels import roll_off
+from planets_env.games.mission_planets.rules.roulette import spin_roulette
 from planets_env.games.mission_planets.rules.scoring import points, points_for, secret_points
 from planets_env.games.mission_planets.rules.starmap import chart
 from planets_env.games.mission_planets.state import (
     FIRST_SPACE_TILE,
-    NO_CARD,
     UNPLACED,
     Card,
     Phase,
@@ -69,34 +68,7 @@ def begin_turn(state: State) -> None:
     """A player may have come by enough points out of turn, and then wins before rolling."""
     state.phase = Phase.ACT
     if not has_won(state):
-        _spin_roulette(state)
-
-
-@rule
-def cell_after(state: State, cell: int, pips: int) -> int:
-    onward = cell + pips
-    return onward - state.roulette_size if reaches_start(state, cell, pips) else onward
-
-
-@rule
-def reaches_start(state: State, cell: int, pips: int) -> bool:
-    return cell + pips >= state.roulette_size
-
-
-@rule
-def _spin_roulette(state: State) -> None:
-    seat = state.turn_seat
-    state.roll = 1 + roll_turn_die(state, DIE_FACES)
-    cell = cell_after(state, state.astronaut[seat], state.roll)
-    tell(state, Event.ROLL, seat, state.roll, cell)
-    if reaches_start(state, state.astronaut[seat], state.roll):
-        state.jumps += 1
-        tell(state, Event.FREE_JUMP, seat)
-    state.astronaut[seat] = cell
-    if state.roulette_card[cell] != NO_CARD:
-        take_from_bank(state, seat, state.roulette_card[cell])
-    for _ in range(state.roulette_draws[cell]):
-        draw_space_card(state, seat)
+        spin_roulette(state)
 
 
 @rule

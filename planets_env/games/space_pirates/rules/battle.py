@@ -3,12 +3,28 @@
 from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.dice import roll_die
 from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow, allow_each
-from planets_env.core.engine.native import bit, holding
+from planets_env.core.engine.legal import allow, allow_each, allow_if
+from planets_env.core.engine.native import bit
 from planets_env.core.engine.state import everybody, seen_from
+from planets_env.core.engine.vectors import holding
 from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.treasures import steal_treasure, use_treasure
-from planets_env.games.space_pirates.state import ABOARD, HARBOR, Phase, State, Treasure
+from planets_env.games.space_pirates.state import (
+    ABOARD,
+    HARBOR,
+    MAX_PLAYERS,
+    Phase,
+    State,
+    Treasure,
+)
+
+
+@rule
+def places_with_ships(state: State) -> int:
+    places = 0
+    for seat in range(MAX_PLAYERS):
+        places |= bit(state.ship[seat])
+    return places
 
 
 @rule
@@ -56,8 +72,7 @@ def adversary(state: State, fighter: int) -> int:
 @rule
 def allow_bang(state: State) -> None:
     allow(state, Action.HOLD)
-    if state.hand[state.to_act, Treasure.BANG]:
-        allow(state, Action.BANG)
+    allow_if(state, Action.BANG, state.hand[state.to_act, Treasure.BANG])
 
 
 @rule

@@ -5,7 +5,7 @@ from planets_env.core.engine.dice import blind_pick
 from planets_env.core.engine.native import copy, fill, scratch
 from planets_env.core.engine.sets import has, total
 from planets_env.core.engine.structs import Row
-from planets_env.games.space_pirates.state import MAX_PLANETS, TREASURE_KINDS, State
+from planets_env.games.space_pirates.state import MAX_PLANETS, MAX_PLAYERS, TREASURE_KINDS, State
 
 
 @rule
@@ -22,7 +22,7 @@ def conceal(state: State, seat: int) -> None:
 def unseen(state: State, seat: int, kind: int) -> int:
     """How many of a kind the seat cannot place: they lie on planets or in other hands."""
     left = state.supply[kind]
-    for holder in range(state.players):
+    for holder in range(MAX_PLAYERS):
         left -= state.known[seat, holder, kind] + state.used[holder, kind]
     return left
 

@@ -1,8 +1,10 @@
 """How near each place is to a treasure. Kept in the state, since it changes only at a find."""
 
 from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import add_to_each, bit, fill, lowest, meeting
+from planets_env.core.engine.native import bit, fill, lowest
 from planets_env.core.engine.sets import rest
+from planets_env.core.engine.templates import template_of
+from planets_env.core.engine.vectors import add_to_each, meeting
 from planets_env.games.space_pirates.state import FARTHEST, HARBOR, MAX_COLORS, State
 
 
@@ -20,27 +22,29 @@ def survey(state: State) -> None:
 @rule
 def resurvey(state: State, emptied: int) -> None:
     _measure_distances(state)
-    _count_odds(state, state.neighbors[emptied])
+    _count_odds(state, template_of(state).neighbors[emptied])
 
 
 @rule
 def _measure_distances(state: State) -> None:
     """The fewest paths from each place to a treasure, up to `FARTHEST`, and the bridges."""
-    state.bridge_to_treasure = meeting(state.bridges, state.stocked)
+    board = template_of(state)
+    state.bridge_to_treasure = meeting(board.bridges, state.stocked)
     fill(state.treasure_distance, 0)
-    unreached = all_places(state) & ~state.stocked
+    places, reached = all_places(state), state.stocked
     for _ in range(FARTHEST):
-        add_to_each(state.treasure_distance, unreached, 1)
-        unreached &= ~meeting(state.neighbors, ~unreached)
+        add_to_each(state.treasure_distance, places & ~reached, 1)
+        reached |= meeting(board.neighbors, reached)
 
 
 @rule
 def _count_odds(state: State, places: int) -> None:
     """How many faces of the die open a path from each place to a treasure."""
+    board = template_of(state)
     while places:
         place = lowest(places)
         places = rest(places)
         faces = 0
         for color in range(MAX_COLORS):
-            faces += state.faces_of[color] * (state.paths[place, color] & state.stocked != 0)
+            faces += state.faces_of[color] * (board.paths[place, color] & state.stocked != 0)
         state.treasure_odds[place] = faces

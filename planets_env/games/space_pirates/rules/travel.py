@@ -2,45 +2,43 @@
 
 from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow_each
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import has, with_at_least
-from planets_env.games.space_pirates.actions import Action, Event
+from planets_env.core.engine.legal import allow_each, allow_if
+from planets_env.core.engine.native import bit, either
+from planets_env.core.engine.sets import has, when, with_at_least
+from planets_env.core.engine.templates import template_of
+from planets_env.games.space_pirates.actions import KIND_OF, Action, Event
 from planets_env.games.space_pirates.rules.treasures import use_treasure
 from planets_env.games.space_pirates.state import (
     ASTEROID_ROLL,
-    MAX_COLORS,
     TREASURE_KINDS,
     State,
     Treasure,
 )
 
+_HELP_WHEN_STUCK = bit(Treasure.FUEL) | bit(Treasure.SPACESHIP)
+_HELP_IN_ASTEROIDS = bit(Treasure.ASTEROID)
+
 
 @rule
 def allow_moves(state: State) -> None:
-    seat = state.turn_seat
+    seat, board = state.turn_seat, template_of(state)
     here = state.ship[seat]
     in_asteroids = state.roll == ASTEROID_ROLL
-    flights = _if(not in_asteroids, state.paths[here, min(state.roll, MAX_COLORS - 1)])
+    flights = board.paths[here, state.roll]
     stuck = flights & state.stocked == 0
-    stranded = stuck & (not in_asteroids)
-    usable = with_at_least(state.hand[seat], TREASURE_KINDS, 1)
-    paths, planets = state.neighbors[here], state.planets & ~bit(here)
 
     allow_each(state, Action.FLY, flights)
-    allow_each(state, Action.WAIT, _if((flights == 0) | state.may_stay, 1))
-    allow_each(state, Action.REFUEL, _if(stranded & has(usable, Treasure.FUEL), paths))
-    allow_each(state, Action.WARP, _if(stranded & has(usable, Treasure.SPACESHIP), planets))
-    allow_each(state, Action.DODGE, _if(in_asteroids & has(usable, Treasure.ASTEROID), paths))
+    allow_if(state, Action.WAIT, (flights == 0) | state.may_stay)
     if state.advanced:
-        bridges_open = stuck if state.bridge_in_asteroids else stranded
-        allow_each(state, Action.BRIDGE, _if(bridges_open, state.bridges[here]))
-
-
-@rule
-def _if(condition: int, targets: int) -> int:
-    """The targets or none. The die decides these conditions, so a branch would be mispredicted."""
-    return targets * condition
+        bridges_open = stuck & (state.bridge_in_asteroids | (not in_asteroids))
+        allow_each(state, Action.BRIDGE, when(bridges_open, board.bridges[here]))
+    helpful = either(in_asteroids, _HELP_IN_ASTEROIDS, when(stuck, _HELP_WHEN_STUCK))
+    powers = helpful & with_at_least(state.hand[seat], TREASURE_KINDS, 1)
+    if powers:
+        paths, planets = board.neighbors[here], state.planets & ~bit(here)
+        allow_each(state, Action.REFUEL, when(has(powers, Treasure.FUEL), paths))
+        allow_each(state, Action.WARP, when(has(powers, Treasure.SPACESHIP), planets))
+        allow_each(state, Action.DODGE, when(has(powers, Treasure.ASTEROID), paths))
 
 
 @rule
@@ -52,13 +50,18 @@ def power_for(way: int) -> int:
 
 
 @rule
-def travel(state: State, way: int, place: int) -> None:
-    seat = state.turn_seat
-    if way == Action.BRIDGE:
-        state.pirate[seat] = place
-        tell(state, Event.CROSS, seat, place)
-        return
-    if way != Action.FLY:
+def travel(state: State, action: int) -> int:
+    """Play a move, and return where the player then is. To wait is to fly to the same place."""
+    seat, waits = state.turn_seat, action == Action.WAIT
+    place = either(waits, state.ship[seat], action - Action.FLY)
+    if place >= Action.REFUEL:
+        way: int = KIND_OF[action]
+        place = action - way
+        if way == Action.BRIDGE:
+            state.pirate[seat] = place
+            tell(state, Event.CROSS, seat, place)
+            return place
         use_treasure(state, seat, power_for(way))
     state.ship[seat] = place
-    tell(state, Event.FLY, seat, place)
+    tell(state, Event.WAIT if waits else Event.FLY, seat, 0 if waits else place)
+    return place

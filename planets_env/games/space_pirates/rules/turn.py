@@ -8,7 +8,7 @@ from planets_env.core.engine.play import end_game
 from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import open_turn, pass_turn, seat_after
 from planets_env.core.engine.streams import shuffle
-from planets_env.games.space_pirates.actions import KIND_OF, Action, Event
+from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.battle import (
     allow_attacks,
     allow_bang,
@@ -16,6 +16,7 @@ from planets_env.games.space_pirates.rules.battle import (
     hold,
     open_battle,
     opponents_met,
+    places_with_ships,
 )
 from planets_env.games.space_pirates.rules.travel import allow_moves, travel
 from planets_env.games.space_pirates.rules.treasures import find_treasure, points
@@ -42,31 +43,30 @@ def allow_actions(state: State) -> None:
 
 @rule
 def apply(state: State, action: int) -> None:
-    kind = KIND_OF[action]
-    target = action - kind
-    if kind == Action.WAIT:
-        tell(state, Event.WAIT, state.turn_seat)
-        turn_is_over = True
-    elif kind == Action.HOLD:
+    if state.phase == Phase.MOVE:
+        turn_is_over = _move(state, action)
+    elif action == Action.HOLD:
         turn_is_over = hold(state)
-    elif kind == Action.BANG:
+    elif action == Action.BANG:
         turn_is_over = bang(state)
-    elif kind == Action.ATTACK:
-        open_battle(state, seat_after(state, state.turn_seat, target + 1))
-        turn_is_over = False
     else:
-        travel(state, kind, target)
-        turn_is_over = _arrive(state, target)
+        open_battle(state, seat_after(state, state.turn_seat, action - Action.ATTACK + 1))
+        turn_is_over = False
     if turn_is_over:
         _end_turn(state)
 
 
 @rule
-def _arrive(state: State, place: int) -> bool:
-    """Take the treasure or start a battle, and return whether the turn is over."""
+def _move(state: State, action: int) -> bool:
+    """Travel, take the treasure or start a battle, and return whether the turn is over."""
+    seat = state.turn_seat
+    ships_elsewhere = places_with_ships(state) & ~bit(state.ship[seat])
+    place = travel(state, action)
     if has(state.stocked, place):  # Then nobody has been here, so there is nobody to fight.
-        find_treasure(state, state.turn_seat, place)
+        find_treasure(state, seat, place)
         return True
+    if state.pirate[seat] == ABOARD and not has(ships_elsewhere, place):
+        return True  # The ship has waited, or has come to a place with no other.
     opponents = opponents_met(state)
     if count(opponents) > 1:
         state.phase = Phase.ATTACK
