@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from interface_tools import NAMES, TABLES, Network, Reader, pick, short
+from llvmlite.binding import get_host_cpu_features
 
 import planets_env as pe
 from planets_env.core.engine.state import ROUNDS_AHEAD
@@ -169,11 +170,25 @@ def test_threads_and_recording_change_no_game(name, tmp_path):
         results = [env.step(actions) for env in envs]
 
 
-def test_the_engine_plays_the_same_without_the_compiler():
+@pytest.mark.parametrize(
+    "settings",
+    [
+        pytest.param({"NUMBA_DISABLE_JIT": "1"}, id="no compiler"),
+        pytest.param({"NUMBA_CPU_NAME": "generic"}, id="plainest processor"),
+        pytest.param(
+            {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""},
+            id="AVX2 alone",
+            marks=pytest.mark.skipif(
+                not get_host_cpu_features().get("avx512f"), reason="for machines with AVX-512"
+            ),
+        ),
+    ],
+)
+def test_the_engine_plays_the_same_however_it_is_compiled(settings, tmp_path):
     script = Path(__file__).with_name("game_digests.py")
     run = subprocess.run(
         [sys.executable, "-W", "error", script],
-        env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
+        env={**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)},
         capture_output=True,
         text=True,
     )

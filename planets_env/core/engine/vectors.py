@@ -12,15 +12,22 @@ from planets_env.core.engine.lowering import BYTE, INT64, Call, native
 _ROWS_COMPARED = 16
 
 
+def _stretch(builder: Any, cells: Any, start: int, length: int) -> Any:
+    lanes = ir.VectorType(ir.IntType(32), length)(list(range(start, start + length)))
+    return builder.shuffle_vector(cells, cells, lanes)
+
+
+def _zeros_and_ones(call: Call, members: int) -> Any:
+    """An argument's set as 64 bytes. Without AVX-512, LLVM aborts on a length such as 31."""
+    lanes = call.builder.bitcast(call.integer(members), ir.VectorType(ir.IntType(1), 64))
+    return call.builder.zext(lanes, ir.VectorType(BYTE, 64))
+
+
 def _spread(call: Call) -> None:
-    builder, width = call.builder, 64
-    lanes = ir.VectorType(ir.IntType(1), width)
-    cells = ir.VectorType(BYTE, width)
-    length = call.byte_count(0)
-    staged = cgutils.alloca_once(builder, cells)
-    builder.store(builder.zext(builder.bitcast(call.integer(1), lanes), cells), staged)
+    builder = call.builder
+    staged = cgutils.alloca_once_value(builder, _zeros_and_ones(call, 1))
     source = builder.bitcast(staged, BYTE.as_pointer())
-    cgutils.raw_memcpy(builder, call.pointer(0), source, length, 1)
+    cgutils.raw_memcpy(builder, call.pointer(0), source, call.byte_count(0), 1)
 
 
 @native(types.none, _spread)
@@ -61,9 +68,8 @@ def holding(field: Any, value: int) -> int:
 def _add_to_each(call: Call) -> None:
     builder, length = call.builder, call.types[0].shape[0]
     vector = ir.VectorType(BYTE, length)
-    chosen = builder.trunc(call.integer(1), ir.IntType(length))
-    lanes = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), length))
-    amounts = builder.select(lanes, call.repeated(2, vector), vector(None))
+    chosen = _stretch(builder, _zeros_and_ones(call, 1), 0, length)
+    amounts = builder.and_(builder.sub(vector(None), chosen), call.repeated(2, vector))
     target = call.pointer(0, vector)
     builder.store(builder.add(builder.load(target, align=1), amounts), target, align=1)
 
@@ -77,11 +83,6 @@ def add_to_each(field: Any, members: int, amount: int) -> None:
 
 def _least(builder: Any, cells: Any, others: Any) -> Any:
     return builder.select(builder.icmp_unsigned("<", cells, others), cells, others)
-
-
-def _stretch(builder: Any, cells: Any, start: int, length: int) -> Any:
-    lanes = ir.VectorType(ir.IntType(32), length)(list(range(start, start + length)))
-    return builder.shuffle_vector(cells, cells, lanes)
 
 
 def _keep_least(call: Call) -> None:
