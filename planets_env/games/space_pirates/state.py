@@ -47,6 +47,7 @@ class State(BaseState):
     face_count: int = ints(high=MAX_FACES, saved=False)
     faces: Row = ints(MAX_FACES, high=ASTEROID_ROLL, saved=False, doc="a color or the asteroid")
     faces_of: Row = ints(MAX_COLORS, high=MAX_FACES, saved=False, doc="faces of each color")
+    # By place and roll. No path has the asteroid's color.
     paths: Grid = seldom_read(bit_sets(MAX_PLACES, ASTEROID_ROLL + 1, of=MAX_PLACES, saved=False))
     neighbors: Row = seldom_read(bit_sets(MAX_PLACES, of=MAX_PLACES, saved=False))
     bridges: Row = seldom_read(bit_sets(MAX_PLACES, of=MAX_PLANETS, saved=False))

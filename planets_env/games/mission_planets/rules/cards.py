@@ -107,6 +107,7 @@ def _change_hand(state: State, seat: int, card: int, amount: int) -> None:
 
 @rule
 def _drop_top(deck: Row, blank: int) -> None:
+    """Moving the blanks below the deck too makes this one memory move of a fixed size."""
     for index in range(MAX_DECK - 1):
         deck[index] = deck[index + 1]
     deck[MAX_DECK - 1] = blank

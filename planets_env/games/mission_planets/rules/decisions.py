@@ -23,7 +23,7 @@ def allow_actions(state: State) -> None:
     elif phase == Phase.ANSWER or phase == Phase.PARTNER:
         trade.allow_answers(state)
     elif phase == Phase.FUEL_JUMP or phase == Phase.SPEND_JUMP:
-        travel.allow_jumps(state)
+        allow_each(state, Action.JUMP, travel.jump_targets(state))
     elif phase == Phase.DISCARD:
         allow_each(state, Action.DISCARD, cards.cards_held(state, state.turn_seat))
     elif phase == Phase.WARP:

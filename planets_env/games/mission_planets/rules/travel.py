@@ -14,16 +14,15 @@ CARDS_FOR_A_JUMP = 3
 
 
 @rule
-def allow_jumps(state: State) -> None:
-    allow_each(state, Action.JUMP, state.neighbors[state.ship[state.turn_seat]])
+def jump_targets(state: State) -> int:
+    return state.neighbors[state.ship[state.turn_seat]]
 
 
 @rule
 def allow_travel(state: State) -> None:
-    seat = state.turn_seat
-    neighbors = state.neighbors[state.ship[seat]]
-    allow_each(state, Action.JUMP, when(state.jumps, neighbors))
-    if neighbors:  # Aliens can wall a tile in, on a map with several.
+    seat, targets = state.turn_seat, jump_targets(state)
+    allow_each(state, Action.JUMP, when(state.jumps, targets))
+    if targets:  # Aliens can wall a tile in, on a map with several.
         allow_if(state, Action.PLAY__FUEL, state.hand[seat, Card.FUEL])
         triples = with_at_least(state.hand[seat], PLANET_KINDS, CARDS_FOR_A_JUMP)
         allow_each(state, Action.SPEND, triples)

@@ -53,10 +53,11 @@ def power_for(way: int) -> int:
 def travel(state: State, action: int) -> int:
     """Play a move, and return where the player then is. To wait is to fly to the same place."""
     seat, waits = state.turn_seat, action == Action.WAIT
-    place = either(waits, state.ship[seat], action - Action.FLY)
-    if place >= Action.REFUEL:
-        way: int = KIND_OF[action]
-        place = action - way
+    move = either(waits, Action.FLY + state.ship[seat], action)
+    place = move - Action.FLY
+    if move >= Action.REFUEL:
+        way: int = KIND_OF[move]
+        place = move - way
         if way == Action.BRIDGE:
             state.pirate[seat] = place
             tell(state, Event.CROSS, seat, place)
