@@ -14,6 +14,7 @@ from benchmarks.tables import DOCS, Table, publish, show
 _SECTIONS = {
     "python": sections.python_loops,
     "batch": sections.batches,
+    "threads": sections.threads,
     "scale": sections.scale,
     "start-up": sections.starts,
     "training": sections.training,

@@ -3,12 +3,13 @@
 import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import planets_env as pe
-from benchmarks.speed.timing import Work
+from benchmarks.speed.timing import Work, steps_within
 
 STEPS_A_CALL = 200
 FILLS_A_CALL = 50
@@ -114,6 +115,12 @@ def batch_loop(row: Row, size: int, threads: int, games: list[pe.Game]) -> Work:
     for _ in range(20):  # Copies of one game part ways.
         work()
     return work
+
+
+def separate_loops(row: Row, size: int, games: list[pe.Game], seconds: float) -> Work:
+    """Two threads that never wait for each other, with half of the games each."""
+    halves, pool = [batch_loop(row, size // 2, 1, games) for _ in range(2)], ThreadPoolExecutor(2)
+    return lambda: sum(pool.map(partial(steps_within, seconds), halves))
 
 
 def fill_loop(row: Row, size: int, threads: int) -> Work:

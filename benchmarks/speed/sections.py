@@ -7,12 +7,13 @@ import planets_env as pe
 from benchmarks.speed import ours, peers
 from benchmarks.speed.ours import ROWS
 from benchmarks.speed.startup import start_up
-from benchmarks.speed.timing import Rate, Work, interleave
+from benchmarks.speed.timing import Work, interleave
 from benchmarks.tables import Table
 
 SIZES = (1_024, 2_048, 4_096, 16_384)
 SCALE_SIZES = (1_024, 10_000, 30_000, 100_000)
 ROUNDS = 21
+THREAD_ROUNDS = 101
 SECONDS = 0.08
 PEER = "peer"
 
@@ -47,33 +48,45 @@ def python_loops() -> Section:
 
 
 def batches() -> Section:
-    largest = SIZES[-1]
-    works: dict[tuple[str, int, int], Work] = {(PEER, n, 2): peers.pgx_loop(n) for n in SIZES}
-    works["AEC", 1, 1] = ours.aec_loop(peers.connect_four_aec())
+    works: dict[tuple[str, int], Work] = {(PEER, size): peers.pgx_loop(size) for size in SIZES}
     for row in ROWS:
         games = ours.running_games(row)
-        works[row.label, largest, 1] = ours.batch_loop(row, largest, 1, games)
-        works |= {(row.label, size, 2): ours.batch_loop(row, size, 2, games) for size in SIZES}
-        works[row.name, largest, 2] = ours.fill_loop(row, largest, 2)
+        works |= {(row.label, size): ours.batch_loop(row, size, 2, games) for size in SIZES}
     rates = interleave(works, ROUNDS, SECONDS, "Batches")
 
     def best(label: str) -> float:
-        return max(rates[label, size, 2].median for size in SIZES)
+        return max(rates[label, size].median for size in SIZES)
 
     def by_size(label: str) -> list[str]:
-        return [str(rates[label, size, 2]) for size in SIZES]
+        return [str(rates[label, size]) for size in SIZES]
 
     ratios = [best(row.label) / best(PEER) for row in ROWS]
-    against = [["", *(f"{size:,} games" for size in SIZES), "Best x peer's best"]]
-    against.append(["Pgx Connect Four", *by_size(PEER), "1"])
-    threads = [["", "One thread", "x Connect Four AEC", "Two against one", "Fill limit", "Share"]]
+    table = [["", *(f"{size:,} games" for size in SIZES), "Best x peer's best"]]
+    table.append(["Pgx Connect Four", *by_size(PEER), "1"])
     for row, ratio in zip(ROWS, ratios, strict=True):
-        against.append([row.label, *by_size(row.label), f"{ratio:.2f}"])
-        one, two = rates[row.label, largest, 1], rates[row.label, largest, 2]
-        limit = rates[row.name, largest, 2]
-        cells = _times(one, rates["AEC", 1, 1], 0), _times(two, one, 2), str(limit)
-        threads.append([row.label, str(one), *cells, f"{two.median / limit.median:.0%}"])
-    return Section({"batch": against, "threads": threads}, {"Batch": ratios})
+        table.append([row.label, *by_size(row.label), f"{ratio:.2f}"])
+    return Section({"batch": table}, {"Batch": ratios})
+
+
+def threads() -> Section:
+    size, seconds = SIZES[-1], SECONDS / 2
+    works: dict[tuple[str, str], Work] = {(PEER, "AEC"): ours.aec_loop(peers.connect_four_aec())}
+    for row in ROWS:
+        games = ours.running_games(row)
+        works[row.label, "two"] = ours.batch_loop(row, size, 2, games)
+        works[row.label, "one"] = ours.batch_loop(row, size, 1, games)
+        works[row.label, "separate"] = ours.separate_loops(row, size, games, seconds)
+        works[row.name, "fill"] = ours.fill_loop(row, size, 2)
+    rates = interleave(works, THREAD_ROUNDS, seconds, "Threads")
+
+    gains = "Two against one", "Separate against one"
+    table = [["", "One thread", "x Connect Four AEC", *gains, "Fill limit", "Share"]]
+    for row in ROWS:
+        one, two, separate = (rates[row.label, way] for way in ("one", "two", "separate"))
+        times_aec, limit = one.median / rates[PEER, "AEC"].median, rates[row.name, "fill"]
+        cells = str(one), f"{times_aec:.0f}", two.against(one), separate.against(one)
+        table.append([row.label, *cells, str(limit), f"{two.median / limit.median:.0%}"])
+    return Section({"threads": table}, {})
 
 
 def scale() -> Section:
@@ -114,7 +127,3 @@ def _bytes_a_game(row: ours.Row, size: int) -> int:
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak // size
-
-
-def _times(rate: Rate, other: Rate, digits: int) -> str:
-    return f"{rate.median / other.median:.{digits}f}"
