@@ -31,8 +31,8 @@ class Rate(NamedTuple):
 
     def __str__(self) -> str:
         unit, scale = ("M", 1e6) if self.median >= 1e6 else ("k", 1e3)
-        low, median, high = (f"{rate / scale:.3g}" for rate in _quartiles(self.rounds))
-        return f"{median}{unit} ({low}-{high})"
+        low, median, high = (float(f"{rate / scale:.3g}") for rate in _quartiles(self.rounds))
+        return f"{median:g}{unit} ({low:g}-{high:g})"
 
 
 def _quartiles(values: list[float]) -> list[float]:
