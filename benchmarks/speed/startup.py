@@ -19,6 +19,7 @@ print(time.perf_counter() - start)
 
 def _seconds(code: str, cache: str) -> float:
     environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     command = [sys.executable, "-c", code]
     return float(subprocess.check_output(command, env=environment, stderr=subprocess.DEVNULL))
 

@@ -47,6 +47,8 @@ def test_cold_starts_can_race_and_an_edited_callee_is_never_served_from_the_cach
     assert finish(start(install)) == ("1", 0)
     compiled = {path.name.split(".")[2] for path in install.rglob("*.nbi")}
     assert compiled == {"start"}, "dealing a game must compile nothing else"
+    loads_the_compiler = DEAL + "print('numba.np.arraymath' in sys.modules)"
+    assert finish(start(install, loads_the_compiler)) == ("1\nFalse", 0)
 
     callee = install / "planets_env" / "core" / "engine" / "state.py"
     callee.write_text(callee.read_text().replace("state.turns += 1", "state.turns += 41"))
@@ -74,9 +76,7 @@ for path in sorted(root.rglob("*.py")):
     assert not [name for name in uncovered if name.startswith("core/engine/") or "/rules/" in name]
     for name in uncovered:
         source = (PACKAGE / name).read_text(encoding="utf-8")
-        assert not [
-            mark for mark in ("@rule", "@inline_rule", "(Code)", " kernel(") if mark in source
-        ]
+        assert not [mark for mark in ("@rule", "(Code)", " kernel(") if mark in source]
 
 
 @pytest.mark.parametrize("home_is_writable", [True, False])

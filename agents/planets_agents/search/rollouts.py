@@ -14,7 +14,7 @@ import numpy as np
 from planets_agents.bots import greedy
 from planets_agents.bots.greedy.skills import ALL_SKILLS
 from planets_env import Ruleset
-from planets_env.core.engine.compiler import digest, inline_rule, kernel
+from planets_env.core.engine.compiler import digest, kernel, rule
 from planets_env.core.engine.legal import list_actions
 from planets_env.core.engine.native import copy, count, fill
 from planets_env.core.engine.play import NO_ACTION, move, refresh_legal
@@ -48,7 +48,7 @@ class Workspace(NamedTuple):
         return cls(world, trial, candidates, np.zeros(ruleset.action_count), trials)
 
 
-@inline_rule
+@rule
 def outcome(state: BaseState, seat: int, score: Callable[[Any, int], int]) -> float:
     """A seat's share of the win, plus a little for each point of its lead over the best rival."""
     rival = 0
@@ -59,7 +59,7 @@ def outcome(state: BaseState, seat: int, score: Callable[[Any, int], int]) -> fl
     return share + PER_POINT_OF_LEAD * (score(state, seat) - rival)
 
 
-@inline_rule
+@rule
 def _rank(candidates: Array, alive: int, totals: Array, favorite: int, bonus: float) -> None:
     """Sort the living candidates, the best first, with a bonus for one of them."""
     totals[favorite] += bonus

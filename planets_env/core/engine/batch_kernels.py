@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env.core.engine.compiler import ENGINE_DIGEST, inline_rule, kernel
+from planets_env.core.engine.compiler import ENGINE_DIGEST, kernel, rule
 from planets_env.core.engine.dice import world_for
 from planets_env.core.engine.legal import WORD_BITS, WORDS, is_legal, random_legal, write_mask
 from planets_env.core.engine.native import copy, fetch_add, fill, i64, peek, prefetch
@@ -36,7 +36,7 @@ class Choices(Struct):
 _CHOICES_SIZE = Choices.size
 
 
-@inline_rule
+@rule
 def _choices_in(choices: Array, slot: int) -> Choices:
     """A fixed stride, unlike an array's own, lets a loop over the slots use vector instructions."""
     return Choices(choices, slot * _CHOICES_SIZE)
@@ -95,14 +95,14 @@ draw_actions = kernel(_draw_actions, "batch", ENGINE_DIGEST)
 find_refused = kernel(_find_refused, "batch", ENGINE_DIGEST)
 
 
-@inline_rule
+@rule
 def _load_template(slots: Slots, slot: int, state: Any, game_seed: int) -> None:
     worlds = slots.templates[slot % len(slots.templates)]
     copy(slots.states[slot], worlds[world_for(game_seed, len(worlds))])
     state.seed = game_seed
 
 
-@inline_rule
+@rule
 def _publish(
     slots: Slots, slot: int, state: Any, observe: Callable[..., None], action_count: int
 ) -> None:
@@ -113,13 +113,13 @@ def _publish(
     observe(state, state.to_act, slots.observations[slot])
 
 
-@inline_rule
+@rule
 def _pay_scores(slots: Slots, slot: int, state: Any, score: Callable[..., int], sign: int) -> None:
     for seat in range(state.players if sign else 0):
         slots.rewards[slot, seat] += sign * score(state, seat)
 
 
-@inline_rule
+@rule
 def _close(slots: Slots, slot: int, state: Any) -> bool:
     """Report an ended game and keep its last state, if there is room for that."""
     row = fetch_add(slots.board[0], Tally.ENDED, 1)

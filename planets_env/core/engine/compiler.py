@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from enum import EnumType, IntEnum
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -10,10 +11,12 @@ from typing import Any, TypeVar, cast
 import numba
 from numba import types
 from numba.core import event
-from numba.extending import register_jitable, typeof_impl
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import typeof_impl
 
-from planets_env.core.engine.indexing import UnsignedIndexCompiler
-from planets_env.core.engine.linking import LinkOnlyCompiler
+from planets_env.core.engine.calls import make_callable
+from planets_env.core.engine.linking import KernelCompiler, LightKernelCompiler, RuleCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,24 +25,14 @@ OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
-    "pipeline_class": UnsignedIndexCompiler,
+    "pipeline_class": KernelCompiler,
 }
-RULE_OPTIONS = {**OPTIONS, "pipeline_class": LinkOnlyCompiler}
+RULE_OPTIONS = {**OPTIONS, "no_cpython_wrapper": True, "pipeline_class": RuleCompiler}
 
 
 def rule(function: Function) -> Function:
     """Let kernels call a function. Called from Python, it stays plain Python."""
-    register_jitable(**RULE_OPTIONS)(function)
-    return function
-
-
-def inline_rule(function: Function) -> Function:
-    """Like `rule`, but always inlined.
-
-    Code that several games share needs this: cached copies of it for two games can end up
-    with one symbol name, and the linker would then run one game's copy on the other's state.
-    """
-    register_jitable(forceinline=True, **RULE_OPTIONS)(function)
+    make_callable(function, RULE_OPTIONS)
     return function
 
 
@@ -71,18 +64,29 @@ def digest(paths: Iterable[Path], parent: str = "") -> str:
 ENGINE_DIGEST = digest(Path(__file__).parent.glob("*.py"), f"bounds={numba.config.BOUNDSCHECK}")
 
 
-def kernel(function: Function, subject: str, sources: str) -> Function:
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own first loads its whole compiler and SciPy, which cached code has no use for."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def kernel(function: Function, subject: str, sources: str, *, light: bool = False) -> Function:
     """Make an entry point from Python. It compiles on its first call and releases the GIL.
 
     Numba does not notice an edit to a callee, so the digest of all `sources` is part of the
     name under which it caches. `subject` names the kernel's owner, such as the game.
+    A `light` kernel compiles sooner and runs a little slower.
     """
     function.__qualname__ = f"{subject}.{function.__name__}.{sources}"
     function.__dict__["planets_subject"] = subject
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
-    except RuntimeError:  # No folder can be written: compile in every process.
-        return cast(Function, numba.njit(nogil=True, **OPTIONS)(function))
+    options = {**OPTIONS, "pipeline_class": LightKernelCompiler} if light else OPTIONS
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # No folder can be written: compile in every process.
+        dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 They are separate streams, so one seed deals the same board and turn dice whatever is played.
 """
 
-from planets_env.core.engine.compiler import Code, inline_rule
+from planets_env.core.engine.compiler import Code, rule
 from planets_env.core.engine.native import fill
 from planets_env.core.engine.sets import total
 from planets_env.core.engine.state import MAX_CHANCE_DRAWS, MAX_SEATS, ROUNDS_AHEAD, BaseState
@@ -23,23 +23,23 @@ class Stream(Code):
 STREAMS = len(Stream)
 
 
-@inline_rule
+@rule
 def _number(seed: int, stream: int, index: int) -> int:
     return derive(seed, index * STREAMS + stream)
 
 
-@inline_rule
+@rule
 def world_for(seed: int, worlds: int) -> int:
     """Which of a ruleset's worlds a seed deals."""
     return pick(_number(seed, Stream.WORLD, 0), worlds)
 
 
-@inline_rule
+@rule
 def setup_number(state: BaseState, index: int) -> int:
     return _number(state.seed, Stream.SETUP, index)
 
 
-@inline_rule
+@rule
 def roll_turn_die(state: BaseState, faces: int) -> int:
     """The face, from 0, that this seat rolls in this round."""
     if state.loaded_turn_dice_left:
@@ -52,12 +52,12 @@ def roll_turn_die(state: BaseState, faces: int) -> int:
     return state.turn_dice[state.turn_seat * ROUNDS_AHEAD + (state.round & (ROUNDS_AHEAD - 1))]
 
 
-@inline_rule
+@rule
 def _turn_die(seed: int, in_round: int, seat: int, faces: int) -> int:
     return pick(_number(seed, Stream.TURN_DICE, in_round * MAX_SEATS + seat), faces)
 
 
-@inline_rule
+@rule
 def _roll_ahead(state: BaseState, faces: int) -> None:
     """Many rolls at once cost little more than one, which every turn would have to wait for."""
     seed, first = state.seed, state.round & -ROUNDS_AHEAD
@@ -67,21 +67,21 @@ def _roll_ahead(state: BaseState, faces: int) -> None:
     state.rolled_rounds = first + ROUNDS_AHEAD
 
 
-@inline_rule
+@rule
 def drop_rolls_ahead(state: BaseState) -> None:
     """The seed gives the same rolls again."""
     state.rolled_rounds = 0
     fill(state.turn_dice, 0)
 
 
-@inline_rule
+@rule
 def chance(state: BaseState, choices: int) -> int:
     """One of 0 to `choices - 1`, all equally likely."""
     state.draws = (state.draws + 1) & MAX_CHANCE_DRAWS  # A loaded state may start at the limit.
     return pick(_number(state.seed, Stream.CHANCE, state.draws), choices)
 
 
-@inline_rule
+@rule
 def blind_pick(state: BaseState, pile: Row, first: int, stop: int) -> int:
     """The kind of a random item, from `first` to `stop - 1`, in a pile of counts by kind."""
     ticket, kind = chance(state, total(pile, first, stop)), first
@@ -91,7 +91,7 @@ def blind_pick(state: BaseState, pile: Row, first: int, stop: int) -> int:
     return kind
 
 
-@inline_rule
+@rule
 def roll_die(state: BaseState) -> int:
     """1 to 6."""
     if state.loaded_dice_left:
@@ -100,7 +100,7 @@ def roll_die(state: BaseState) -> int:
     return 1 + chance(state, DIE_FACES)
 
 
-@inline_rule
+@rule
 def forget_dice(state: BaseState) -> None:
     """Erase everything from which a future roll could be told."""
     state.seed = 0

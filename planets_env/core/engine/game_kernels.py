@@ -91,11 +91,5 @@ def build_game_kernels(
         journal.choice_count = list_actions(state.legal, journal.choices)
         return state.to_act
 
-    return GameKernels(
-        kernel(start, name, sources),
-        kernel(step, name, sources),
-        kernel(observe, name, sources),
-        kernel(look, name, sources),
-        kernel(expose, name, sources),
-        kernel(sample, name, sources),
-    )
+    entries = start, step, observe, look, expose, sample
+    return GameKernels._make(kernel(entry, name, sources, light=True) for entry in entries)

@@ -3,7 +3,7 @@
 A batch narrates nothing and has no journal, so there an event costs one untaken branch.
 """
 
-from planets_env.core.engine.compiler import Code, inline_rule
+from planets_env.core.engine.compiler import Code, rule
 from planets_env.core.engine.native import copy, fill
 from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import (
@@ -41,7 +41,7 @@ class Journal(Struct):
     choice_count: int = octets()
 
 
-@inline_rule
+@rule
 def tell(
     state: BaseState, kind: int, seat: int, first: int = 0, second: int = 0, third: int = 0
 ) -> None:
@@ -58,7 +58,7 @@ def tell(
         state.outbox_size += 1
 
 
-@inline_rule
+@rule
 def whisper(state: BaseState, secret: int, witnesses: int) -> None:
     """Add to the event just told a detail that only some seats see."""
     if state.narrating:
@@ -66,7 +66,7 @@ def whisper(state: BaseState, secret: int, witnesses: int) -> None:
         state.outbox[state.outbox_size - 1, Column.WITNESSES] = witnesses
 
 
-@inline_rule
+@rule
 def collect_events(state: BaseState, journal: Journal) -> None:
     for index in range(state.outbox_size):
         copy(journal.events[journal.written % REMEMBERED_EVENTS], state.outbox[index])
@@ -75,7 +75,7 @@ def collect_events(state: BaseState, journal: Journal) -> None:
     fill(state.outbox, 0)
 
 
-@inline_rule
+@rule
 def copy_news(journal: Journal, seat: int, news: Journal) -> None:
     """Fill a blank journal with what happened since a seat last chose, as that seat saw it."""
     news.written = journal.written

@@ -1,6 +1,6 @@
 """The set of legal actions, kept in the state as bits."""
 
-from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.native import bit, count, lowest, part, u64
 from planets_env.core.engine.state import MAX_ACTIONS, BaseState
 from planets_env.core.engine.streams import pick
@@ -12,7 +12,7 @@ WORDS = MAX_ACTIONS // WORD_BITS
 _WORD = 2**WORD_BITS - 1
 
 
-@inline_rule
+@rule
 def allow_each(state: BaseState, first: int, targets: int) -> None:
     """Allow action `first + target` for every member of the set `targets`."""
     word, shift = first >> 6, first & 63
@@ -21,23 +21,23 @@ def allow_each(state: BaseState, first: int, targets: int) -> None:
         state.legal[word + 1] |= u64(targets) >> u64(WORD_BITS - shift)
 
 
-@inline_rule
+@rule
 def allow(state: BaseState, action: int) -> None:
     state.legal[action >> 6] |= u64(1) << u64(action & 63)
 
 
-@inline_rule
+@rule
 def allow_if(state: BaseState, action: int, condition: int) -> None:
     """Unlike an `if`, this leaves the processor nothing to guess."""
     state.legal[action >> 6] |= u64(condition != 0) << u64(action & 63)
 
 
-@inline_rule
+@rule
 def is_legal(legal: Row, action: int) -> bool:
     return (u64(legal[action >> 6]) >> u64(action & 63)) & u64(1) != 0
 
 
-@inline_rule
+@rule
 def legal_count(legal: Row) -> int:
     total = 0
     for word in range(WORDS):
@@ -45,7 +45,7 @@ def legal_count(legal: Row) -> int:
     return total
 
 
-@inline_rule
+@rule
 def nth_legal(legal: Row, index: int) -> int:
     """The legal action that has `index` legal actions before it."""
     # With no branch and no computed address, a batch draws for several games at once.
@@ -65,7 +65,7 @@ def nth_legal(legal: Row, index: int) -> int:
     return position
 
 
-@inline_rule
+@rule
 def only_legal(legal: Row) -> int:
     """The legal action, when there is just one."""
     members, first = u64(0), 0
@@ -75,7 +75,7 @@ def only_legal(legal: Row) -> int:
     return first + lowest(members)
 
 
-@inline_rule
+@rule
 def next_legal(legal: Row, start: int) -> int:
     """The first legal action from `start` onward, or `MAX_ACTIONS` if there is none."""
     while start < MAX_ACTIONS:
@@ -86,13 +86,13 @@ def next_legal(legal: Row, start: int) -> int:
     return MAX_ACTIONS
 
 
-@inline_rule
+@rule
 def random_legal(legal: Row, number: int) -> int:
     """A uniformly random legal action, given a derived number."""
     return nth_legal(legal, pick(number, legal_count(legal)))
 
 
-@inline_rule
+@rule
 def list_actions(legal: Row, actions: Row) -> int:
     """Write out the legal actions in rising order, and return how many there are."""
     found = 0
@@ -105,7 +105,7 @@ def list_actions(legal: Row, actions: Row) -> int:
     return found
 
 
-@inline_rule
+@rule
 def write_mask(legal: Row, mask: Array, action_count: int) -> None:
     for word in range(WORDS):
         start = word * WORD_BITS

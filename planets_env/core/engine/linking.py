@@ -1,4 +1,4 @@
-"""Compiles rules for linking only, which more than halves the wait for a cold start.
+"""Links rules into kernels, so that LLVM works through each of them once.
 
 Left alone, Numba optimizes each function and emits its machine code, then does both again inside
 every caller up the chain. Rules run only inside kernels, so the kernel's own pass is all they need.
@@ -6,13 +6,21 @@ every caller up the chain. Rules run only inside kernels, so the kernel's own pa
 
 from typing import Any
 
+from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 
 from planets_env.core.engine.indexing import UnsignedIndexCompiler
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """Should Numba rename these two steps, they run as usual and only time is lost."""
+class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """One rule's code, which only notes what it calls."""
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.callees: list[Any] = []
+
+    def add_linking_library(self, library: Any) -> None:
+        self.callees.append(library)
 
     def _optimize_final_module(self) -> None:
         pass
@@ -21,13 +29,65 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class LinkOnlyCompiler(UnsignedIndexCompiler):
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A kernel's code, with a copy of every rule that it reaches."""
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.linked: set[Any] = set()
+
+    def add_linking_library(self, library: Any) -> None:
+        if library not in self.linked:
+            self.linked.add(library)
+            super().add_linking_library(library)  # First, as LLVM links only what is called.
+            for callee in library.callees if isinstance(library, _RuleLibrary) else ():
+                self.add_linking_library(callee)
+
+    def _optimize_final_module(self) -> None:
+        functions = self._final_module.functions
+        rules = [each for each in functions if each.linkage == llvm.Linkage.linkonce_odr]
+        for rule in rules:
+            # Two games' cached copies of a shared rule can have one name, and must not be mixed up.
+            rule.linkage = llvm.Linkage.internal
+        self.optimize(rules)
+
+    def optimize(self, rules: list[Any]) -> None:
+        for rule in rules:
+            rule.add_function_attribute("alwaysinline")
+        super()._optimize_final_module()
+
+
+class _LightLibrary(_KernelLibrary):
+    def optimize(self, rules: list[Any]) -> None:
+        level = llvm.create_pipeline_tuning_options(speed_level=1)
+        passes = llvm.create_pass_builder(self.codegen._tm, level)
+        passes.getModulePassManager().run(self._final_module, passes)
+
+
+class KernelCompiler(UnsignedIndexCompiler):
+    """A `pipeline_class` for entry points, which makes the fastest code."""
+
+    library_class: type[_KernelLibrary] = _KernelLibrary
+
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = self.library_class(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
+class LightKernelCompiler(KernelCompiler):
+    """Compiles sooner, for entry points that do less work than the Python around them."""
+
+    library_class = _LightLibrary
+
+
+class RuleCompiler(UnsignedIndexCompiler):
     """A `pipeline_class` for functions that Python never calls in compiled form."""
 
     def compile_extra(self, func: Any) -> Any:
         context = self.state.targetctx
         self.state.flags.no_compile = True
-        self.state.library = _LinkOnlyLibrary(context.codegen(), func.__qualname__)
+        self.state.library = _RuleLibrary(context.codegen(), func.__qualname__)
         compiled = super().compile_extra(func)
         # Numba looks a function up by its entry point, so any built-in will do if it is unique.
         handle = object().__sizeof__

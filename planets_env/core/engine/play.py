@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.dice import forget_dice
 from planets_env.core.engine.legal import legal_count, only_legal
 from planets_env.core.engine.native import bit, fill
@@ -37,7 +37,7 @@ class Rules(NamedTuple):
     """Refill a concealed state that has a new seed with hidden parts that fit the seat's view."""
 
 
-@inline_rule
+@rule
 def end_game(state: BaseState, winners: int) -> None:
     """With no winners the game counts as truncated."""
     state.done = 1
@@ -45,14 +45,14 @@ def end_game(state: BaseState, winners: int) -> None:
     state.to_act = NOBODY
 
 
-@inline_rule
+@rule
 def refresh_legal(state: BaseState, allow_actions: Callable[[Any], None]) -> None:
     fill(state.legal, 0)
     if not state.done:
         allow_actions(state)
 
 
-@inline_rule
+@rule
 def forced_action(state: BaseState) -> int:
     """The action to play unasked, if any. Each seat is asked its first, so that it acts at all."""
     if state.skip_forced and legal_count(state.legal) == 1 and has(state.asked, state.to_act):
@@ -60,7 +60,7 @@ def forced_action(state: BaseState) -> int:
     return NO_ACTION
 
 
-@inline_rule
+@rule
 def move(
     state: BaseState,
     action: int,
@@ -74,7 +74,7 @@ def move(
     return forced_action(state)
 
 
-@inline_rule
+@rule
 def forfeit(state: BaseState, finish: Callable[[Any, int], None]) -> None:
     """The seat to act loses, and the others share the win."""
     state.forfeiter = state.to_act
@@ -82,7 +82,7 @@ def forfeit(state: BaseState, finish: Callable[[Any, int], None]) -> None:
     fill(state.legal, 0)
 
 
-@inline_rule
+@rule
 def hide_from(state: BaseState, seat: int, conceal: Callable[[Any, int], None]) -> None:
     """Reduce a copy of a state to what a seat may know."""
     forget_dice(state)

@@ -1,34 +1,34 @@
 """Small sets, each held in the bits of one integer, and piles, held as counts by kind."""
 
-from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.native import bit, either, lowest
 from planets_env.core.engine.structs import Row
 
 
-@inline_rule
+@rule
 def has(members: int, index: int) -> bool:
     return members & bit(index) != 0
 
 
-@inline_rule
+@rule
 def below(size: int) -> int:
     """The set of 0 to `size - 1`."""
     return bit(size) - 1
 
 
-@inline_rule
+@rule
 def rest(members: int) -> int:
     """A set without its least member."""
     return members & (members - 1)
 
 
-@inline_rule
+@rule
 def when(condition: int, members: int) -> int:
     """The set if a condition holds, and else the empty one. Like `either`, it does not branch."""
     return either(condition, members, 0)
 
 
-@inline_rule
+@rule
 def total(counts: Row, first: int, stop: int) -> int:
     """How many items of the kinds `first` to `stop - 1` a pile of counts has."""
     amount = 0
@@ -37,7 +37,7 @@ def total(counts: Row, first: int, stop: int) -> int:
     return amount
 
 
-@inline_rule
+@rule
 def with_at_least(counts: Row, stop: int, least: int) -> int:
     """The set of kinds below `stop` of which a pile has `least` or more."""
     kinds = 0

@@ -6,7 +6,7 @@ empties its own lane first, since those games are in its cache, and then helps w
 
 import numpy as np
 
-from planets_env.core.engine.compiler import Code, inline_rule
+from planets_env.core.engine.compiler import Code, rule
 from planets_env.core.engine.native import fetch_add, peek, post
 from planets_env.core.engine.structs import Array
 
@@ -38,7 +38,7 @@ def new_board(size: int, threads: int) -> Array:
     return board
 
 
-@inline_rule
+@rule
 def open_lanes(board: Array) -> None:
     """Offer every slot. Whatever was written before this is seen by the thread that claims one."""
     post(board[0], Tally.STEPPED, 0)
@@ -46,7 +46,7 @@ def open_lanes(board: Array) -> None:
         post(board[lane], _Lane.NEXT, board[lane, _Lane.FIRST])
 
 
-@inline_rule
+@rule
 def claim(board: Array, thread: int) -> tuple[int, int]:
     """The first and the stop of some slots that are now this thread's, or an empty range."""
     threads = len(board) - 1

@@ -1,6 +1,6 @@
 """The part of the state that every game has, and the passing of turns."""
 
-from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.native import count
 from planets_env.core.engine.sets import below, has
 from planets_env.core.engine.streams import MAX_SEED
@@ -56,38 +56,38 @@ class BaseState(Struct):
     outbox_size: int = ints(high=MAX_EVENTS_A_MOVE, saved=False)
 
 
-@inline_rule
+@rule
 def everybody(state: BaseState) -> int:
     return below(state.players)
 
 
-@inline_rule
+@rule
 def seat_after(state: BaseState, seat: int, steps: int) -> int:
     """The seat `steps` onward, for `steps` below the player count."""
     onward = seat + steps
     return onward - state.players if onward >= state.players else onward
 
 
-@inline_rule
+@rule
 def steps_to(state: BaseState, seat: int, other: int) -> int:
     """How many seats onward from `seat` the `other` sits."""
     return other - seat if other >= seat else other - seat + state.players
 
 
-@inline_rule
+@rule
 def seen_from(state: BaseState, seat: int, seats: int) -> int:
     """A set of seats, renumbered as steps onward from `seat`."""
     return ((seats | (seats << state.players)) >> seat) & everybody(state)
 
 
-@inline_rule
+@rule
 def open_turn(state: BaseState, seat: int) -> None:
     state.turn_seat = seat
     state.to_act = seat
     state.turns += 1
 
 
-@inline_rule
+@rule
 def pass_turn(state: BaseState) -> bool:
     """Open the next seat's turn, unless the last round has just ended."""
     seat = seat_after(state, state.turn_seat, 1)
@@ -98,12 +98,12 @@ def pass_turn(state: BaseState) -> bool:
     return True
 
 
-@inline_rule
+@rule
 def is_truncated(state: BaseState) -> bool:
     return state.done != 0 and state.winners == 0
 
 
-@inline_rule
+@rule
 def win_reward(state: BaseState, seat: int) -> float:
     """A seat's pay for the result. The pays sum to zero, and are zero while nobody has won."""
     if state.winners == 0:

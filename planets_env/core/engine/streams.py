@@ -3,7 +3,7 @@
 There is no generator to share, copy or rewind, and no stream can disturb another.
 """
 
-from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.native import i64, u64
 from planets_env.core.engine.structs import Row
 
@@ -11,7 +11,7 @@ MAX_SEED = 2**63 - 1
 _WORD = 2**64 - 1  # Python's integers need this mask to wrap as native ones do.
 
 
-@inline_rule
+@rule
 def _scramble(value: int) -> int:
     """The SplitMix64 finalizer."""
     value = ((value ^ (value >> u64(30))) * u64(0xBF58476D1CE4E5B9)) & u64(_WORD)
@@ -19,20 +19,20 @@ def _scramble(value: int) -> int:
     return value ^ (value >> u64(31))
 
 
-@inline_rule
+@rule
 def derive(seed: int, index: int) -> int:
     """The `index`-th number of the stream `seed`, fit to seed a stream itself."""
     step = (u64(index) + u64(1)) * u64(0x9E3779B97F4A7C15)
     return i64(_scramble((_scramble(u64(seed)) + step) & u64(_WORD)) >> u64(1))
 
 
-@inline_rule
+@rule
 def pick(number: int, choices: int) -> int:
     """Turn a derived number into one of 0 to `choices - 1`, with a bias under 2**-31 each."""
     return ((number >> 32) * choices) >> 31
 
 
-@inline_rule
+@rule
 def episode_seed(seed: int, slot: int, episode: int) -> int:
     """The seed of one game of a run. The very first is `seed` itself, as `Game` would deal it."""
     if slot == 0 and episode == 0:
@@ -40,7 +40,7 @@ def episode_seed(seed: int, slot: int, episode: int) -> int:
     return derive(derive(derive(seed, MAX_SEED), slot), episode)
 
 
-@inline_rule
+@rule
 def shuffle(cells: Row, length: int, seed: int) -> None:
     """Shuffle the first `length` cells."""
     for last in range(length - 1, 0, -1):

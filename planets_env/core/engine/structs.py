@@ -179,7 +179,7 @@ def _compile_constructor(struct: type[Struct]) -> None:
 
         return numba.from_dtype(struct.dtype)(buffer, numba.intp), generate
 
-    @overload(struct, jit_options={**RULE_OPTIONS, "forceinline": True})
+    @overload(struct, jit_options=RULE_OPTIONS)
     def construct(buffer, offset=0):  # type: ignore[no-untyped-def]
         return lambda buffer, offset=0: window(buffer, offset)
 

@@ -1,10 +1,10 @@
 """Writing features one after another. Each function returns the next free cell."""
 
-from planets_env.core.engine.compiler import inline_rule
+from planets_env.core.engine.compiler import rule
 from planets_env.core.engine.structs import Array
 
 
-@inline_rule
+@rule
 def put(out: Array, at: int, values: tuple[float, ...]) -> int:
     """Write numbers, or flags, as they are."""
     for index in range(len(values)):
@@ -12,7 +12,7 @@ def put(out: Array, at: int, values: tuple[float, ...]) -> int:
     return at + len(values)
 
 
-@inline_rule
+@rule
 def put_one_hot(out: Array, at: int, value: int, choices: int) -> int:
     """Set the cell for `value`, or none if it is out of range."""
     if 0 <= value < choices:
@@ -20,7 +20,7 @@ def put_one_hot(out: Array, at: int, value: int, choices: int) -> int:
     return at + choices
 
 
-@inline_rule
+@rule
 def put_steps(out: Array, at: int, value: int, first: int, last: int) -> int:
     """Say for each threshold from `first` to `last` whether `value` reaches it."""
     for threshold in range(first, last + 1):

@@ -1,0 +1,61 @@
+"""How rules are called from kernels and linked into them."""
+
+import re
+
+import numba
+import numpy as np
+import pytest
+from numba.core import event
+
+import planets_env as pe
+from planets_env.core.engine.compiler import OPTIONS, rule
+from planets_env.core.engine.linking import KernelCompiler, LightKernelCompiler
+from planets_env.core.engine.native import u64
+
+
+@pytest.fixture(params=[KernelCompiler, LightKernelCompiler])
+def compiled(request):
+    return numba.njit(**OPTIONS | {"pipeline_class": request.param})
+
+
+def test_a_rule_compiles_once_for_all_widths_defaults_and_callers(compiled):
+    @rule
+    def digits(first, second=2, third=3):
+        return 100 * first + 10 * second + third
+
+    @rule
+    def by_name(value):
+        return digits(second=value, first=9)
+
+    def calls(narrow, wide):
+        return digits(narrow[0]), digits(wide[0], narrow[0]), digits(7, 8, 9), by_name(narrow[0])
+
+    with event.install_recorder("numba:compile") as recorder:
+        assert compiled(calls)(np.int8([1]), np.int32([5])) == (123, 513, 789, 913)
+    started = [each.data["dispatcher"].py_func for _, each in recorder.buffer if each.is_start]
+    assert started.count(digits) == 1
+
+
+def test_arguments_keep_their_values_as_in_python(compiled):
+    @rule
+    def half_of_one_less(value):
+        return (value - u64(1)) >> u64(1)
+
+    @rule
+    def difference(first, second):
+        return first - second
+
+    def calls(octets, signed, words):
+        return difference(octets[0], octets[1]), difference(*signed), half_of_one_less(words[0])
+
+    arguments = np.uint8([1, 255]), (np.int8(-128), np.int8(127)), np.uint64([2**64 - 1])
+    assert compiled(calls)(*arguments) == (-254, -255, 2**63 - 1)
+
+
+def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
+    engine = pe.ruleset("space_pirates").engine
+    step = engine.game_kernels.step.py_func  # Afresh, since cached code cannot be inspected.
+    entry = numba.njit(**OPTIONS | {"pipeline_class": LightKernelCompiler})(step)
+    entry.compile((numba.typeof(bytearray()), numba.int64, numba.boolean))
+    code = entry.inspect_llvm(entry.signatures[0])
+    assert set(re.findall(r"define (\w+) .*@_ZN11planets_env5games", code)) == {"internal"}
