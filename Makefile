@@ -18,7 +18,7 @@ setup: .venv/.ready  ## Build .venv with the training and development tools
 	touch $@
 
 test: setup  ## Run the tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: setup  ## Check style, types and layering
 	$(BIN)/ruff check .
