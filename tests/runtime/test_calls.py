@@ -1,6 +1,10 @@
 """How rules are called from kernels and linked into them."""
 
+import os
+import platform
 import re
+import subprocess
+import sys
 
 import numba
 import numpy as np
@@ -59,3 +63,18 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
     entry.compile((numba.typeof(bytearray()), numba.int64, numba.boolean))
     code = entry.inspect_llvm(entry.signatures[0])
     assert set(re.findall(r"define (\w+) .*@_ZN11planets_env5games", code)) == {"internal"}
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="about x86 registers")
+@pytest.mark.parametrize(("processor", "wide"), [("skylake-avx512", False), ("znver3", True)])
+def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
+    code = """
+import numba
+from planets_env.core.engine.compiler import OPTIONS
+from planets_env.core.engine.vectors import spread
+entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: spread(row, max(n, 1)))
+print("zmm" in entry.inspect_asm(entry.signatures[0]))
+"""
+    target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "+avx512bw,+avx512vl"}
+    output = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
+    assert output.decode().strip() == str(wide)

@@ -4,12 +4,24 @@ Left alone, Numba optimizes each function and emits its machine code, then does 
 every caller up the chain. Rules run only inside kernels, so the kernel's own pass is all they need.
 """
 
+import re
 from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 
 from planets_env.core.engine.indexing import UnsignedIndexCompiler
+
+_DEFINITION = re.compile(r"^(define [^!\n]*) \{$", re.MULTILINE)
+
+
+def _with_preferred_vectors(module: Any) -> Any:
+    """Let LLVM split 512-bit vectors for the processors that slow down for them, as Clang does."""
+    # llvmlite can set no attribute that has a value, except through the text.
+    text = _DEFINITION.sub(r'\1 "min-legal-vector-width"="0" {', str(module))
+    hinted = llvm.parse_assembly(text)
+    hinted.name = module.name
+    return hinted
 
 
 class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -54,6 +66,7 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
     def optimize(self, rules: list[Any]) -> None:
         for rule in rules:
             rule.add_function_attribute("alwaysinline")
+        self._final_module: Any = _with_preferred_vectors(self._final_module)
         super()._optimize_final_module()
 
 
