@@ -12,13 +12,15 @@ from numba.core.codegen import JITCodeLibrary
 
 from planets_env.core.engine.indexing import UnsignedIndexCompiler
 
-_DEFINITION = re.compile(r"^(define [^!\n]*) \{$", re.MULTILINE)
+_RULE = re.compile(r"^(define internal [^!\n]*) \{$", re.MULTILINE)
+_FUNCTION = re.compile(r"^(define [^!\n]*) \{$", re.MULTILINE)
 
 
-def _with_preferred_vectors(module: Any) -> Any:
-    """Let LLVM split 512-bit vectors for the processors that slow down for them, as Clang does."""
-    # llvmlite can set no attribute that has a value, except through the text.
-    text = _DEFINITION.sub(r'\1 "min-legal-vector-width"="0" {', str(module))
+def _with_speed_hints(module: Any) -> Any:
+    """The hints go into the text, since llvmlite cannot set them on a parsed function."""
+    text = _RULE.sub(r"\1 alwaysinline {", str(module))
+    # This lets LLVM split 512-bit vectors for the processors that slow down for them.
+    text = _FUNCTION.sub(r'\1 "min-legal-vector-width"="0" {', text)
     hinted = llvm.parse_assembly(text)
     hinted.name = module.name
     return hinted
@@ -56,22 +58,19 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
                 self.add_linking_library(callee)
 
     def _optimize_final_module(self) -> None:
-        functions = self._final_module.functions
-        rules = [each for each in functions if each.linkage == llvm.Linkage.linkonce_odr]
-        for rule in rules:
-            # Two games' cached copies of a shared rule can have one name, and must not be mixed up.
-            rule.linkage = llvm.Linkage.internal
-        self.optimize(rules)
+        # Two games' cached copies of a shared rule can have one name, and must not be mixed up.
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        self.optimize()
 
-    def optimize(self, rules: list[Any]) -> None:
-        for rule in rules:
-            rule.add_function_attribute("alwaysinline")
-        self._final_module: Any = _with_preferred_vectors(self._final_module)
+    def optimize(self) -> None:
+        self._final_module: Any = _with_speed_hints(self._final_module)
         super()._optimize_final_module()
 
 
 class _LightLibrary(_KernelLibrary):
-    def optimize(self, rules: list[Any]) -> None:
+    def optimize(self) -> None:
         level = llvm.create_pipeline_tuning_options(speed_level=1)
         passes = llvm.create_pass_builder(self.codegen._tm, level)
         passes.getModulePassManager().run(self._final_module, passes)
