@@ -42,13 +42,13 @@ docs: setup  ## Build the manual in site/
 	$(BIN)/mkdocs build
 
 test-wheel: setup  ## Build the wheel, and try it in a clean venv
-	$(BIN)/python tests/installs.py wheel
+	$(BIN)/python tools/installs.py wheel
 
 test-installs: setup  ## Try every way to install, the lowest versions and Python 3.13
-	$(BIN)/python tests/installs.py
+	$(BIN)/python tools/installs.py
 
 test-integrations: setup  ## Train with TorchRL, Tianshou and RLlib, each in a venv of its own
-	$(BIN)/python tests/integrations/run_examples.py
+	$(BIN)/python tools/run_examples.py
 
 test-ray: setup  ## Play on a two-node Ray cluster, and kill a node midway
 	$(PIP) --editable ".[ray]"

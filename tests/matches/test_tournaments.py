@@ -15,7 +15,7 @@ from planets_agents.tournaments.plan import distinct
 
 GAME = "space_pirates_advanced"
 BOTS = ["greedy", "greedy:bridges=false", "random"]
-SAMPLE = HERE / "samples" / "tournament-v1"
+SAMPLE = HERE.parent / "matches" / "samples" / "tournament-v1"
 """BOTS over 40 games a pair, stopped after 60 games."""
 
 

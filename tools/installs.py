@@ -14,7 +14,7 @@ from pathlib import Path
 from shutil import which
 
 ROOT = Path(__file__).resolve().parents[1]
-CORE_TESTS = ["tests/games", "tests/interfaces", "tests/bots", "tests/runtime"]
+CORE_TESTS = [f"tests/{part}" for part in ("games", "core", "engine", "envs", "players", "bots")]
 PACKAGES = {"planets_env": "", "planets_agents": "agents/", "planets_training": "training/"}
 
 

@@ -1,4 +1,4 @@
-"""Draws the pictures in this folder: `python docs/images/make_pictures.py`."""
+"""Draws the manual's two boards: `python tools/make_pictures.py`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,12 +7,14 @@ from typing import Any
 from planets_agents.replay import play_game
 from planets_env.core.files import write_atomically
 
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+
 
 def draw(file: str, game: str, wanted: Callable[[Any], object]) -> None:
     """Save the first position of a wanted kind among four greedy bots, as seat 0 sees it."""
     records = (play_game(game, ["greedy"] * 4, seed) for seed in range(100))
     views = (move.game.view(0) for record in records for move in record.moves())
-    write_atomically(Path(__file__).with_name(file), next(filter(wanted, views)).svg() + "\n")
+    write_atomically(IMAGES / file, next(filter(wanted, views)).svg() + "\n")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from planets_training import make_config
 from planets_training.cli import main
 
 NAMES = ["space_pirates", "space_pirates_advanced", "mission_planets"]
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "training" / "samples"
 ROLLOUT = 64
 TINY = {
     "network": {"trunk": [8], "head": [8]},

@@ -1,6 +1,6 @@
 """What each versioned game is pinned to. To write the files anew:
 
-    python tests/compatibility/golden_files.py
+    python tools/golden_files.py
 
 That is right for a new game, version or option, and for a corrected wrong result. Any other
 difference needs a new version of the game beside the old one.
@@ -16,7 +16,7 @@ import numpy as np
 
 import planets_env as pe
 
-FOLDER = Path(__file__).parent / "golden"
+FOLDER = Path(__file__).parents[1] / "tests" / "compatibility" / "golden"
 PLAYTHROUGHS = {
     "space_pirates-v0": {"players": 2},
     "space_pirates_advanced-v0": {"players": 3},

@@ -11,7 +11,7 @@ from planets_env.core.seeds import Domain
 
 ROOT = HERE.parents[1]
 PUBLISHED = ROOT / "benchmarks" / "results" / "strength"
-SAMPLE = HERE / "samples" / "benchmark-v1.json"
+SAMPLE = HERE.parent / "matches" / "samples" / "benchmark-v1.json"
 
 
 @pytest.mark.parametrize(

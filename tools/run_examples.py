@@ -13,7 +13,7 @@ import tempfile
 import venv
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 TORCH = "torch==2.13.0"
 UPDATES = 2
 NO_NAMESPACE = 77

@@ -1,6 +1,6 @@
 """Run a command in a network of its own that has nothing but loopback.
 
-    python tests/loopback.py COMMAND...
+    python tests/support/loopback.py COMMAND...
 
 Ray may look up outside addresses as it starts, so tests start it only in here. Its usage
 statistics are off, and every process that the command leaves behind ends with it. Where no such

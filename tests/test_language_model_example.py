@@ -8,7 +8,7 @@ import pytest
 import planets_agents
 import planets_env as pe
 
-EXAMPLE = runpy.run_path(Path(__file__).parents[2] / "examples" / "language_model.py")
+EXAMPLE = runpy.run_path(Path(__file__).parents[1] / "examples" / "language_model.py")
 LanguageModelAgent, first_listed = EXAMPLE["LanguageModelAgent"], EXAMPLE["first_listed"]
 
 

@@ -185,7 +185,7 @@ def test_threads_and_recording_change_no_game(name, tmp_path):
     ],
 )
 def test_the_engine_plays_the_same_however_it_is_compiled(settings, tmp_path):
-    script = Path(__file__).with_name("game_digests.py")
+    script = Path(__file__).parents[1] / "support" / "game_digests.py"
     run = subprocess.run(
         [sys.executable, "-W", "error", script],
         env={**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)},

@@ -1,6 +1,6 @@
 """Plays a tournament on two Ray nodes and kills one of them. `test_ray_cluster.py` runs this.
 
-    python tests/loopback.py python tests/matches/ray_scenario.py FOLDER ARGUMENTS...
+    python tests/support/loopback.py python tests/support/ray_scenario.py FOLDER ARGUMENTS...
 
 The command sees `FOLDER/files` in `FOLDER/desk`, which is empty for the nodes.
 """
@@ -18,7 +18,7 @@ AT_THE_DESK = 'mount --bind files desk && cd desk && exec "$@"'
 
 def main(folder, arguments):
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        sys.exit("Start this through tests/loopback.py.")
+        sys.exit("Start this through tests/support/loopback.py.")
     from ray.cluster_utils import Cluster
 
     cluster, small = Cluster(), {"num_cpus": 1, "object_store_memory": 100 * 2**20}

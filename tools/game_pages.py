@@ -8,7 +8,7 @@ import planets_env as pe
 from planets_env.core.files import write_atomically
 from planets_env.core.layout import Layout
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[1] / "docs"
 PAGES = {"space-pirates.md": "space_pirates_advanced", "mission-planets.md": "mission_planets"}
 MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
