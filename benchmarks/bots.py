@@ -14,12 +14,12 @@ from matplotlib.axes import Axes
 from benchmarks.ismcts import TreeSearch
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
-from planets_agents.reports.figure import saved_figure
+from planets_agents._evaluation.reports.figure import saved_figure
 from planets_agents.search import SearchBot, default_simulations
 from planets_agents.seeded import CompiledAgent
 from planets_env import Game, Views
-from planets_env.core.engine.structs import Array
-from planets_env.core.files import write_atomically
+from planets_env._util.files import write_atomically
+from planets_env.kit import Array
 
 RESULTS = Path(__file__).parent / "results" / "bots.json"
 SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"

@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
-from planets_agents.matches.statistics import deals_for_precision, estimate_rate
-from planets_env.core.engine.structs import Array
+from planets_agents._evaluation.matches.statistics import deals_for_precision, estimate_rate
+from planets_env.kit import Array
 
 GAMES = 40_000
 TRIALS = 2_000

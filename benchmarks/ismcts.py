@@ -6,26 +6,27 @@ It has the same sampler, rollouts and value as `search`. Its tree is keyed by th
 from collections.abc import Callable
 from functools import cache
 from math import log, sqrt
-from pathlib import Path
 
 import numpy as np
 
+from planets_agents._games.skills import ALL_SKILLS
 from planets_agents.bots.greedy import greedy_rule
-from planets_agents.bots.greedy.skills import ALL_SKILLS
-from planets_agents.search import rollouts
 from planets_agents.search.rollouts import outcome
 from planets_agents.seeded import CompiledAgent
 from planets_env import Views
-from planets_env.core.engine.compiler import digest, kernel
-from planets_env.core.engine.legal import next_legal
-from planets_env.core.engine.native import copy, fill
-from planets_env.core.engine.play import NO_ACTION, move, refresh_legal
-from planets_env.core.engine.state import MAX_ACTIONS
-from planets_env.core.engine.streams import derive
-from planets_env.core.engine.structs import Array
-from planets_env.core.spec import Engine
-
-SOURCES = digest([Path(__file__)], rollouts.SOURCES)
+from planets_env.kit import (
+    MAX_ACTIONS,
+    NO_ACTION,
+    Array,
+    Engine,
+    copy,
+    derive,
+    fill,
+    kernel,
+    move,
+    next_legal,
+    refresh_legal,
+)
 
 
 class TreeSearch(CompiledAgent):
@@ -49,7 +50,7 @@ class TreeSearch(CompiledAgent):
 @cache
 def _kernel(engine: Engine) -> Callable[..., None]:
     state_type, choose = engine.state, greedy_rule(engine)
-    _, apply, allow_actions, _, score, _, _, _, imagine = engine.rules
+    _, apply, allow_actions, _, score, _, _, _, sample_hidden, _ = engine.rules
 
     def grow_tree(
         known: Array,
@@ -66,7 +67,7 @@ def _kernel(engine: Engine) -> Callable[..., None]:
         for new_node in range(1, len(children)):
             copy(world, known)
             state.seed, state.narrating = derive(seed, new_node), 0
-            imagine(state, state.to_act)
+            sample_hidden(state, state.to_act)
             refresh_legal(state, allow_actions)
             node = depth = 0
             while not state.done:
@@ -94,4 +95,4 @@ def _kernel(engine: Engine) -> Callable[..., None]:
                 visits[path[0, step]] += 1
                 totals[path[0, step]] += outcome(state, path[1, step], score)
 
-    return kernel(grow_tree, engine.name, engine.sources + SOURCES)
+    return kernel(grow_tree, engine.name)

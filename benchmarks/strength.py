@@ -1,7 +1,7 @@
 """Publishes the benchmark's results for the shipped agents.
 
 python -m benchmarks.strength            rewrite the table from the saved results
-python -m benchmarks.strength baseline   first give these agents the exam again
+python -m benchmarks.strength baseline   first benchmark these agents again
 """
 
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import BenchmarkResult, benchmark
-from planets_agents.exam.result import side_by_side
+from planets_agents._evaluation.benchmark.result import side_by_side
 
 RESULTS = Path(__file__).parent / "results" / "strength"
 PAGE = DOCS / "benchmarking.md"

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import planets_agents
 import planets_env as pe
-from planets_env.core.actions import spelling
+from planets_env.kit import spelling
 
 INSTRUCTION = "Reason if you like, then end with one line that holds only a legal action's name."
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from planets_env.core.agents import Agent, AgentSource
-from planets_env.core.batch import Batch
-from planets_env.core.errors import (
+from planets_env import _aliases
+from planets_env._players.finding import Agent, AgentSource
+from planets_env._util.errors import (
     GameOver,
     IllegalAction,
     InvalidInput,
@@ -12,12 +12,13 @@ from planets_env.core.errors import (
     NotStarted,
     PlanetsError,
 )
-from planets_env.core.events import Event
+from planets_env.core.batch import Batch
+from planets_env.core.definition.events import Event
+from planets_env.core.definition.spec import GameSpec
 from planets_env.core.game import Game
 from planets_env.core.records import Move, Record
 from planets_env.core.registry import add_game, game_ids
 from planets_env.core.ruleset import Ruleset, ruleset
-from planets_env.core.spec import GameSpec
 from planets_env.core.view import View
 from planets_env.core.views import Views
 from planets_env.envs.aec import PlanetsAEC
@@ -88,5 +89,6 @@ def register_game(game_id: str, spec: GameSpec | str) -> None:
     register_envs(game_id)
 
 
+_aliases.install()
 for _game in GAMES.items():
     register_game(*_game)

@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from planets_agents.dataset import write_dataset
-    from planets_agents.exam.benchmark import benchmark
-    from planets_agents.exam.result import BenchmarkResult
-    from planets_agents.matches.failures import AgentFailed
-    from planets_agents.matches.match import match
-    from planets_agents.matches.result import MatchResult
+    from planets_agents._dataset import write_dataset
+    from planets_agents._evaluation.balance.balance import balance
+    from planets_agents._evaluation.balance.result import BalanceResult
+    from planets_agents._evaluation.benchmark.benchmark import benchmark
+    from planets_agents._evaluation.benchmark.result import BenchmarkResult
+    from planets_agents._evaluation.matches.failures import AgentFailed
+    from planets_agents._evaluation.matches.match import match
+    from planets_agents._evaluation.matches.result import MatchResult
+    from planets_agents._evaluation.tournaments.result import TournamentResult
+    from planets_agents._evaluation.tournaments.tournament import tournament
     from planets_agents.policies import load_policy
-    from planets_agents.tournaments.result import TournamentResult
-    from planets_agents.tournaments.tournament import tournament
-    from planets_agents.worlds.balance import balance
-    from planets_agents.worlds.result import BalanceResult
 
 __all__ = [
     "AgentFailed",
@@ -32,17 +32,17 @@ __all__ = [
 
 # Imported on first use, so that loading one bot does not load everything.
 _HOMES = {
-    "AgentFailed": "matches.failures",
-    "BalanceResult": "worlds.result",
-    "BenchmarkResult": "exam.result",
-    "MatchResult": "matches.result",
-    "TournamentResult": "tournaments.result",
-    "balance": "worlds.balance",
-    "benchmark": "exam.benchmark",
+    "AgentFailed": "_evaluation.matches.failures",
+    "BalanceResult": "_evaluation.balance.result",
+    "BenchmarkResult": "_evaluation.benchmark.result",
+    "MatchResult": "_evaluation.matches.result",
+    "TournamentResult": "_evaluation.tournaments.result",
+    "balance": "_evaluation.balance.balance",
+    "benchmark": "_evaluation.benchmark.benchmark",
     "load_policy": "policies",
-    "match": "matches.match",
-    "tournament": "tournaments.tournament",
-    "write_dataset": "dataset",
+    "match": "_evaluation.matches.match",
+    "tournament": "_evaluation.tournaments.tournament",
+    "write_dataset": "_dataset",
 }
 
 

@@ -3,9 +3,7 @@
 import numpy as np
 
 from planets_env import IllegalAction, View, Views
-from planets_env.core.engine.streams import derive
-from planets_env.core.engine.structs import Array
-from planets_env.core.seeds import resolve_seed
+from planets_env.kit import Array, derive, resolve_seed
 
 
 class SeededAgent:

@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env.core.checks import as_array, integer, integers, one_of
-from planets_env.core.crew import Crew
+from planets_env._util.arrays import Array
+from planets_env._util.checks import as_array, integer, integers, one_of
+from planets_env._util.errors import IllegalAction, InvalidInput
+from planets_env._util.memory import check_memory
+from planets_env._util.threads import StepThreads
+from planets_env.core.engine._numba.compiler import COMPILING
 from planets_env.core.engine.batch_kernels import (
     NO_ROOM,
     NOT_FOUND,
@@ -19,10 +23,7 @@ from planets_env.core.engine.batch_kernels import (
 )
 from planets_env.core.engine.seed_kernels import episode_seeds
 from planets_env.core.engine.sharing import CHUNK, Tally, new_board
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import IllegalAction, InvalidInput
 from planets_env.core.game import Game
-from planets_env.core.machine import check_memory
 from planets_env.core.ruleset import Ruleset, make_rulesets
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.views import Views
@@ -31,6 +32,8 @@ REWARDS = ("win", "points")
 ON_ILLEGAL = ("raise", "forfeit")
 MAX_THREADS = 256
 _BOOKKEEPING_BYTES = 128
+_LOOKS = 1_000_000 if COMPILING else 0
+"""How many lanes an idle thread looks at before it sleeps, which takes about a millisecond."""
 
 
 class Batch:
@@ -109,7 +112,7 @@ class Batch:
             final_rows=np.full(size, NOT_FOUND, np.int32),
         )
         self._all_active = np.ones(size, bool)
-        self._crew = Crew(threads)
+        self._threads = StepThreads(threads, _LOOKS)
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
@@ -147,7 +150,7 @@ class Batch:
         self._slots.actions[:], self._slots.active[:] = chosen, moving
         self._step_active(first_row=0)
         if (ended := self._slots.board[0, Tally.ENDED]) > (room := len(self._slots.finals)):
-            self._crew.dismiss()
+            self._threads.dismiss()
             shape = min(2 * ended, self.size), self.ruleset.state_size
             self._slots = self._slots._replace(finals=np.resize(self._slots.finals, shape))
             self._slots.active[:] = self._slots.final_rows == NO_ROOM
@@ -155,7 +158,7 @@ class Batch:
 
     def _step_active(self, first_row: int) -> None:
         self._slots.board[0, Tally.ENDED] = first_row
-        self._crew.run(
+        self._threads.run(
             partial(self.ruleset.engine.batch_kernels.step, self._slots, self._pay_points)
         )
 

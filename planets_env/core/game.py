@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 
-from planets_env.core.actions import spelling
-from planets_env.core.checks import as_integer, integer, validated
+from planets_env._util.arrays import Array
+from planets_env._util.checks import as_integer, integer, validated
+from planets_env._util.errors import GameOver, IllegalAction, InvalidInput, unknown
+from planets_env.core.definition.actions import spelling
+from planets_env.core.definition.events import Event, read_events
 from planets_env.core.engine.dice import drop_rolls_ahead, world_for
 from planets_env.core.engine.game_kernels import REFUSED
 from planets_env.core.engine.journal import collect_events
 from planets_env.core.engine.legal import list_actions
 from planets_env.core.engine.play import NO_ACTION, forced_action, forfeit, refresh_legal
 from planets_env.core.engine.sets import listed
-from planets_env.core.engine.state import NOBODY, is_truncated, win_reward
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import GameOver, IllegalAction, InvalidInput, unknown
-from planets_env.core.events import Event, read_events
+from planets_env.core.engine.state import NOBODY, is_truncated
 from planets_env.core.ruleset import Ruleset, make_ruleset
-from planets_env.core.saving import dump_game, load_game
 from planets_env.core.seeds import resolve_seed
+from planets_env.core.state_format import dump_game, load_game
 from planets_env.core.view import View
 
 if TYPE_CHECKING:
@@ -61,6 +61,8 @@ class Game:
     ) -> Self:
         """Start from a position of your own, with chosen dice. Each game's page lists the keys."""
         ruleset, seed = make_ruleset(name, rules), resolve_seed(seed)
+        if ruleset.spec.position is None:
+            raise InvalidInput(f"{ruleset.id} has no positions to start from. Deal it from a seed.")
         chosen = validated(ruleset.spec.position, position, "position")
         buffer = ruleset.blank_game(_world(ruleset, seed))
         chosen.set_up(ruleset, ruleset.engine.state(buffer), seed)
@@ -198,16 +200,15 @@ class Game:
         if type(seat) is not int or not 0 <= seat < ruleset.players:
             seat = self._check_seat(seat)
         data = np.empty(ruleset.view_size, _INT8)
-        return ruleset.spec.view(
-            ruleset, seat, data, ruleset.kernels.look(self._buffer, seat, data)
-        )
+        choices = ruleset.kernels.look(self._buffer, seat, data)
+        return (ruleset.spec.view or View)(ruleset, seat, data, choices)
 
     def spectate(self) -> View:
         """A view whose named facts show everything, for drawings and replays. Not for agents."""
         ruleset, seat = self._ruleset, max(self._to_act, 0)
         observation, mask = self.observe(seat)
         data = np.concatenate([np.frombuffer(self._buffer, _INT8), mask, observation])
-        return ruleset.spec.view(ruleset, seat, data, int(mask.sum()), all_seeing=True)
+        return (ruleset.spec.view or View)(ruleset, seat, data, int(mask.sum()), all_seeing=True)
 
     def observe(self, seat: int) -> tuple[Array, Array]:
         """A seat's observation and mask as new arrays: the quick part of `view`."""
@@ -316,8 +317,10 @@ class Game:
     @property
     def rewards(self) -> tuple[float, ...]:
         """Each seat's pay for the result. They sum to zero, and are zero until somebody wins."""
-        state = self._state
-        return tuple(win_reward(state, seat) for seat in range(self.players))
+        payoff, state = self._ruleset.engine.rules.payoff, self._state
+        return tuple(
+            float(payoff(state, seat)) if self.done else 0.0 for seat in range(self.players)
+        )
 
     def _repr_svg_(self) -> str | None:
         return self.spectate()._repr_svg_()

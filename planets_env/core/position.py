@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from planets_env.core.checks import Model, Whole
+from planets_env._util.checks import Model, Whole
+from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.engine.state import MAX_LOADED_DICE, BaseState
 from planets_env.core.engine.structs import Row
-from planets_env.core.errors import InvalidInput, unknown
 from planets_env.core.ruleset import Ruleset
 
 Seat = Annotated[Whole, Field(ge=0)]

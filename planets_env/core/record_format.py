@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, StrictBool
 
-from planets_env.core.actions import spelling
-from planets_env.core.checks import Model, Whole, validated
+from planets_env._util.checks import Model, Whole, validated
+from planets_env._util.errors import InvalidInput
+from planets_env._util.files import parse_json
+from planets_env.core.definition.actions import spelling
 from planets_env.core.engine.streams import MAX_SEED
-from planets_env.core.errors import InvalidInput
-from planets_env.core.files import parse_json
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset, make_ruleset
 

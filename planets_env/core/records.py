@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from planets_env.core.checks import validated
-from planets_env.core.errors import IllegalAction, InvalidInput
-from planets_env.core.events import Event
-from planets_env.core.files import read_text, write_atomically
+from planets_env._util.checks import validated
+from planets_env._util.errors import IllegalAction, InvalidInput
+from planets_env._util.files import read_text, write_atomically
+from planets_env.core.definition.events import Event
 from planets_env.core.game import FORFEIT, Game
 from planets_env.core.record_format import (
     Labels,

@@ -3,8 +3,8 @@
 import re
 from pkgutil import resolve_name
 
-from planets_env.core.errors import InvalidInput, unknown
-from planets_env.core.spec import GameSpec
+from planets_env._util.errors import InvalidInput, unknown
+from planets_env.core.definition.spec import GameSpec
 
 _SPECS: dict[str, GameSpec | str] = {}
 

@@ -7,14 +7,15 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from planets_env.core.actions import spelling
-from planets_env.core.checks import validated
+from planets_env._util.arrays import Array
+from planets_env._util.checks import validated
+from planets_env._util.errors import InvalidInput, unknown
+from planets_env.core.definition.actions import spelling
+from planets_env.core.definition.layout import Layout
+from planets_env.core.definition.options import BaseOptions
 from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.state import NOBODY, BaseState
-from planets_env.core.engine.structs import Array, Buffer
-from planets_env.core.errors import InvalidInput, unknown
-from planets_env.core.layout import Layout
-from planets_env.core.options import BaseOptions
+from planets_env.core.engine.structs import Buffer
 from planets_env.core.registry import find_game
 
 

@@ -3,7 +3,7 @@
 import secrets
 from enum import IntEnum
 
-from planets_env.core.checks import integer
+from planets_env._util.checks import integer
 from planets_env.core.engine.streams import MAX_SEED, derive
 
 

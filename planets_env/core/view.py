@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from planets_env.core.engine.compiler import Code
+from planets_env._util.arrays import Array
+from planets_env._util.errors import InvalidInput
+from planets_env.core.definition.events import Event, read_events
+from planets_env.core.definition.words import Meaning, counted
+from planets_env.core.engine._numba.compiler import Code
 from planets_env.core.engine.journal import REMEMBERED_EVENTS
 from planets_env.core.engine.sets import listed
 from planets_env.core.engine.state import is_truncated
-from planets_env.core.engine.structs import Array, Row
-from planets_env.core.errors import InvalidInput
-from planets_env.core.events import Event, read_events
+from planets_env.core.engine.structs import Row
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import Domain, domain_seed
-from planets_env.core.text import Meaning, describe
 
 if TYPE_CHECKING:
     from planets_env.core.game import Game
@@ -173,7 +174,22 @@ class View:
 
     def text(self) -> str:
         """The situation, what happened since this seat last chose, and its legal actions."""
-        return describe(self)
+        reader = "You see everything." if self.all_seeing else f"You are player_{self.seat}."
+        parts = f"{reader}\n{self.situation()}", self._news(), self._menu()
+        return "\n\n".join(filter(None, parts))
+
+    def _news(self) -> str:
+        lines = [f"- {self.narrate(event)}" for event in self.events]
+        if self.missed_events:
+            lines.insert(0, f"- ({counted(self.missed_events, 'earlier event')} left out.)")
+        return "\n".join(["Since you last chose, or since the start:", *lines]) if lines else ""
+
+    def _menu(self) -> str:
+        alike: dict[str, list[str]] = {}
+        for action in self.legal_actions():
+            alike.setdefault(self.explain(action).words, []).append(self.action_names[action])
+        lines = [f"- {', '.join(names)} ({words})" for words, names in alike.items()]
+        return "\n".join([self.question(), "Legal actions:", *lines]) if lines else ""
 
     def svg(self, names: Sequence[str] = ()) -> str:
         """The position as an SVG picture that shows no more than this view knows."""

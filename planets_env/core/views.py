@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from planets_env.core.engine.structs import Array
+from planets_env._util.arrays import Array
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View
 
@@ -37,4 +37,4 @@ class Views:
             ruleset, seat = self._rulesets[state.players], state.to_act
             data = np.empty(ruleset.view_size, np.int8)
             choices = ruleset.kernels.look(ruleset.game_buffer(row), seat, data)
-            yield ruleset.spec.view(ruleset, seat, data, choices)
+            yield (ruleset.spec.view or View)(ruleset, seat, data, choices)

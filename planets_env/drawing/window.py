@@ -4,7 +4,7 @@ import os
 from types import ModuleType
 from typing import Any
 
-from planets_env.core.errors import InvalidInput, MissingExtra
+from planets_env._util.errors import InvalidInput, MissingExtra
 from planets_env.drawing.raster import Pixels
 
 

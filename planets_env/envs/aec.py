@@ -7,11 +7,11 @@ from gymnasium.spaces import Box, Dict, Discrete
 from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import GameOver, InvalidInput, unknown
+from planets_env._util.arrays import Array
+from planets_env._util.errors import GameOver, InvalidInput, unknown
 from planets_env.core.game import Game
+from planets_env.envs.episodes import Episodes
 from planets_env.envs.recorder import Folder, Recorder
-from planets_env.envs.referee import Referee
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import counted_space
@@ -49,12 +49,12 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         check_keywords(name, rules, "dtype")
-        self._referee = Referee(name, reward, on_illegal, rules)
+        self._episodes = Episodes(name, reward, on_illegal, rules)
         self._renderer = Renderer(render_mode)
         self._dtype = _numeric(dtype)
         self._recorder = None if record_to is None else Recorder(record_to)
         self._converts = self._dtype != np.int8
-        self.ruleset = ruleset = self._referee.ruleset
+        self.ruleset = ruleset = self._episodes.ruleset
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "name": ruleset.id.replace("-", "_")}
         self.action_names = ruleset.action_names
@@ -74,7 +74,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
     @property
     def game(self) -> Game:
         """The running game, hidden parts included. Step the env, not this."""
-        return self._referee.game
+        return self._episodes.game
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[self.possible_agents[self._seat(agent)]]
@@ -84,7 +84,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal `Game(name, seed)` or, without a seed, the next episode. `options` is unused."""
-        game = self._referee.deal(seed)
+        game = self._episodes.deal(seed)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[game.to_act]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -97,11 +97,11 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         """Play an id or a name. After the end, each agent leaves with `step(None)`."""
-        game = self._referee.game
+        game = self._episodes.game
         if game.done:
             self._leave(action)
             return
-        rewards = self._referee.play(action)
+        rewards = self._episodes.play(action)
         self._cumulative_rewards[self.agent_selection] = 0.0
         if rewards is not None:  # Otherwise they are all zero still.
             self.rewards = dict(zip(self.agents, rewards, strict=True))
@@ -128,11 +128,11 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def _info(self) -> dict[str, Any]:
         # Some trainers need the same keys at every step.
-        return {"forfeit": self.game.forfeiter is not None} if self._referee.may_forfeit else {}
+        return {"forfeit": self.game.forfeiter is not None} if self._episodes.may_forfeit else {}
 
     def observe(self, agent: str) -> Observation:
         """An agent's observation and mask. The mask is all zero unless it is to act."""
-        observation, mask = self._referee.game.observe(self._seat(agent))
+        observation, mask = self._episodes.game.observe(self._seat(agent))
         if self._converts:
             observation = observation.astype(self._dtype)
         return {"observation": observation, "action_mask": mask}
@@ -155,7 +155,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """The observation, reward, flags and info of the agent that is to act."""
-        if self._referee.game.done and not self.agents:
+        if self._episodes.game.done and not self.agents:
             raise GameOver("The game is over and every agent has left. Call reset().")
         agent = self.agent_selection
         return (
@@ -168,7 +168,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         """Yield the agent to act until all have left."""
-        self._referee.game  # noqa: B018 - raises before reset
+        self._episodes.game  # noqa: B018 - raises before reset
         return super().agent_iter(max_iter)
 
 

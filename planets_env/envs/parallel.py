@@ -5,8 +5,8 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import GameOver, IllegalAction, unknown
+from planets_env._util.arrays import Array
+from planets_env._util.errors import GameOver, IllegalAction, unknown
 from planets_env.core.game import Game
 from planets_env.envs.aec import Observation, PlanetsAEC
 

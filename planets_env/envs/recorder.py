@@ -7,8 +7,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TypeAlias
 
-from planets_env.core.errors import InvalidInput
-from planets_env.core.files import write_atomically
+from planets_env._util.errors import InvalidInput
+from planets_env._util.files import write_atomically
 from planets_env.core.game import Game
 
 Folder: TypeAlias = str | os.PathLike[str]

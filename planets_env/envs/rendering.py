@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planets_env.core.checks import one_of
+from planets_env._util.checks import one_of
 from planets_env.core.view import View
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]

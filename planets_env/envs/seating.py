@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from planets_env.core.agents import AgentSource
+from planets_env._players.finding import AgentSource
+from planets_env._util.arrays import Array
+from planets_env._util.errors import InvalidInput
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import InvalidInput
 from planets_env.core.seeds import Domain, domain_seed
 
 Opponents: TypeAlias = AgentSource | Sequence[AgentSource]

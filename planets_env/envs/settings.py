@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from planets_env.core.errors import InvalidInput, unknown
+from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.registry import find_game
 
 _SHARED = ("reward", "on_illegal", "render_mode", "record_to")

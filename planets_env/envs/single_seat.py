@@ -6,13 +6,13 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from planets_env.core.agents import AgentMaker
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import IllegalAction, NotStarted
+from planets_env._players.finding import AgentMaker
+from planets_env._util.arrays import Array
+from planets_env._util.errors import IllegalAction, NotStarted
 from planets_env.core.game import Game
 from planets_env.core.seeds import resolve_seed
+from planets_env.envs.episodes import CUT_SHORT, Episodes
 from planets_env.envs.recorder import LEARNER, Folder, Recorder
-from planets_env.envs.referee import CUT_SHORT, Referee
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
 from planets_env.envs.settings import check_keywords
@@ -48,9 +48,9 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         **rules: Any,
     ) -> None:
         check_keywords(name, rules, "opponents")
-        self._referee = Referee(name, reward, on_illegal, rules)
+        self._episodes = Episodes(name, reward, on_illegal, rules)
         self._renderer = Renderer(render_mode)
-        self.ruleset = ruleset = self._referee.ruleset
+        self.ruleset = ruleset = self._episodes.ruleset
         self.render_mode = render_mode
         self.action_names = ruleset.action_names
         self.observation_layout = dict(ruleset.observation.slices)
@@ -66,7 +66,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     @property
     def game(self) -> Game:
         """The running game, hidden parts included. Step the env, not this."""
-        return self._referee.game
+        return self._episodes.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -74,7 +74,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         """Deal an episode and play up to the learner's first decision. `options` is unused."""
         super().reset(seed=seed if seed is None else resolve_seed(seed))
         while True:  # On a tiny board a game can end before the learner's first turn.
-            self._referee.deal(seed)
+            self._episodes.deal(seed)
             self._ready = False
             self._take_seats()
             self._play_opponents()
@@ -87,7 +87,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         game = self.game
         if not self._ready:
             raise NotStarted(CUT_SHORT)
-        reward = self._own(self._referee.play(action))
+        reward = self._own(self._episodes.play(action))
         self._ready = False
         reward += self._play_opponents()
         observation, info = self._observe()
@@ -105,9 +105,9 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         self._renderer.close()
 
     def _take_seats(self) -> None:
-        referee, players = self._referee, self.ruleset.players
-        slot, episode, count = np.array([[0], [referee.episode], [players]])
-        seating = draw_seating(referee.seed, slot, episode, count, np.ones(len(self._benches)))
+        episodes, players = self._episodes, self.ruleset.players
+        slot, episode, count = np.array([[0], [episodes.episode], [players]])
+        seating = draw_seating(episodes.seed, slot, episode, count, np.ones(len(self._benches)))
         self.seat = int(seating.learner[0])
         self._seated = {}
         for place, seat in enumerate(seat for seat in range(players) if seat != self.seat):
@@ -122,7 +122,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
             name, agent = self._seated[game.to_act]
             action = agent.act(game.view(game.to_act))
             try:
-                reward += self._own(self._referee.play(action, trusted=True))
+                reward += self._own(self._episodes.play(action, trusted=True))
             except IllegalAction as error:
                 raise IllegalAction(f"The agent {name}: {error}") from None
         self._ready = True

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from planets_env.core.layout import Layout
+from planets_env.core.definition.layout import Layout
 
 
 def counted_space(layout: Layout, dtype: Any) -> Box:

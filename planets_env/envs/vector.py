@@ -7,14 +7,14 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from planets_env.core.checks import integer
-from planets_env.core.engine.structs import Array
-from planets_env.core.errors import InvalidInput
+from planets_env._util.arrays import Array
+from planets_env._util.checks import integer
+from planets_env._util.errors import InvalidInput
 from planets_env.core.seeds import resolve_seed
+from planets_env.envs.learner_batch import LearnerBatch
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents
 from planets_env.envs.spaces import scaled_space
-from planets_env.envs.tables import Tables
 
 
 class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
@@ -49,7 +49,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         **settings: Any,
     ) -> None:
         self._renderer = Renderer(render_mode)
-        self.tables = Tables(name, integer("num_envs", num_envs, 1), opponents, **settings)
+        self.tables = LearnerBatch(name, integer("num_envs", num_envs, 1), opponents, **settings)
         self.ruleset = ruleset = self.tables.batch.ruleset
         self.num_envs = self.tables.batch.size
         self.render_mode = render_mode

@@ -12,9 +12,9 @@ import pytest
 from numba.core import event
 
 import planets_env as pe
-from planets_env.core.engine.compiler import OPTIONS, rule
-from planets_env.core.engine.linking import KernelCompiler, LightKernelCompiler
-from planets_env.core.engine.native import u64
+from planets_env.core.engine._numba.compiler import OPTIONS, rule
+from planets_env.core.engine._numba.linking import KernelCompiler, LightKernelCompiler
+from planets_env.core.engine._numba.native import u64
 
 
 @pytest.fixture(params=[KernelCompiler, LightKernelCompiler])
@@ -70,8 +70,8 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
 def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
     code = """
 import numba
-from planets_env.core.engine.compiler import OPTIONS
-from planets_env.core.engine.vectors import spread
+from planets_env.core.engine._numba.compiler import OPTIONS
+from planets_env.core.engine._numba.vectors import spread
 entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: spread(row, max(n, 1)))
 print("zmm" in entry.inspect_asm(entry.signatures[0]))
 """

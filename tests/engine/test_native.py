@@ -4,15 +4,15 @@ import numba
 import numpy as np
 import pytest
 
+from planets_env.core.engine._numba.compiler import OPTIONS
+from planets_env.core.engine._numba.native import either
+from planets_env.core.engine._numba.vectors import keep_least
 from planets_env.core.engine.batch_kernels import draw_actions
-from planets_env.core.engine.compiler import OPTIONS
-from planets_env.core.engine.native import either
 from planets_env.core.engine.streams import derive, pick
 from planets_env.core.engine.structs import Struct, ints
-from planets_env.core.engine.vectors import keep_least
 
 
-class Table(Struct):
+class Cells(Struct):
     grid = ints(24, 24, high=127)
 
 
@@ -28,7 +28,7 @@ def test_either_takes_any_nonzero_condition_and_keeps_signs():
 
 def test_keep_least_lowers_a_row_by_any_set_of_rows():
     def lower(row, table, rows):
-        keep_least(row, Table(table).grid, rows)
+        keep_least(row, Cells(table).grid, rows)
 
     draw, ways = np.random.default_rng(0), (lower, compiled(lower))
     for rows in [0, 2**16 - 1, *(1 << np.arange(16)).tolist(), *draw.integers(2**16, size=50)]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 import planets_env as pe
-from planets_env.core.events import Event
+from planets_env.core.definition.events import Event
 
 GAMES = ["space_pirates", "space_pirates_advanced", "mission_planets"]
 

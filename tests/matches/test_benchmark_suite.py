@@ -5,8 +5,8 @@ from match_agents import HERE, GreedyInBatches
 
 import planets_env as pe
 from planets_agents import BenchmarkResult, benchmark, match
-from planets_agents.exam.result import side_by_side
-from planets_agents.exam.suite import SUITES
+from planets_agents._evaluation.benchmark.result import side_by_side
+from planets_agents._evaluation.benchmark.suite import SUITES
 from planets_env.core.seeds import Domain
 
 ROOT = HERE.parents[1]

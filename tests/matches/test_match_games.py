@@ -6,8 +6,8 @@ from match_agents import Dicey, GreedyInBatches, Network, OneByOne, same_games
 
 import planets_env as pe
 from planets_agents import match
+from planets_agents._evaluation.matches.schedule import Deals
 from planets_agents.bots import GreedyBot
-from planets_agents.matches.schedule import Deals
 from planets_env.core.seeds import Domain
 
 PIRATES = "space_pirates_advanced"

@@ -3,8 +3,12 @@ from math import comb
 import numpy as np
 import pytest
 
-from planets_agents.matches.statistics import deals_for_precision, estimate_rate, variance_removed
-from planets_agents.tournaments.ratings import rate
+from planets_agents._evaluation.matches.statistics import (
+    deals_for_precision,
+    estimate_rate,
+    variance_removed,
+)
+from planets_agents._evaluation.tournaments.ratings import rate
 
 
 def test_wins_and_losses_get_the_agresti_coull_interval():
@@ -90,7 +94,7 @@ def test_an_agent_that_never_wins_has_a_finite_rating_with_a_width():
 
 @pytest.mark.slow
 def test_coverage_of_ratings(monkeypatch):
-    monkeypatch.setattr("planets_agents.tournaments.ratings.RESAMPLES", 200)
+    monkeypatch.setattr("planets_agents._evaluation.tournaments.ratings.RESAMPLES", 200)
     truth, random = np.array([200, 0, -200]), np.random.default_rng(0)
     rated = np.array([rate(simulated_wins(truth, 100, random), trial) for trial in range(200)])
     covered = np.mean((rated[..., 1] <= truth) & (truth <= rated[..., 2]))

@@ -11,7 +11,7 @@ from match_agents import HERE, Dicey, OneByOne, save_policy
 
 import planets_env as pe
 from planets_agents import match, tournament
-from planets_agents.tournaments.plan import distinct
+from planets_agents._evaluation.tournaments.plan import distinct
 
 GAME = "space_pirates_advanced"
 BOTS = ["greedy", "greedy:bridges=false", "random"]
@@ -21,7 +21,7 @@ SAMPLE = HERE.parent / "matches" / "samples" / "tournament-v1"
 
 @pytest.fixture(autouse=True)
 def few_resamples(monkeypatch):
-    monkeypatch.setattr("planets_agents.tournaments.ratings.RESAMPLES", 40)
+    monkeypatch.setattr("planets_agents._evaluation.tournaments.ratings.RESAMPLES", 40)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from interface_tools import Reader
 
 import planets_env as pe
-from planets_env.core.agents import AgentMaker, agent_names, split_settings
+from planets_env._players.finding import AgentMaker, agent_names, split_settings
 
 
 def maker(source):

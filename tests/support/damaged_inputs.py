@@ -13,8 +13,8 @@ from tabletop import MAP
 
 import planets_agents
 import planets_env as pe
+from planets_agents._games import shipped_policy
 from planets_agents.policies import files as policy_files
-from planets_agents.policies.policy import BASELINES
 from planets_env.core import record_format
 from planets_training.config import make_config
 
@@ -179,7 +179,7 @@ def load_config(rng):
 
 def load_policy(rng):
     name = rng.choice(list(POSITIONS))
-    original = BASELINES / f"{name}-v0.safetensors"
+    original = shipped_policy("baseline-v0", pe.ruleset(name))
     content, way = original.read_bytes(), rng.random()
     with scratch_file("policy.safetensors", scratched(content, rng, within=2000)) as path:
         if way > 0.2:  # Written anew, so that the checksum fits the damage.

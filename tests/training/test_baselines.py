@@ -3,13 +3,14 @@
 import pytest
 from training_tools import NAMES
 
+import planets_env as pe
 from planets_agents import match
-from planets_agents.policies.policy import BASELINES
+from planets_agents._games import shipped_policy
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_baseline_is_small_and_beats_random_at_every_player_count(name):
-    assert (BASELINES / f"{name}-v0.safetensors").stat().st_size <= 2_000_000
+    assert shipped_policy("baseline-v0", pe.ruleset(name)).stat().st_size <= 2_000_000
     for players in range(2, 7 if name == "mission_planets" else 5):
         result = match(name, ["baseline", *["random"] * (players - 1)], games=120)
         assert result.agents[0].low > 1 / players

@@ -4,7 +4,7 @@ import numpy as np
 from training_tools import SAMPLES
 
 import planets_env as pe
-from planets_agents.dataset import FORMAT, Decisions, write_dataset
+from planets_agents._dataset import FORMAT, Decisions, write_dataset
 from planets_agents.policies.files import read_tensors
 from planets_env.core.engine.streams import episode_seed
 from planets_env.core.seeds import Domain, domain_seed

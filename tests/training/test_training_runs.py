@@ -12,8 +12,8 @@ from training_tools import ROLLOUT, SAMPLES, TINY, command, tiny
 
 import planets_env as pe
 from planets_agents import match
-from planets_agents.dataset import play_games
-from planets_env.core.players import BatchPlayer
+from planets_agents._dataset import play_games
+from planets_env._players.batched import BatchPlayer
 from planets_training import make_config, train, train_seeds
 from planets_training.learner import Learner
 from planets_training.seeds import _train_away

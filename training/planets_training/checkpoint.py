@@ -11,8 +11,8 @@ import torch
 from planets_agents.policies import Policy
 from planets_agents.policies.files import read_tensors, write_tensors
 from planets_env import Game, InvalidInput
-from planets_env.core.checks import Model, validated
-from planets_env.core.engine.structs import Array
+from planets_env._util.checks import Model, validated
+from planets_env.kit import Array
 from planets_training.league import PastSelf
 from planets_training.learner import Learner
 from planets_training.logs import History

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from planets_agents._evaluation.reports.formats import printable
+from planets_agents._evaluation.reports.table import Report, interval, percent
 from planets_agents.cli.common import (
     AGENT_FORMS,
     AsJson,
@@ -21,10 +23,8 @@ from planets_agents.cli.common import (
     run,
 )
 from planets_agents.policies import load_policy
-from planets_agents.reports.formats import printable
-from planets_agents.reports.table import Report, interval, percent
 from planets_env import InvalidInput
-from planets_env.core.agents import parse_settings, split_settings
+from planets_env._players.finding import parse_settings, split_settings
 from planets_env.core.registry import find_game
 from planets_training import require_extra
 from planets_training.config import Config, make_config, revised

@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from planets_env import InvalidInput, Ruleset
-from planets_env.core.checks import Whole, validated
-from planets_env.core.components import Components, as_keyword, read_typed, tidy_keys, unversioned
+from planets_env._util.checks import Whole, validated
+from planets_env.core.definition.components import as_keyword, read_user_file, unversioned
 from planets_env.core.registry import find_game
 from planets_env.core.ruleset import make_rulesets
+from planets_env.kit import Components, tidy_keys
 
 TUNED = Path(__file__).parent / "configs"
 
@@ -140,7 +141,9 @@ def make_config(name: str, *changes: Change, **settings: Any) -> Config:
 def revised(config: Config, *changes: Change) -> Config:
     """A config with some of its values replaced in turn, and all of them checked."""
     files = [change if isinstance(change, str | os.PathLike) else None for change in changes]
-    tables = [read_typed(file) if file else each for file, each in zip(files, changes, strict=True)]
+    tables = [
+        read_user_file(file) if file else each for file, each in zip(files, changes, strict=True)
+    ]
     try:
         return _changed(config, tables)
     except InvalidInput as error:

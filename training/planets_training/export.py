@@ -19,9 +19,9 @@ from torch import Tensor
 from planets_agents.policies import Policy
 from planets_agents.policies.files import Header, layout_of
 from planets_env import InvalidInput, Ruleset
-from planets_env.core.checks import validated
-from planets_env.core.engine.structs import Array
-from planets_env.core.files import parse_json
+from planets_env._util.checks import validated
+from planets_env._util.files import parse_json
+from planets_env.kit import Array
 from planets_training.lean import LeanMlpPolicy
 from planets_training.scorer import ScorerPolicy
 

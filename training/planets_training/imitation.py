@@ -6,9 +6,9 @@ from itertools import count
 import numpy as np
 import torch
 
-from planets_agents.dataset import Decisions, play_games
-from planets_env.core.engine.structs import Array
-from planets_env.core.players import BatchPlayer
+from planets_agents._dataset import Decisions, play_games
+from planets_env._players.batched import BatchPlayer
+from planets_env.kit import Array
 from planets_training.config import Config
 from planets_training.lean import LeanPolicy
 

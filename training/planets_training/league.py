@@ -7,9 +7,9 @@ import numpy as np
 
 from planets_agents.policies import Policy
 from planets_env import AgentSource
-from planets_env.core.engine.structs import Array
-from planets_env.core.players import BatchPlayer
-from planets_env.envs.tables import Outcome, Tables
+from planets_env._players.batched import BatchPlayer
+from planets_env.envs.learner_batch import LearnerBatch, Outcome
+from planets_env.kit import Array
 from planets_training import config
 from planets_training.vec import PlanetsVecEnv
 
@@ -32,7 +32,7 @@ class PastSelf:
 
 
 class League:
-    """Decides who may be drawn. In `Tables`, the named agents come first and past selves follow."""
+    """Decides who may be drawn. The named agents come first and past selves follow."""
 
     def __init__(self, settings: config.League) -> None:
         self.settings = settings
@@ -56,7 +56,7 @@ class League:
             past.games += float(met.sum())
             past.losses += float(losses[met].sum())
 
-    def admit(self, policy: Policy, tables: Tables) -> None:
+    def admit(self, policy: Policy, tables: LearnerBatch) -> None:
         """Add a snapshot. If the league is full, the easiest past self retires."""
         active = [each for each in self.selves if not each.retired]
         if len(active) >= self.settings.past_selves:

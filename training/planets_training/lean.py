@@ -12,7 +12,7 @@ from torch import Tensor
 
 from planets_agents.policies.features import legal_pairs
 from planets_env import InvalidInput
-from planets_env.core.engine.structs import Array
+from planets_env.kit import Array
 
 
 class LegalDistribution:

@@ -11,9 +11,8 @@ from stable_baselines3.common.utils import set_random_seed
 
 from planets_agents.policies import Policy
 from planets_env import InvalidInput
-from planets_env.core.engine.streams import derive
-from planets_env.core.machine import check_memory
-from planets_env.core.seeds import Domain, domain_seed
+from planets_env._util.memory import check_memory
+from planets_env.kit import Domain, derive, domain_seed
 from planets_training.config import Config
 from planets_training.export import as_agent
 from planets_training.imitation import imitate

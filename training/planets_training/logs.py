@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from torch.utils.tensorboard import SummaryWriter
 
-from planets_env.core.files import write_atomically
+from planets_env._util.files import write_atomically
 from planets_training import folder as names
 
 

@@ -10,13 +10,12 @@ from pathlib import Path
 import torch
 
 from planets_agents import match
+from planets_agents._evaluation.reports.formats import printable
+from planets_agents._evaluation.reports.table import percent
+from planets_agents._progress import progress_bar
 from planets_agents.policies.files import POLICY_FILE
-from planets_agents.progress import progress_bar
-from planets_agents.reports.formats import printable
-from planets_agents.reports.table import percent
-from planets_env.core.agents import AgentMaker
-from planets_env.core.engine.streams import derive
-from planets_env.core.seeds import Domain, resolve_seed
+from planets_env._players.finding import AgentMaker
+from planets_env.kit import Domain, derive, resolve_seed
 from planets_training import folder as files
 from planets_training.checkpoint import load_checkpoint, save_checkpoint
 from planets_training.config import Config

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
 from planets_env import Ruleset
-from planets_env.core.engine.structs import Array
+from planets_env.kit import Array
 from planets_training.lean import LeanPolicy
 
 

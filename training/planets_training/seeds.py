@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from planets_agents.jobs import open_runner
-from planets_env.core.checks import integer
-from planets_env.core.files import write_atomically
+from planets_env._util.checks import integer
+from planets_env._util.files import write_atomically
 from planets_training import folder as files
 from planets_training.config import Config, revised
 from planets_training.curves import draw_curve

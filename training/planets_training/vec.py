@@ -9,10 +9,10 @@ from gymnasium.spaces import Discrete
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from planets_env import InvalidInput, Opponents
-from planets_env.core.engine.structs import Array
+from planets_env.envs.learner_batch import LearnerBatch, Outcome
 from planets_env.envs.rendering import Renderer
 from planets_env.envs.spaces import scaled_space
-from planets_env.envs.tables import Outcome, Tables
+from planets_env.kit import Array
 
 
 class PlanetsVecEnv(VecEnv):
@@ -39,7 +39,7 @@ class PlanetsVecEnv(VecEnv):
         **settings: Any,
     ) -> None:
         self._renderer = Renderer(render_mode)
-        self.tables = Tables(name, num_envs, opponents, **settings)
+        self.tables = LearnerBatch(name, num_envs, opponents, **settings)
         self.ruleset = ruleset = self.tables.batch.ruleset
         self.action_names = ruleset.action_names
         self.observation_layout = dict(ruleset.observation.slices)

@@ -2,19 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from planets_agents.seeded import CompiledAgent
 from planets_env import Views
-from planets_env.core.checks import integers
-from planets_env.core.engine.compiler import digest, kernel
-from planets_env.core.engine.legal import random_legal
-from planets_env.core.engine.structs import Array
-from planets_env.core.spec import Engine
-
-SOURCES = digest([Path(__file__)])
+from planets_env._util.checks import integers
+from planets_env.kit import Array, Engine, kernel, random_legal
 
 
 class RandomBot(CompiledAgent):
@@ -36,4 +30,4 @@ def _kernel(engine: Engine) -> Callable[[Array, Array, Array], None]:
         for row in range(len(states)):
             actions[row] = random_legal(state_type(states[row]).legal, seeds[row])
 
-    return kernel(choose_at_random, engine.name, engine.sources + SOURCES)
+    return kernel(choose_at_random, engine.name)

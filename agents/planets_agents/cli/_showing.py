@@ -13,9 +13,8 @@ import typer
 from planets_agents import replay
 from planets_agents.replay.animation import checked_fps
 from planets_agents.replay.scenes import Turns
-from planets_env import InvalidInput
-from planets_env.core.checks import integer
-from planets_env.core.records import Record
+from planets_env import InvalidInput, Record
+from planets_env._util.checks import integer
 from planets_env.drawing.raster import check_rasterizer
 
 Gif = Annotated[

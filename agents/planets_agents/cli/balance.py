@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from planets_agents._evaluation.reports.figure import check_plot_name
 from planets_agents.cli import common
-from planets_agents.reports.figure import check_plot_name
 
 
 def balance(
@@ -23,7 +23,7 @@ def balance(
     as_json: common.AsJson = False,
 ) -> None:
     """Measure a game's length, the advantage by turn order, and the use of each action."""
-    from planets_agents.worlds.balance import balance as measure
+    from planets_agents._evaluation.balance.balance import balance as measure
 
     if plot:
         check_plot_name(plot)

@@ -14,14 +14,14 @@ def benchmark(
         list[str] | None, typer.Option(metavar="NAME", help="Only this game. May be repeated.")
     ] = None,
     scale: Annotated[int, typer.Option(help="Play so many times the standard games.")] = 1,
-    suite: Annotated[str, typer.Option(metavar="VERSION", help="The exam's version.")] = "v0",
+    suite: Annotated[str, typer.Option(metavar="VERSION", help="The suite's version.")] = "v0",
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
     out: common.Out = None,
     as_json: common.AsJson = False,
 ) -> None:
-    """Give an agent the standard exam."""
+    """Run the standard benchmark for an agent."""
     with common.running_agents():
         result = planets_agents.benchmark(
             agent,

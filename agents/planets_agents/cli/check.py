@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from planets_agents._evaluation.reports.formats import printable
 from planets_agents.cli.common import Rules, Seed, parse_rules
-from planets_agents.reports.formats import printable
 from planets_env import Game
 
 
@@ -25,7 +25,7 @@ def check(
     rule: Rules = None,
 ) -> None:
     """Check a board or a universe, and draw a game on it."""
-    from planets_agents.worlds.checking import describe, draw, ruleset_for
+    from planets_agents._evaluation.balance.checking import describe, draw, ruleset_for
 
     game = Game(ruleset_for(file, parse_rules(rule)), seed)
     picture = out or Path(f"{file.stem}-check.svg")

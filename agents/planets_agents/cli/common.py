@@ -10,10 +10,10 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from planets_agents.matches.failures import AgentFailed
-from planets_agents.reports.table import Report, report_suffix
+from planets_agents._evaluation.matches.failures import AgentFailed
+from planets_agents._evaluation.reports.table import Report, report_suffix
 from planets_env import PlanetsError
-from planets_env.core.agents import parse_settings
+from planets_env._players.finding import parse_settings
 from planets_env.core.ruleset import make_ruleset
 
 FAILED = 1

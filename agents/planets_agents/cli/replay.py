@@ -20,8 +20,7 @@ from planets_agents.cli._showing import (
 )
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
 from planets_agents.replay.preferences import installed_agents, with_preferences
-from planets_env import InvalidInput
-from planets_env.core.records import Record
+from planets_env import InvalidInput, Record
 
 
 def replay(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from planets_env import View
-from planets_env.core.text import Meaning
+from planets_env.kit import Meaning
 
 
 class Choice(NamedTuple):

@@ -6,8 +6,8 @@ from typing import Any
 from planets_agents.play.choices import Choice, choices
 from planets_agents.play.table import Frame, Table
 from planets_env import View
-from planets_env.core.text import outcome
 from planets_env.drawing.palette import SEAT_COLORS
+from planets_env.kit import outcome
 
 MOST_FRAMES = 120
 """Of a longer run of moves, the page shows the pictures of the last ones only."""

@@ -10,10 +10,9 @@ from typing import Any
 from planets_agents.play.choices import choice
 from planets_agents.play.scene import scene
 from planets_agents.play.table import Frame, Table
-from planets_env import IllegalAction, InvalidInput, PlanetsError
-from planets_env.core.checks import Model, integer, validated
-from planets_env.core.errors import MissingExtra
-from planets_env.core.files import parse_json
+from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError
+from planets_env._util.checks import Model, integer, validated
+from planets_env._util.files import parse_json
 
 try:
     from flask import Flask, Response, abort, jsonify, request

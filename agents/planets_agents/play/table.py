@@ -5,13 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from planets_agents.play.thinking import ThinkingTimes
-from planets_env import Game, IllegalAction, InvalidInput, Record, View
-from planets_env.core.agents import AgentMaker, AgentSource, agent_name
-from planets_env.core.engine.streams import derive
-from planets_env.core.events import Event
+from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
+from planets_env._players.finding import AgentMaker, agent_name
 from planets_env.core.ruleset import make_ruleset
-from planets_env.core.seeds import Domain, domain_seed, resolve_seed
-from planets_env.core.text import YOU, sentence
+from planets_env.kit import YOU, Domain, derive, domain_seed, resolve_seed, sentence
 
 HUMAN = "human"
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from planets_agents.play.choices import choice, choices
 from planets_agents.play.table import Table
 from planets_env import IllegalAction
-from planets_env.core.text import outcome
+from planets_env.kit import outcome
 
 
 def play_in_terminal(table: Table) -> None:

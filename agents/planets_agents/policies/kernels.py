@@ -1,13 +1,8 @@
 """The arithmetic of playing. Unlike BLAS, it gives a row the same result in a batch of any size."""
 
 import math
-from pathlib import Path
 
-from planets_env.core.engine.compiler import ENGINE_DIGEST, digest, kernel
-from planets_env.core.engine.streams import derive
-from planets_env.core.engine.structs import Array
-
-_SOURCES = digest([Path(__file__)], ENGINE_DIGEST)
+from planets_env.kit import Array, derive, kernel
 
 
 def _add_products(inputs: Array, weights: Array, busy: Array, sums: Array) -> None:
@@ -43,5 +38,5 @@ def _pick_best(
             best, chosen[row] = score, actions[pair]
 
 
-add_products = kernel(_add_products, "policies", _SOURCES)
-pick_best = kernel(_pick_best, "policies", _SOURCES)
+add_products = kernel(_add_products, "policies")
+pick_best = kernel(_pick_best, "policies")

@@ -8,7 +8,7 @@ import numpy as np
 from planets_agents.policies.features import Describer
 from planets_agents.policies.kernels import add_products
 from planets_env import InvalidInput, Ruleset
-from planets_env.core.engine.structs import Array
+from planets_env.kit import Array
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": lambda x: np.maximum(x, 0),

@@ -8,16 +8,16 @@ from pkgutil import resolve_name
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planets_agents._games import shipped_policy
 from planets_agents.policies.features import legal_pairs
 from planets_agents.policies.files import POLICY_FILE, Header, layout_of, read_policy, write_policy
 from planets_agents.policies.kernels import pick_best
 from planets_agents.policies.networks import NETWORKS
 from planets_agents.seeded import SeededAgent
 from planets_env import InvalidInput, Ruleset, View
-from planets_env.core.checks import integers
-from planets_env.core.engine.structs import Array
+from planets_env._util.checks import integers
+from planets_env.kit import Array
 
-BASELINES = Path(__file__).parent / "baselines"
 # Only the training package may import torch, which a `.zip` needs. It is loaded on demand.
 _ZIP_READER = "planets_training:read_sb3_zip"
 
@@ -157,8 +157,7 @@ class Baseline(Policy):
 
     def bind(self, ruleset: Ruleset) -> None:
         """Load the game's weights."""
-        file = BASELINES / f"{ruleset.id}.safetensors"
-        if not file.exists():
+        if (file := shipped_policy("baseline-v0", ruleset)) is None:
             raise InvalidInput(f"There is no baseline for {ruleset.id}. Train one: planets-train.")
         super().__init__(*read_policy(file), self.name, self.deterministic)
         super().bind(ruleset)

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from planets_agents.progress import progress_bar
+from planets_agents._progress import progress_bar
 from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, scenes, thinned
-from planets_env import InvalidInput
-from planets_env.core.checks import integer
-from planets_env.core.files import atomic_path
-from planets_env.core.records import Record
+from planets_env import InvalidInput, Record
+from planets_env._util.checks import integer
+from planets_env._util.files import atomic_path
 from planets_env.drawing.raster import Pixels, rasterize
 from planets_env.drawing.window import Window
 

@@ -10,12 +10,13 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from planets_agents.progress import progress_bar
+from planets_agents._progress import progress_bar
 from planets_agents.replay.preferences import Preferences, noted_preferences
 from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, scenes, thinned
 from planets_agents.replay.story import ending, headline
-from planets_env.core.files import write_atomically
-from planets_env.core.records import FORFEIT_NAME, Record
+from planets_env import Record
+from planets_env._util.files import write_atomically
+from planets_env.core.records import FORFEIT_NAME
 from planets_env.drawing.pieces import seat_color
 
 MAX_PICTURES = 10_000

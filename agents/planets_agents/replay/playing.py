@@ -6,10 +6,9 @@ from copy import deepcopy
 from typing import Any
 
 from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask, seated
-from planets_env import AgentSource, Game, IllegalAction, InvalidInput
-from planets_env.core.records import Record
+from planets_env import AgentSource, Game, IllegalAction, InvalidInput, Record
 from planets_env.core.ruleset import make_ruleset
-from planets_env.core.seeds import resolve_seed
+from planets_env.kit import resolve_seed
 
 
 def play_game(

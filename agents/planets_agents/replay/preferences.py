@@ -9,14 +9,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from planets_agents.progress import progress_bar
-from planets_env import AgentSource, InvalidInput, View
-from planets_env.core.agents import AgentMaker, installed_id, split_settings
-from planets_env.core.checks import Model, Whole, as_integer, integer, validated
-from planets_env.core.engine.streams import derive
-from planets_env.core.records import FORFEIT_NAME, Record
-from planets_env.core.ruleset import Ruleset
-from planets_env.core.seeds import Domain, domain_seed
+from planets_agents._progress import progress_bar
+from planets_env import AgentSource, InvalidInput, Record, Ruleset, View
+from planets_env._players.finding import AgentMaker, installed_id, split_settings
+from planets_env._util.checks import Model, Whole, as_integer, integer, validated
+from planets_env.core.records import FORFEIT_NAME
+from planets_env.kit import Domain, derive, domain_seed
 
 NOTE = "preferences"
 VERSION = 1

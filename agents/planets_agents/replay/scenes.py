@@ -3,9 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from planets_env import Event, Game, View
-from planets_env.core.checks import integer
-from planets_env.core.records import Move, Record
+from planets_env import Event, Game, Move, Record, View
+from planets_env._util.checks import integer
 
 Viewer = int | None
 """A seat, or `None` for a spectator who sees everything."""

@@ -1,10 +1,9 @@
 """A recorded game in words."""
 
+from planets_agents._evaluation.reports.formats import printable
 from planets_agents.replay.scenes import Turns, Viewer, checked_viewer, scenes
-from planets_agents.reports.formats import printable
-from planets_env import View
-from planets_env.core.records import Record
-from planets_env.core.text import outcome
+from planets_env import Record, View
+from planets_env.kit import outcome
 
 
 def tell_story(record: Record, seat: Viewer = None, *, turns: Turns = None) -> str:

@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from planets_agents.bots.greedy import greedy_rule
+from planets_agents._games import knowledge_of
 from planets_agents.search.rollouts import Workspace, search_kernel
 from planets_agents.seeded import CompiledAgent
 from planets_env import Ruleset, View, Views
-from planets_env.core.checks import integer, integers
-from planets_env.core.engine.structs import Array
+from planets_env._util.checks import integer, integers
+from planets_env.kit import Array
 
 MAX_SIMULATIONS = 10**9
+_PLAYOUTS_OF_OTHER_GAMES = 600
 
 
 class SearchBot(CompiledAgent):
     """Tries each action in worlds that fit its view, and lets `greedy` play them to the end.
 
-    It starts from the concealed state, so it cannot read a hidden card or a future die.
+    It starts from the concealed state, so it cannot read a hidden card or a future die. In a
+    game that `greedy` cannot play, the playouts are random.
 
     Args:
         simulations: The most games that it plays out for one decision. The default takes
@@ -30,8 +32,7 @@ class SearchBot(CompiledAgent):
         self.simulations = simulations
 
     def bind(self, ruleset: Ruleset) -> None:
-        """Refuse a game that `greedy` cannot play out."""
-        greedy_rule(ruleset.engine)
+        """It plays any game."""
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         work = Workspace.of(views.ruleset)
@@ -56,5 +57,5 @@ class SearchBot(CompiledAgent):
 
 def default_simulations(ruleset: Ruleset) -> int:
     """The default budget. A playout is longer in Mission Planets, and with more players."""
-    for_all_seats = {"space_pirates": 6000, "space_pirates_advanced": 3000, "mission_planets": 600}
-    return for_all_seats[ruleset.name] // ruleset.players
+    budgets = knowledge_of(ruleset.engine).playouts
+    return budgets.get(ruleset.name, _PLAYOUTS_OF_OTHER_GAMES) // ruleset.players

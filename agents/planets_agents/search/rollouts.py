@@ -6,25 +6,33 @@ they are compared. After each round of worlds the worse half of the candidates i
 
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from planets_agents.bots import greedy
-from planets_agents.bots.greedy.skills import ALL_SKILLS
+from planets_agents._games import knowledge_of
+from planets_agents._games.skills import ALL_SKILLS
 from planets_env import Ruleset
-from planets_env.core.engine.compiler import digest, kernel, rule
-from planets_env.core.engine.legal import list_actions
-from planets_env.core.engine.native import copy, count, fill
-from planets_env.core.engine.play import NO_ACTION, move, refresh_legal
-from planets_env.core.engine.sets import has
-from planets_env.core.engine.state import BaseState
-from planets_env.core.engine.streams import derive
-from planets_env.core.engine.structs import Array
-from planets_env.core.spec import Engine
-
-SOURCES = digest([Path(__file__)], greedy.SOURCES)
+from planets_env.kit import (
+    NO_ACTION,
+    Array,
+    BaseState,
+    Engine,
+    chance,
+    copy,
+    count,
+    derive,
+    fill,
+    has,
+    kernel,
+    legal_count,
+    list_actions,
+    move,
+    nth_legal,
+    refresh_legal,
+    rule,
+    win_reward,
+)
 
 PER_POINT_OF_LEAD = 0.1
 """The margin tells more than the bare result, so it steadies the estimates."""
@@ -60,6 +68,11 @@ def outcome(state: BaseState, seat: int, score: Callable[[Any, int], int]) -> fl
 
 
 @rule
+def _choose_at_random(state: BaseState, skills: int) -> int:
+    return nth_legal(state.legal, chance(state, legal_count(state.legal)))
+
+
+@rule
 def _rank(candidates: Array, alive: int, totals: Array, favorite: int, bonus: float) -> None:
     """Sort the living candidates, the best first, with a bonus for one of them."""
     totals[favorite] += bonus
@@ -73,13 +86,16 @@ def _rank(candidates: Array, alive: int, totals: Array, favorite: int, bonus: fl
 @cache
 def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]:
     """The search for one game's engine. It compiles on its first call."""
-    state_type, choose = engine.state, greedy.greedy_rule(engine)
-    _, apply, allow_actions, _, score, _, _, _, imagine = engine.rules
+    state_type, greedy = engine.state, knowledge_of(engine).greedy
+    choose, trust = (greedy, BENEFIT_OF_THE_DOUBT) if greedy else (_choose_at_random, 0.0)
+    _, apply, allow_actions, _, score, _, _, _, sample_hidden, payoff = engine.rules
+    plays_to_win = payoff is win_reward
 
     def search(known: Array, seed: int, simulations: int, work: Workspace) -> int:
         """Choose from a concealed state, and leave each action's results in the workspace."""
         root, world, trial = state_type(known), state_type(work.world), state_type(work.trial)
-        seat, favorite = root.to_act, choose(root, ALL_SKILLS)
+        copy(work.trial, known)
+        seat, favorite = root.to_act, choose(trial, ALL_SKILLS)
         fill(work.totals, 0)
         fill(work.trials, 0)
         alive = list_actions(root.legal, work.candidates)
@@ -92,7 +108,7 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
             for _ in range(simulations // (rounds_left * alive)):
                 copy(work.world, known)
                 world.seed, world.narrating = derive(seed, worlds), 0
-                imagine(world, seat)
+                sample_hidden(world, seat)
                 refresh_legal(world, allow_actions)
                 for candidate in work.candidates[:alive]:
                     copy(work.trial, work.world)
@@ -101,13 +117,14 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
                         if action == NO_ACTION:
                             action = choose(trial, ALL_SKILLS)
                         action = move(trial, action, apply, allow_actions)
-                    work.totals[candidate] += outcome(trial, seat, score)
+                    value = outcome(trial, seat, score) if plays_to_win else payoff(trial, seat)
+                    work.totals[candidate] += value
                     work.trials[candidate] += 1
                 worlds += 1
                 simulations -= alive
-            doubt = BENEFIT_OF_THE_DOUBT * (worlds + 1) ** 0.5  # A sum's noise grows as the root.
+            doubt = trust * (worlds + 1) ** 0.5  # A sum's noise grows as the root.
             _rank(work.candidates, alive, work.totals, favorite, doubt)
             alive = (alive + 1) // 2
         return int(work.candidates[0])
 
-    return kernel(search, engine.name, engine.sources + SOURCES)
+    return kernel(search, engine.name)

@@ -3,23 +3,18 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env.core.engine.compiler import ENGINE_DIGEST, kernel, rule
+from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.compiler import kernel, rule
+from planets_env.core.engine._numba.native import copy, fetch_add, fill, i64, peek, prefetch
+from planets_env.core.engine._numba.templates import bytes_between
 from planets_env.core.engine.dice import world_for
 from planets_env.core.engine.legal import WORD_BITS, WORDS, is_legal, random_legal, write_mask
-from planets_env.core.engine.native import copy, fetch_add, fill, i64, peek, prefetch
-from planets_env.core.engine.play import (
-    NO_ACTION,
-    Rules,
-    forfeit,
-    hide_from,
-    move,
-    refresh_legal,
-)
+from planets_env.core.engine.play import NO_ACTION, forfeit, hide_from, move, refresh_legal
+from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.sharing import Tally, claim, open_lanes
-from planets_env.core.engine.state import NOBODY, BaseState, is_truncated, win_reward
+from planets_env.core.engine.state import NOBODY, BaseState, is_truncated
 from planets_env.core.engine.streams import derive, episode_seed
-from planets_env.core.engine.structs import Array, Row, Struct, bit_sets
-from planets_env.core.engine.templates import bytes_between
+from planets_env.core.engine.structs import Row, Struct, bit_sets
 
 NOT_FOUND = -1
 NO_ROOM = -2
@@ -91,8 +86,8 @@ def _find_refused(
     return NOT_FOUND
 
 
-draw_actions = kernel(_draw_actions, "batch", ENGINE_DIGEST)
-find_refused = kernel(_find_refused, "batch", ENGINE_DIGEST)
+draw_actions = kernel(_draw_actions, "batch")
+find_refused = kernel(_find_refused, "batch")
 
 
 @rule
@@ -120,7 +115,7 @@ def _pay_scores(slots: Slots, slot: int, state: Any, score: Callable[..., int], 
 
 
 @rule
-def _close(slots: Slots, slot: int, state: Any) -> bool:
+def _close(slots: Slots, slot: int, state: Any, payoff: Callable[..., float]) -> bool:
     """Report an ended game and keep its last state, if there is room for that."""
     row = fetch_add(slots.board[0], Tally.ENDED, 1)
     if row >= len(slots.finals):
@@ -129,7 +124,7 @@ def _close(slots: Slots, slot: int, state: Any) -> bool:
     copy(slots.finals[row], slots.states[slot])
     slots.final_rows[slot] = row
     for seat in range(state.players):
-        slots.rewards[slot, seat] += win_reward(state, seat)
+        slots.rewards[slot, seat] += payoff(state, seat)
     slots.truncated[slot] = is_truncated(state)
     slots.terminated[slot] = not is_truncated(state)
     slots.forfeited[slot] = state.forfeiter != NOBODY
@@ -138,10 +133,10 @@ def _close(slots: Slots, slot: int, state: Any) -> bool:
 
 
 def build_batch_kernels(
-    name: str, sources: str, state_type: type[BaseState], rules: Rules, action_count: int
+    name: str, state_type: type[BaseState], rules: Rules, action_count: int
 ) -> BatchKernels:
     """Nothing compiles here: each kernel waits for its first call."""
-    deal, apply, allow_actions, finish, score, observe, expose, conceal, _ = rules
+    deal, apply, allow_actions, finish, score, observe, expose, conceal, _, payoff = rules
     busy_size = state_type.busy_size
 
     def restart_slots(slots: Slots, game_seeds: Array) -> None:
@@ -179,7 +174,7 @@ def build_batch_kernels(
                     _pay_scores(slots, slot, state, score, i64(pay_points))
                 if state.done:
                     state.template_at = 0
-                    if not _close(slots, slot, state):
+                    if not _close(slots, slot, state, payoff):
                         continue
                     seed = episode_seed(tally[Tally.SEED], slot, slots.episodes[slot])
                     _load_template(slots, slot, state, seed)
@@ -210,9 +205,9 @@ def build_batch_kernels(
             hide_from(state, state.to_act, conceal)
 
     return BatchKernels(
-        kernel(restart_slots, name, sources),
-        kernel(step_slots, name, sources),
-        kernel(observe_rows, name, sources),
-        kernel(expose_rows, name, sources),
-        kernel(conceal_rows, name, sources),
+        kernel(restart_slots, name),
+        kernel(step_slots, name),
+        kernel(observe_rows, name),
+        kernel(expose_rows, name),
+        kernel(conceal_rows, name),
     )

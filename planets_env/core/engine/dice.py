@@ -3,8 +3,8 @@
 They are separate streams, so one seed deals the same board and turn dice whatever is played.
 """
 
-from planets_env.core.engine.compiler import Code, rule
-from planets_env.core.engine.native import fill
+from planets_env.core.engine._numba.compiler import Code, rule
+from planets_env.core.engine._numba.native import fill
 from planets_env.core.engine.sets import total
 from planets_env.core.engine.state import MAX_CHANCE_DRAWS, MAX_SEATS, ROUNDS_AHEAD, BaseState
 from planets_env.core.engine.streams import derive, pick

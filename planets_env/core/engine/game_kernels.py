@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from planets_env.core.engine.compiler import kernel
+from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.compiler import kernel
+from planets_env.core.engine._numba.native import copy, fill, part
 from planets_env.core.engine.journal import Journal, collect_events, copy_news
 from planets_env.core.engine.legal import is_legal, list_actions, write_mask
-from planets_env.core.engine.native import copy, fill, part
-from planets_env.core.engine.play import NO_ACTION, Rules, hide_from, move, refresh_legal
+from planets_env.core.engine.play import NO_ACTION, hide_from, move, refresh_legal
+from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.state import BaseState
-from planets_env.core.engine.structs import Array, Buffer
+from planets_env.core.engine.structs import Buffer
 
 REFUSED = -2
 
@@ -24,10 +26,10 @@ class GameKernels(NamedTuple):
 
 
 def build_game_kernels(
-    name: str, sources: str, state_type: type[BaseState], rules: Rules, action_count: int
+    name: str, state_type: type[BaseState], rules: Rules, action_count: int
 ) -> GameKernels:
     """Nothing compiles here: each kernel waits for its first call."""
-    deal, apply, allow_actions, _, _, observe_rule, expose_rule, conceal, imagine = rules
+    deal, apply, allow_actions, _, _, observe_rule, expose_rule, conceal, sample_hidden, _ = rules
     state_size = state_type.size
     game_size = state_size + Journal.size
 
@@ -86,10 +88,10 @@ def build_game_kernels(
         state, journal = state_type(buffer), Journal(buffer, state_size)
         state.seed = seed
         state.narrating = 1
-        imagine(state, seat)
+        sample_hidden(state, seat)
         refresh_legal(state, allow_actions)
         journal.choice_count = list_actions(state.legal, journal.choices)
         return state.to_act
 
     entries = start, step, observe, look, expose, sample
-    return GameKernels._make(kernel(entry, name, sources, light=True) for entry in entries)
+    return GameKernels._make(kernel(entry, name, light=True) for entry in entries)

@@ -3,8 +3,8 @@
 A batch narrates nothing and has no journal, so there an event costs one untaken branch.
 """
 
-from planets_env.core.engine.compiler import Code, rule
-from planets_env.core.engine.native import copy, fill
+from planets_env.core.engine._numba.compiler import Code, rule
+from planets_env.core.engine._numba.native import copy, fill
 from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import (
     EVENT_WIDTH,

@@ -1,11 +1,12 @@
 """The set of legal actions, kept in the state as bits."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import bit, count, lowest, part, u64
+from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.native import bit, count, lowest, part, u64
+from planets_env.core.engine._numba.vectors import spread
 from planets_env.core.engine.state import MAX_ACTIONS, BaseState
 from planets_env.core.engine.streams import pick
-from planets_env.core.engine.structs import Array, Row
-from planets_env.core.engine.vectors import spread
+from planets_env.core.engine.structs import Row
 
 WORD_BITS = 64
 WORDS = MAX_ACTIONS // WORD_BITS

@@ -1,40 +1,16 @@
-"""What a game must supply to be played, and the steps that every way of playing shares."""
+"""The steps that every way of playing shares."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from planets_env.core.engine.compiler import rule
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.native import bit, fill
 from planets_env.core.engine.dice import forget_dice
 from planets_env.core.engine.legal import legal_count, only_legal
-from planets_env.core.engine.native import bit, fill
 from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import NOBODY, BaseState, everybody
-from planets_env.core.engine.structs import Array
 
 NO_ACTION = -1
-
-
-class Rules(NamedTuple):
-    """A game's compiled functions. Each takes the game's state first, and trusts its input."""
-
-    deal: Callable[[Any], None]
-    """Turn a template with a seed into the first decision."""
-    apply: Callable[[Any, int], None]
-    """Play a legal action, and go on to the next decision or to the end."""
-    allow_actions: Callable[[Any], None]
-    """Add the legal actions of a live game to its emptied `legal` set."""
-    finish: Callable[[Any, int], None]
-    """End the game with a set of winners."""
-    score: Callable[[Any, int], int]
-    """A seat's points, secret ones included."""
-    observe: Callable[[Any, int, Array], None]
-    """Write a seat's observation into a zeroed row, reading only what `conceal` keeps."""
-    expose: Callable[[Any, int, Array], None]
-    """Write what an observation hides into a zeroed row, relative to a seat."""
-    conceal: Callable[[Any, int], None]
-    """Erase from a copy of the state all that a seat may not know."""
-    imagine: Callable[[Any, int], None]
-    """Refill a concealed state that has a new seed with hidden parts that fit the seat's view."""
 
 
 @rule

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env.core.engine.compiler import ENGINE_DIGEST, kernel
+from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.compiler import kernel
 from planets_env.core.engine.streams import derive, episode_seed
-from planets_env.core.engine.structs import Array
 
 
 def _derive_each(seeds: Array, indices: Array, out: Array) -> None:
@@ -18,8 +18,8 @@ def _seed_episodes(seed: int, slots: Array, episodes: Array, out: Array) -> None
         out[row] = episode_seed(seed, slots[row], episodes[row])
 
 
-_derive_kernel = kernel(_derive_each, "seeds", ENGINE_DIGEST)
-_episode_kernel = kernel(_seed_episodes, "seeds", ENGINE_DIGEST)
+_derive_kernel = kernel(_derive_each, "seeds")
+_episode_kernel = kernel(_seed_episodes, "seeds")
 
 
 def derive_each(seeds: Array, indices: ArrayLike) -> Array:

@@ -1,7 +1,7 @@
 """Small sets, each held in the bits of one integer, and piles, held as counts by kind."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import bit, either, lowest
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.native import bit, either, lowest
 from planets_env.core.engine.structs import Row
 
 

@@ -1,7 +1,7 @@
 """The part of the state that every game has, and the passing of turns."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import count
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.native import count
 from planets_env.core.engine.sets import below, has
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.engine.structs import Grid, Row, Struct, bit_sets, flags, ints, seldom_read

@@ -3,8 +3,8 @@
 There is no generator to share, copy or rewind, and no stream can disturb another.
 """
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import i64, u64
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.native import i64, u64
 from planets_env.core.engine.structs import Row
 
 MAX_SEED = 2**63 - 1

@@ -10,15 +10,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol, TypeAlias
 from typing import overload as variant
 
-import numba
 import numpy as np
-from numba.extending import intrinsic, overload
-from numpy.typing import NDArray
 
-from planets_env.core.engine.compiler import RULE_OPTIONS
+from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.records import compile_constructor
 
-Buffer: TypeAlias = bytearray | NDArray[Any]
-Array: TypeAlias = NDArray[Any]
+Buffer: TypeAlias = bytearray | Array
 
 
 class Row(Protocol):
@@ -166,22 +163,7 @@ class Struct:
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in stored], align=True)
         cls.size = cls.dtype.itemsize
         cls.busy_size = min((cls.offset(f.name) for f in stored if f.seldom), default=cls.size)
-        _compile_constructor(cls)
-
-
-def _compile_constructor(struct: type[Struct]) -> None:
-    @intrinsic  # type: ignore[untyped-decorator]
-    def window(_: Any, buffer: Any, offset: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            data = context.make_array(signature.args[0])(context, builder, args[0]).data
-            start = builder.gep(data, [args[1]])
-            return builder.bitcast(start, context.get_value_type(signature.return_type))
-
-        return numba.from_dtype(struct.dtype)(buffer, numba.intp), generate
-
-    @overload(struct, jit_options=RULE_OPTIONS)
-    def construct(buffer, offset=0):  # type: ignore[no-untyped-def]
-        return lambda buffer, offset=0: window(buffer, offset)
+        compile_constructor(cls)
 
 
 class Features(Struct):

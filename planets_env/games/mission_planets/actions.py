@@ -1,7 +1,5 @@
 """The actions and events of Mission Planets."""
 
-from planets_env.core.actions import kind_of_each
-from planets_env.core.engine.compiler import Code
 from planets_env.games.mission_planets.state import (
     CARD_KINDS,
     MAX_PLANETS,
@@ -10,6 +8,7 @@ from planets_env.games.mission_planets.state import (
     MAX_TILES,
     PLANET_KINDS,
 )
+from planets_env.kit import Code, kind_of_each
 
 
 class Action(Code):

@@ -2,11 +2,6 @@
 
 import numpy as np
 
-from planets_env.core.engine.dice import DIE_FACES
-from planets_env.core.engine.native import bit, count
-from planets_env.core.engine.sets import below, has, listed
-from planets_env.core.engine.state import NOBODY, everybody, seen_from, steps_to
-from planets_env.core.integrity import check_counts, check_turn, decider, require
 from planets_env.games.mission_planets.rules.bases import owners_of
 from planets_env.games.mission_planets.rules.counting import whole_table
 from planets_env.games.mission_planets.rules.scoring import points, points_known, set_bases
@@ -24,6 +19,22 @@ from planets_env.games.mission_planets.state import (
     UNPLACED,
     Phase,
     State,
+)
+from planets_env.kit import (
+    DIE_FACES,
+    NOBODY,
+    below,
+    bit,
+    check_counts,
+    check_turn,
+    count,
+    decider,
+    everybody,
+    has,
+    listed,
+    require,
+    seen_from,
+    steps_to,
 )
 
 

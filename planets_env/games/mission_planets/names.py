@@ -1,11 +1,17 @@
 """What a universe calls the engine's actions and events."""
 
-from planets_env.core.actions import name_actions, numbered, seats_onward
-from planets_env.core.engine.sets import listed
-from planets_env.core.events import Detail, EventForm, EventForms
 from planets_env.games.mission_planets.actions import ACTION_COUNT, Action, Event
 from planets_env.games.mission_planets.state import FIRST_SPACE_TILE, MAX_PLAYERS, Card
 from planets_env.games.mission_planets.universe import CARD_NUMBERS, Universe
+from planets_env.kit import (
+    Detail,
+    EventForm,
+    EventForms,
+    listed,
+    name_actions,
+    numbered,
+    seats_onward,
+)
 
 
 def action_names(universe: Universe) -> tuple[str, ...]:

@@ -1,13 +1,5 @@
 """What an agent observes. Rows by seat start with the observer and go onward from there."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import DIE_FACES
-from planets_env.core.engine.native import copy, count, either, fill
-from planets_env.core.engine.sets import has
-from planets_env.core.engine.state import everybody, seat_after, seen_from, steps_to
-from planets_env.core.engine.structs import Array, Features, Grid, Row, flags, ints
-from planets_env.core.engine.templates import template_of
-from planets_env.core.engine.vectors import add_to_each, holding, keep_least, spread
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE, open_planets
 from planets_env.games.mission_planets.rules.scoring import points_known
 from planets_env.games.mission_planets.rules.travel import CARDS_FOR_A_JUMP
@@ -29,6 +21,30 @@ from planets_env.games.mission_planets.state import (
     Odds,
     Phase,
     State,
+)
+from planets_env.kit import (
+    DIE_FACES,
+    Array,
+    Features,
+    Grid,
+    Row,
+    add_to_each,
+    copy,
+    count,
+    either,
+    everybody,
+    fill,
+    flags,
+    has,
+    holding,
+    ints,
+    keep_least,
+    rule,
+    seat_after,
+    seen_from,
+    spread,
+    steps_to,
+    template_of,
 )
 
 SPACE_KINDS = CARD_KINDS - PLANET_KINDS

@@ -6,11 +6,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ModelWrapValidatorHandler, StrictBool, model_validator
 
-from planets_env.core.checks import Whole
-from planets_env.core.components import components_field, components_loader
-from planets_env.core.engine.native import bit, fill
-from planets_env.core.engine.sets import below
-from planets_env.core.options import BaseOptions
 from planets_env.games.mission_planets.rules.cards import receive
 from planets_env.games.mission_planets.rules.counting import whole_table
 from planets_env.games.mission_planets.rules.roulette import count_odds
@@ -34,6 +29,15 @@ from planets_env.games.mission_planets.universe import (
     DRAW_CELLS,
     PLANET_CARDS,
     Universe,
+)
+from planets_env.kit import (
+    BaseOptions,
+    Whole,
+    below,
+    bit,
+    components_field,
+    components_loader,
+    fill,
 )
 
 UNIVERSES = Path(__file__).parent / "universes"

@@ -4,11 +4,6 @@ from collections import Counter
 
 from pydantic import Field
 
-from planets_env.core.checks import Whole
-from planets_env.core.engine.native import bit, fill
-from planets_env.core.engine.state import MAX_LOADED_DICE, open_turn
-from planets_env.core.integrity import require
-from planets_env.core.position import BasePosition, Pips, Seat, check_seats, load_dice, look_up
 from planets_env.games.mission_planets.options import stack_the_rest
 from planets_env.games.mission_planets.rules.cards import receive
 from planets_env.games.mission_planets.rules.counting import whole_table
@@ -28,6 +23,20 @@ from planets_env.games.mission_planets.state import (
     State,
 )
 from planets_env.games.mission_planets.universe import CARD_NUMBERS, Universe
+from planets_env.kit import (
+    MAX_LOADED_DICE,
+    BasePosition,
+    Pips,
+    Seat,
+    Whole,
+    bit,
+    check_seats,
+    fill,
+    load_dice,
+    look_up,
+    open_turn,
+    require,
+)
 
 
 class Position(BasePosition):

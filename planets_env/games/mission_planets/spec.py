@@ -1,9 +1,5 @@
 """Mission Planets, as the core takes it."""
 
-from pathlib import Path
-
-from planets_env.core.engine.play import Rules
-from planets_env.core.spec import Engine, GameSpec, source_digest
 from planets_env.games.mission_planets.actions import ACTION_COUNT
 from planets_env.games.mission_planets.integrity import restore
 from planets_env.games.mission_planets.names import action_names, event_forms
@@ -18,16 +14,18 @@ from planets_env.games.mission_planets.options import Options, prepare
 from planets_env.games.mission_planets.position import Position
 from planets_env.games.mission_planets.rules.decisions import allow_actions, apply
 from planets_env.games.mission_planets.rules.scoring import points
-from planets_env.games.mission_planets.rules.secrets import conceal, imagine
+from planets_env.games.mission_planets.rules.secrets import conceal, sample_hidden
 from planets_env.games.mission_planets.rules.turn import deal, finish
 from planets_env.games.mission_planets.state import State
 from planets_env.games.mission_planets.view import MissionPlanetsView
+from planets_env.kit import Engine, GameSpec, Rules
 
 ENGINE = Engine(
     name="mission_planets",
-    sources=source_digest(Path(__file__).parent),
     state=State,
-    rules=Rules(deal, apply, allow_actions, finish, points, observe, expose, conceal, imagine),
+    rules=Rules(
+        deal, apply, allow_actions, finish, points, observe, expose, conceal, sample_hidden
+    ),
     action_count=ACTION_COUNT,
     observation=Observation,
     graph=Graph,

@@ -1,8 +1,6 @@
 """The state of a game of Mission Planets."""
 
-from planets_env.core.engine.compiler import Code
-from planets_env.core.engine.state import BaseState
-from planets_env.core.engine.structs import Cube, Grid, Row, bit_sets, flags, ints, seldom_read
+from planets_env.kit import BaseState, Code, Cube, Grid, Row, bit_sets, flags, ints, seldom_read
 
 MAX_PLAYERS = 6
 MAX_PLANETS = 16

@@ -6,10 +6,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from planets_env.core.checks import Whole, as_integer
-from planets_env.core.components import Components, Keyword, distinct_keys
-from planets_env.core.engine.dice import DIE_FACES
-from planets_env.core.errors import unknown
 from planets_env.games.mission_planets.state import (
     ALIEN,
     FIRST_SPACE_TILE,
@@ -25,6 +21,15 @@ from planets_env.games.mission_planets.state import (
     MAX_SPOTS,
     PLANET_KINDS,
     Card,
+)
+from planets_env.kit import (
+    DIE_FACES,
+    Components,
+    Keyword,
+    Whole,
+    as_integer,
+    distinct_keys,
+    unknown,
 )
 
 START = "start"

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planets_env.core.engine.sets import listed
-from planets_env.core.events import Event
-from planets_env.core.text import Meaning, seat_names
-from planets_env.core.view import View, tally
 from planets_env.games.mission_planets import text
 from planets_env.games.mission_planets.state import NO_CARD, UNPLACED, Card, Phase
 from planets_env.games.mission_planets.universe import PLANET_CARDS, Universe
+from planets_env.kit import Event, Meaning, View, listed, seat_names, tally
 
 
 class Offer(NamedTuple):

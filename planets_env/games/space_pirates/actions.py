@@ -1,8 +1,7 @@
 """The actions and events of Space Pirates."""
 
-from planets_env.core.actions import kind_of_each
-from planets_env.core.engine.compiler import Code
 from planets_env.games.space_pirates.state import MAX_PLACES, MAX_PLANETS, MAX_PLAYERS
+from planets_env.kit import Code, kind_of_each
 
 
 class Action(Code):

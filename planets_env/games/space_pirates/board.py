@@ -5,10 +5,6 @@ from typing import Annotated, Self
 
 from pydantic import Field, FiniteFloat, model_validator
 
-from planets_env.core.actions import spelling
-from planets_env.core.checks import Whole
-from planets_env.core.components import Components, Label, distinct_keys
-from planets_env.core.errors import unknown
 from planets_env.games.space_pirates.state import (
     HARBOR,
     MAX_COLORS,
@@ -17,6 +13,7 @@ from planets_env.games.space_pirates.state import (
     MAX_PLANETS,
     Treasure,
 )
+from planets_env.kit import Components, Label, Whole, distinct_keys, spelling, unknown
 
 HARBOR_NAME = "harbor"
 ASTEROID_FACE = "asteroid"

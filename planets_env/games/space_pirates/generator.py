@@ -10,11 +10,9 @@ from typing import Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from planets_env.core.checks import Whole, validated
-from planets_env.core.components import Components
-from planets_env.core.engine.streams import MAX_SEED, derive, pick
 from planets_env.games.space_pirates.board import ASTEROID_FACE, HARBOR_NAME, Board, TreasureMix
 from planets_env.games.space_pirates.state import MAX_COLORS, MAX_PLANETS
+from planets_env.kit import MAX_SEED, Components, Whole, derive, pick, validated
 
 COLORS = ("red", "yellow", "green", "blue", "purple", "orange", "white", "pink")
 MAX_BOARDS = 2000

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from planets_env.core.engine.native import count
-from planets_env.core.engine.sets import has, listed
-from planets_env.core.engine.state import NOBODY
-from planets_env.core.integrity import check_counts, check_turn, decider, require
 from planets_env.games.space_pirates.rules.battle import adversary, first_to_choose, opponents_met
 from planets_env.games.space_pirates.rules.survey import all_places, survey
 from planets_env.games.space_pirates.rules.turn import leaders
 from planets_env.games.space_pirates.state import ABOARD, TREASURE_KINDS, Phase, State, Treasure
+from planets_env.kit import NOBODY, check_counts, check_turn, count, decider, has, listed, require
 
 
 def restore(state: State) -> None:

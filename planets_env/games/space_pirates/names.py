@@ -1,10 +1,9 @@
 """What a board calls the engine's actions and events."""
 
-from planets_env.core.actions import name_actions, seats_onward
-from planets_env.core.events import Detail, EventForm, EventForms
 from planets_env.games.space_pirates.actions import ACTION_COUNT, Action, Event
 from planets_env.games.space_pirates.board import ASTEROID_FACE, Board
 from planets_env.games.space_pirates.state import ASTEROID_ROLL, MAX_PLAYERS, Treasure
+from planets_env.kit import Detail, EventForm, EventForms, name_actions, seats_onward
 
 
 def action_names(board: Board) -> tuple[str, ...]:

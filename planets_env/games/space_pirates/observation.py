@@ -1,12 +1,5 @@
 """What an agent observes. Rows by seat start with the observer and go onward from there."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import copy, count, lowest
-from planets_env.core.engine.sets import has, rest
-from planets_env.core.engine.state import everybody, seat_after, steps_to
-from planets_env.core.engine.structs import Array, Features, Grid, Row, flags, ints
-from planets_env.core.engine.templates import template_of
-from planets_env.core.engine.vectors import spread
 from planets_env.games.space_pirates.rules.secrets import unseen
 from planets_env.games.space_pirates.rules.treasures import points
 from planets_env.games.space_pirates.state import (
@@ -21,6 +14,25 @@ from planets_env.games.space_pirates.state import (
     TREASURE_KINDS,
     Phase,
     State,
+)
+from planets_env.kit import (
+    Array,
+    Features,
+    Grid,
+    Row,
+    copy,
+    count,
+    everybody,
+    flags,
+    has,
+    ints,
+    lowest,
+    rest,
+    rule,
+    seat_after,
+    spread,
+    steps_to,
+    template_of,
 )
 
 PHASES = len(Phase)

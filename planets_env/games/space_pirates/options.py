@@ -5,11 +5,6 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool
 
-from planets_env.core.checks import Whole
-from planets_env.core.components import components_field, components_loader, tidy_keys
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import below
-from planets_env.core.options import BaseOptions
 from planets_env.games.space_pirates.board import ASTEROID_FACE, Board
 from planets_env.games.space_pirates.generator import RandomBoards
 from planets_env.games.space_pirates.rules.survey import survey
@@ -20,6 +15,15 @@ from planets_env.games.space_pirates.state import (
     MAX_PLAYERS,
     State,
     Treasure,
+)
+from planets_env.kit import (
+    BaseOptions,
+    Whole,
+    below,
+    bit,
+    components_field,
+    components_loader,
+    tidy_keys,
 )
 
 BOARDS = Path(__file__).parent / "boards"

@@ -2,16 +2,23 @@
 
 from pydantic import Field
 
-from planets_env.core.engine.dice import setup_number
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import listed
-from planets_env.core.engine.state import MAX_LOADED_DICE, open_turn
-from planets_env.core.engine.streams import shuffle
-from planets_env.core.integrity import require
-from planets_env.core.position import BasePosition, Seat, check_seats, load_dice, look_up
 from planets_env.games.space_pirates.board import HARBOR_NAME, Board
 from planets_env.games.space_pirates.rules.turn import begin_turn
 from planets_env.games.space_pirates.state import MAX_PLANETS, State, Treasure
+from planets_env.kit import (
+    MAX_LOADED_DICE,
+    BasePosition,
+    Seat,
+    bit,
+    check_seats,
+    listed,
+    load_dice,
+    look_up,
+    open_turn,
+    require,
+    setup_number,
+    shuffle,
+)
 
 _KINDS = {kind.label: int(kind) for kind in Treasure}
 

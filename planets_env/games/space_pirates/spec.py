@@ -2,27 +2,26 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from planets_env.core.engine.play import Rules
-from planets_env.core.spec import Engine, GameSpec, source_digest
 from planets_env.games.space_pirates.actions import ACTION_COUNT
 from planets_env.games.space_pirates.integrity import restore
 from planets_env.games.space_pirates.names import action_names, event_forms
 from planets_env.games.space_pirates.observation import Graph, Observation, Secrets, expose, observe
 from planets_env.games.space_pirates.options import Options, boards, prepare
 from planets_env.games.space_pirates.position import Position
-from planets_env.games.space_pirates.rules.secrets import conceal, imagine
+from planets_env.games.space_pirates.rules.secrets import conceal, sample_hidden
 from planets_env.games.space_pirates.rules.treasures import points
 from planets_env.games.space_pirates.rules.turn import allow_actions, apply, deal, finish
 from planets_env.games.space_pirates.state import State
 from planets_env.games.space_pirates.view import SpacePiratesView
+from planets_env.kit import Engine, GameSpec, Rules
 
 ENGINE = Engine(
     name="space_pirates",
-    sources=source_digest(Path(__file__).parent),
     state=State,
-    rules=Rules(deal, apply, allow_actions, finish, points, observe, expose, conceal, imagine),
+    rules=Rules(
+        deal, apply, allow_actions, finish, points, observe, expose, conceal, sample_hidden
+    ),
     action_count=ACTION_COUNT,
     observation=Observation,
     graph=Graph,

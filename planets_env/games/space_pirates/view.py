@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planets_env.core.engine.sets import listed
-from planets_env.core.events import Event
-from planets_env.core.text import Meaning, seat_names
-from planets_env.core.view import View, tally
 from planets_env.games.space_pirates import text
 from planets_env.games.space_pirates.board import Board
 from planets_env.games.space_pirates.names import face_name
 from planets_env.games.space_pirates.state import ABOARD, Phase, Treasure
+from planets_env.kit import Event, Meaning, View, listed, seat_names, tally
 
 
 class Battle(NamedTuple):

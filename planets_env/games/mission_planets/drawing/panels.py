@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from planets_env.core.events import Event
 from planets_env.drawing import sheet
 from planets_env.drawing.cards import CARD_BACK, Pile, hand_piles, pile_row, piles, row_width
 from planets_env.drawing.palette import MUTED
@@ -11,6 +10,7 @@ from planets_env.drawing.pieces import die, seat_color, seat_name
 from planets_env.drawing.sheet import STAGE, SUPPLY
 from planets_env.drawing.svg import Box, placed, text
 from planets_env.games.mission_planets.drawing import art
+from planets_env.kit import Event
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.view import MissionPlanetsView, Offer

@@ -1,17 +1,12 @@
 """The meteorite and the alien invasion."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow_each
-from planets_env.core.engine.native import bit, lowest
-from planets_env.core.engine.sets import has, when
-from planets_env.core.engine.state import seat_after, seen_from
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.bases import owners_of
 from planets_env.games.mission_planets.rules.cards import play_card
 from planets_env.games.mission_planets.rules.duels import duel
 from planets_env.games.mission_planets.rules.scoring import set_bases
 from planets_env.games.mission_planets.state import MAX_PLAYERS, Card, State
+from planets_env.kit import allow_each, bit, has, lowest, rule, seat_after, seen_from, tell, when
 
 
 @rule

@@ -1,11 +1,5 @@
 """Founding a base, and the toll for founding beside others."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import blind_pick
-from planets_env.core.engine.journal import tell, whisper
-from planets_env.core.engine.legal import allow, allow_each, allow_if
-from planets_env.core.engine.native import bit, count, either
-from planets_env.core.engine.sets import has, when, with_at_least
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.cards import (
     cards_held,
@@ -17,6 +11,21 @@ from planets_env.games.mission_planets.rules.cards import (
 from planets_env.games.mission_planets.rules.duels import duel, roll_off
 from planets_env.games.mission_planets.rules.scoring import set_bases
 from planets_env.games.mission_planets.state import CARD_KINDS, PLANET_KINDS, Card, Phase, State
+from planets_env.kit import (
+    allow,
+    allow_each,
+    allow_if,
+    bit,
+    blind_pick,
+    count,
+    either,
+    has,
+    rule,
+    tell,
+    when,
+    whisper,
+    with_at_least,
+)
 
 CARDS_FOR_A_BASE = 2
 

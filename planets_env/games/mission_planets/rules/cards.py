@@ -1,10 +1,5 @@
 """How cards move between the bank, the deck and the hands."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.journal import tell, whisper
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import with_at_least
-from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.actions import Event
 from planets_env.games.mission_planets.rules.counting import (
     count_discard,
@@ -20,6 +15,7 @@ from planets_env.games.mission_planets.state import (
     PLANET_KINDS,
     State,
 )
+from planets_env.kit import Row, bit, rule, tell, whisper, with_at_least
 
 
 @rule

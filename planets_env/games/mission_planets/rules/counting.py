@@ -3,10 +3,6 @@
 Call these before the hand itself changes.
 """
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import below, has, total
-from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.state import (
     ANY_PLANET_CARD,
     ANY_SPACE_CARD,
@@ -15,6 +11,7 @@ from planets_env.games.mission_planets.state import (
     PLANET_KINDS,
     State,
 )
+from planets_env.kit import Row, below, bit, has, rule, total
 
 
 @rule

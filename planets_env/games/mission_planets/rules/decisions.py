@@ -1,12 +1,9 @@
 """Which rule speaks in each phase, and which rule plays each action."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow, allow_each
-from planets_env.core.engine.state import seat_after
 from planets_env.games.mission_planets.actions import KIND_OF, Action, Event
 from planets_env.games.mission_planets.rules import attacks, bases, cards, trade, travel, turn
 from planets_env.games.mission_planets.state import FIRST_SPACE_TILE, Phase, State
+from planets_env.kit import allow, allow_each, rule, seat_after, tell
 
 
 @rule

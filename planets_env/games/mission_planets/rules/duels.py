@@ -1,12 +1,8 @@
 """Contests with dice. Ties always roll again, and only the deciding dice are reported."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import roll_die
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.native import bit, count, lowest
-from planets_env.core.engine.sets import has
 from planets_env.games.mission_planets.actions import Event
 from planets_env.games.mission_planets.state import State
+from planets_env.kit import bit, count, has, lowest, roll_die, rule, tell
 
 
 @rule

@@ -1,12 +1,9 @@
 """The roulette: where a roll takes an astronaut, and what that gives."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import DIE_FACES, roll_turn_die
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.templates import template_of
 from planets_env.games.mission_planets.actions import Event
 from planets_env.games.mission_planets.rules.cards import draw_space_card, take_from_bank
 from planets_env.games.mission_planets.state import NO_CARD, Odds, State
+from planets_env.kit import DIE_FACES, roll_turn_die, rule, tell, template_of
 
 
 @rule

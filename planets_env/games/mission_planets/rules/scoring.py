@@ -1,10 +1,7 @@
 """Points: bases, set bonuses and the secret ones."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import bit, count, fill
-from planets_env.core.engine.sets import has
-from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.state import MAX_PLANETS, PLANET_KINDS, Card, State
+from planets_env.kit import Row, bit, count, fill, has, rule
 
 
 @rule

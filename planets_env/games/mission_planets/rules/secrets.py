@@ -1,10 +1,5 @@
-"""Hiding what a seat may not know, and imagining it anew."""
+"""Hiding what a seat may not know, and sampling it anew."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import blind_pick
-from planets_env.core.engine.native import bit, copy, scratch
-from planets_env.core.engine.sets import has, total
-from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.rules.scoring import points, points_known, secret_points
 from planets_env.games.mission_planets.rules.turn import bases_at_last_check, win_is_overdue
 from planets_env.games.mission_planets.state import (
@@ -16,6 +11,7 @@ from planets_env.games.mission_planets.state import (
     Card,
     State,
 )
+from planets_env.kit import Row, bit, blind_pick, copy, has, rule, scratch, total
 
 _MOST_DEALS = 10_000
 
@@ -35,7 +31,7 @@ def conceal(state: State, seat: int) -> None:
 
 
 @rule
-def imagine(state: State, seat: int) -> None:
+def sample_hidden(state: State, seat: int) -> None:
     """Deal the unseen cards again and again, until the points fit what the seat has seen."""
     pile = scratch(CARD_KINDS)
     for deals in range(_MOST_DEALS + 1):

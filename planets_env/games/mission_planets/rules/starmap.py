@@ -1,9 +1,7 @@
 """The map: which tiles touch, and how far apart they are."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import bit, fill, lowest
-from planets_env.core.engine.sets import rest
 from planets_env.games.mission_planets.state import ALIEN, FARTHEST, State
+from planets_env.kit import bit, fill, lowest, rest, rule
 
 
 @rule

@@ -1,16 +1,23 @@
 """Trade: building an offer, the answers, and closing the deal."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow, allow_each
-from planets_env.core.engine.native import bit, fill
-from planets_env.core.engine.sets import below, total, with_at_least
-from planets_env.core.engine.state import seat_after, seen_from
-from planets_env.core.engine.structs import Row
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.cards import cards_held, pass_openly
 from planets_env.games.mission_planets.rules.counting import count_shown
 from planets_env.games.mission_planets.state import CARD_KINDS, Phase, State
+from planets_env.kit import (
+    Row,
+    allow,
+    allow_each,
+    below,
+    bit,
+    fill,
+    rule,
+    seat_after,
+    seen_from,
+    tell,
+    total,
+    with_at_least,
+)
 
 
 @rule

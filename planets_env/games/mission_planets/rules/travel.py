@@ -1,14 +1,9 @@
 """The ways to move a ship: free jumps, fuel, three equal cards and the black hole."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import roll_die
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow_each, allow_if
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import when, with_at_least
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.cards import give_up, play_card
 from planets_env.games.mission_planets.state import PLANET_KINDS, Card, Phase, State
+from planets_env.kit import allow_each, allow_if, bit, roll_die, rule, tell, when, with_at_least
 
 CARDS_FOR_A_JUMP = 3
 

@@ -1,25 +1,24 @@
 """The course of a game: the set-up, the start and end of a turn, and the win."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import setup_number
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow_each
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.play import end_game
-from planets_env.core.engine.state import everybody, open_turn, pass_turn, seat_after
-from planets_env.core.engine.streams import shuffle
 from planets_env.games.mission_planets.actions import Action, Event
 from planets_env.games.mission_planets.rules.counting import count_shown
 from planets_env.games.mission_planets.rules.duels import roll_off
 from planets_env.games.mission_planets.rules.roulette import spin_roulette
 from planets_env.games.mission_planets.rules.scoring import points, points_for, secret_points
 from planets_env.games.mission_planets.rules.starmap import chart
-from planets_env.games.mission_planets.state import (
-    FIRST_SPACE_TILE,
-    UNPLACED,
-    Card,
-    Phase,
-    State,
+from planets_env.games.mission_planets.state import FIRST_SPACE_TILE, UNPLACED, Card, Phase, State
+from planets_env.kit import (
+    allow_each,
+    bit,
+    end_game,
+    everybody,
+    open_turn,
+    pass_turn,
+    rule,
+    seat_after,
+    setup_number,
+    shuffle,
+    tell,
 )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from planets_env.core.text import Meaning, Piece, counted, items, joined, seat_at
+from planets_env.kit import Meaning, Piece, counted, items, joined, seat_at
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.options import Options

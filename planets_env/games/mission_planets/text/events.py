@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from planets_env.core.events import Event
-from planets_env.core.text import joined, one, sentence
+from planets_env.kit import Event, joined, one, sentence
 
 _SENTENCES = {
     "roll_off": "{who} won the roll-off with a {die}",

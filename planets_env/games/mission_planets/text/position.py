@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from planets_env.core.engine.dice import DIE_FACES
-from planets_env.core.text import counted, headline, held, items, joined
+from planets_env.kit import DIE_FACES, counted, headline, held, items, joined
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.view import MissionPlanetsView

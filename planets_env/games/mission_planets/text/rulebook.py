@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, cast
 
-from planets_env.core.text import counted, items, round_limit
 from planets_env.games.mission_planets.universe import PLANET_CARDS, PlanetKind
+from planets_env.kit import counted, items, round_limit
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.options import Options

@@ -1,12 +1,5 @@
 """Battles: who fights, the dice, and the Bang with its answer."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import roll_die
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow, allow_each, allow_if
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.state import everybody, seen_from
-from planets_env.core.engine.vectors import holding
 from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.treasures import steal_treasure, use_treasure
 from planets_env.games.space_pirates.state import (
@@ -16,6 +9,18 @@ from planets_env.games.space_pirates.state import (
     Phase,
     State,
     Treasure,
+)
+from planets_env.kit import (
+    allow,
+    allow_each,
+    allow_if,
+    bit,
+    everybody,
+    holding,
+    roll_die,
+    rule,
+    seen_from,
+    tell,
 )
 
 

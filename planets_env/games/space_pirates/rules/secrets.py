@@ -1,11 +1,7 @@
-"""Hiding what a seat may not know, and imagining it anew."""
+"""Hiding what a seat may not know, and sampling it anew."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import blind_pick
-from planets_env.core.engine.native import copy, fill, scratch
-from planets_env.core.engine.sets import has, total
-from planets_env.core.engine.structs import Row
 from planets_env.games.space_pirates.state import MAX_PLANETS, MAX_PLAYERS, TREASURE_KINDS, State
+from planets_env.kit import Row, blind_pick, copy, fill, has, rule, scratch, total
 
 
 @rule
@@ -28,7 +24,7 @@ def unseen(state: State, seat: int, kind: int) -> int:
 
 
 @rule
-def imagine(state: State, seat: int) -> None:
+def sample_hidden(state: State, seat: int) -> None:
     """Deal the unseen treasures at random to the unknown places in hands and to the planets."""
     pile = scratch(TREASURE_KINDS)
     for kind in range(TREASURE_KINDS):

@@ -1,11 +1,7 @@
 """How near each place is to a treasure. Kept in the state, since it changes only at a find."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.native import bit, fill, lowest
-from planets_env.core.engine.sets import rest
-from planets_env.core.engine.templates import template_of
-from planets_env.core.engine.vectors import add_to_each, meeting
 from planets_env.games.space_pirates.state import FARTHEST, HARBOR, MAX_COLORS, State
+from planets_env.kit import add_to_each, bit, fill, lowest, meeting, rest, rule, template_of
 
 
 @rule

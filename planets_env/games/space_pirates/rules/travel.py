@@ -1,18 +1,19 @@
 """Where a roll lets a player go, by ship, by a treasure's power or on foot."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.legal import allow_each, allow_if
-from planets_env.core.engine.native import bit, either
-from planets_env.core.engine.sets import has, when, with_at_least
-from planets_env.core.engine.templates import template_of
 from planets_env.games.space_pirates.actions import KIND_OF, Action, Event
 from planets_env.games.space_pirates.rules.treasures import use_treasure
-from planets_env.games.space_pirates.state import (
-    ASTEROID_ROLL,
-    TREASURE_KINDS,
-    State,
-    Treasure,
+from planets_env.games.space_pirates.state import ASTEROID_ROLL, TREASURE_KINDS, State, Treasure
+from planets_env.kit import (
+    allow_each,
+    allow_if,
+    bit,
+    either,
+    has,
+    rule,
+    tell,
+    template_of,
+    when,
+    with_at_least,
 )
 
 _HELP_WHEN_STUCK = bit(Treasure.FUEL) | bit(Treasure.SPACESHIP)

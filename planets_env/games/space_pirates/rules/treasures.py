@@ -1,13 +1,9 @@
 """Finding, using and stealing treasures, and what each seat learns from it."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import blind_pick
-from planets_env.core.engine.journal import tell, whisper
-from planets_env.core.engine.native import bit
-from planets_env.core.engine.sets import has
 from planets_env.games.space_pirates.actions import Event
 from planets_env.games.space_pirates.rules.survey import resurvey
 from planets_env.games.space_pirates.state import TREASURE_KINDS, State
+from planets_env.kit import bit, blind_pick, has, rule, tell, whisper
 
 
 @rule

@@ -1,13 +1,5 @@
 """The course of a game: the deal, a turn, and the end."""
 
-from planets_env.core.engine.compiler import rule
-from planets_env.core.engine.dice import roll_turn_die, setup_number
-from planets_env.core.engine.journal import tell
-from planets_env.core.engine.native import bit, count, lowest
-from planets_env.core.engine.play import end_game
-from planets_env.core.engine.sets import has
-from planets_env.core.engine.state import open_turn, pass_turn, seat_after
-from planets_env.core.engine.streams import shuffle
 from planets_env.games.space_pirates.actions import Action, Event
 from planets_env.games.space_pirates.rules.battle import (
     allow_attacks,
@@ -21,6 +13,21 @@ from planets_env.games.space_pirates.rules.battle import (
 from planets_env.games.space_pirates.rules.travel import allow_moves, travel
 from planets_env.games.space_pirates.rules.treasures import find_treasure, points
 from planets_env.games.space_pirates.state import ABOARD, Phase, State
+from planets_env.kit import (
+    bit,
+    count,
+    end_game,
+    has,
+    lowest,
+    open_turn,
+    pass_turn,
+    roll_turn_die,
+    rule,
+    seat_after,
+    setup_number,
+    shuffle,
+    tell,
+)
 
 
 @rule

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from planets_env.core.text import Meaning, one, seat_at
+from planets_env.kit import Meaning, one, seat_at
 
 if TYPE_CHECKING:
     from planets_env.games.space_pirates.view import SpacePiratesView

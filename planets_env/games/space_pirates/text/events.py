@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from planets_env.core.events import Event
-from planets_env.core.text import one, sentence
+from planets_env.kit import Event, one, sentence
 
 _SENTENCES = {
     "roll": "{who} rolled {face}",

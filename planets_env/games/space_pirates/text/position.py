@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from planets_env.core.text import headline, held, items
+from planets_env.kit import headline, held, items
 
 if TYPE_CHECKING:
     from planets_env.games.space_pirates.view import SpacePiratesView

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
-from planets_env.core.text import items, round_limit
+from planets_env.kit import items, round_limit
 
 if TYPE_CHECKING:
     from planets_env.games.space_pirates.options import Options

@@ -1,0 +1,131 @@
+"""Agents' games as arrays, for imitation and offline learning."""
+
+import io
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planets_agents._progress import progress_bar
+from planets_agents.policies.files import layout_of, write_tensors
+from planets_env import AgentSource, Batch, InvalidInput, Ruleset
+from planets_env._players.batched import BatchPlayer
+from planets_env._players.finding import agent_name
+from planets_env._util.checks import integer
+from planets_env._util.files import write_atomically
+from planets_env._util.memory import check_memory
+from planets_env.core.ruleset import make_ruleset
+from planets_env.kit import Array, Domain, derive_each, domain_seed, episode_seeds, resolve_seed
+
+FORMAT = "planets-dataset"
+SUFFIXES = (".npz", ".safetensors")
+_GAMES_AT_ONCE = 1024
+
+
+class Decisions(NamedTuple):
+    """One row a decision, game by game and in the order of play."""
+
+    observations: Array
+    masks: Array
+    actions: Array
+    seats: Array
+    returns: Array
+    """The reward that the deciding seat got at the end of its game."""
+    games: Array
+    truncated: Array
+    """Whether the game ran out of rounds."""
+
+
+def play_games(
+    ruleset: Ruleset, players: Sequence[BatchPlayer], seed: int, numbers: range
+) -> Decisions:
+    """Play the games with some numbers, with player k in seat k. Each follows from its number."""
+    games = np.array(numbers)
+    batch = Batch(ruleset.id, len(games), **ruleset.rules)
+    batch.deal(episode_seeds(domain_seed(Domain.TRAINING, seed), games, 1))
+    seat_seeds = episode_seeds(domain_seed(Domain.AGENTS, seed), games, 1)
+    agent_seeds = np.stack([derive_each(seat_seeds, seat) for seat in range(len(players))], axis=1)
+    for seat, player in enumerate(players):
+        player.sit(np.arange(len(games)), np.full(len(games), seat), agent_seeds[:, seat])
+
+    made, returns = np.zeros_like(agent_seeds), np.zeros_like(batch.rewards)
+    live, truncated = np.ones(len(games), bool), np.zeros(len(games), bool)
+    actions, steps = np.zeros(len(games), np.int64), []
+    while live.any():
+        for seat, player in enumerate(players):
+            if len(slots := np.flatnonzero(live & (batch.to_act == seat))):
+                seeds = derive_each(agent_seeds[slots, seat], made[slots, seat])
+                actions[slots] = player.act(batch, slots, seeds)
+                made[slots, seat] += 1
+        slots = np.flatnonzero(live)
+        steps.append([a[slots] for a in (batch.observations, batch.masks, actions, batch.to_act)])
+        steps[-1].append(slots)
+        batch.step(actions, live)
+        returns += batch.rewards
+        truncated |= batch.truncated
+        live &= ~(batch.terminated | batch.truncated)
+
+    columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
+    order = np.argsort(columns[-1], kind="stable")
+    observations, masks, chosen, seats, slots = (column[order] for column in columns)
+    return Decisions(
+        observations, masks, chosen, seats, returns[slots, seats], games[slots], truncated[slots]
+    )
+
+
+def write_dataset(
+    path: str | os.PathLike[str],
+    name: str,
+    agents: Sequence[AgentSource],
+    games: int = 1000,
+    seed: int | None = 0,
+    *,
+    progress: bool = False,
+    **rules: Any,
+) -> Decisions:
+    """Play games with one agent a seat, or one for all seats, and save every decision."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InvalidInput(f"{path}: a dataset's name ends in {' or '.join(SUFFIXES)}.")
+    if isinstance(agents, str | os.PathLike) or not agents:
+        raise InvalidInput("A dataset needs a list of agents: one a seat, or one for all seats.")
+    ruleset = make_ruleset(name, {"players": len(agents), **rules} if len(agents) > 1 else rules)
+    seated = list(agents) * (ruleset.players if len(agents) == 1 else 1)
+    if len(seated) != ruleset.players:
+        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(seated)}.")
+    games, seed = integer("games", games, 1), resolve_seed(seed)
+    players = [BatchPlayer(agent, ruleset) for agent in seated]
+
+    parts: list[Decisions] = []
+    with progress_bar("games", games, progress) as bar:
+        for first in range(0, games, _GAMES_AT_ONCE):
+            numbers = range(first, min(first + _GAMES_AT_ONCE, games))
+            parts.append(play_games(ruleset, players, seed, numbers))
+            if first == 0:  # The parts, their join and the file's bytes are held together.
+                each_game = sum(column.nbytes for column in parts[0]) // len(numbers)
+                check_memory(3 * each_game * games, f"A dataset of {games:,} games")
+            bar.advance(len(numbers))
+    decisions = Decisions(*map(np.concatenate, zip(*parts, strict=True)))
+    header = {
+        "version": 1,
+        "game": ruleset.id,
+        "rules": ruleset.rules,
+        "agents": [agent_name(agent) for agent in seated],
+        "seed": seed,
+        "layout": layout_of(ruleset),
+        "action_names": ruleset.action_names,
+    }
+    _save(path, suffix, header, decisions._asdict())
+    return decisions
+
+
+def _save(path: str | os.PathLike[str], suffix: str, header: Any, arrays: dict[str, Any]) -> None:
+    if suffix == ".safetensors":
+        write_tensors(path, FORMAT, header, arrays)
+        return
+    content = io.BytesIO()
+    np.savez_compressed(content, header=json.dumps({"format": FORMAT, **header}), **arrays)
+    write_atomically(path, content.getvalue())

@@ -1,0 +1,1 @@
+"""Matches, tournaments, the benchmark, balance, and their reports."""

@@ -1,0 +1,67 @@
+"""How a game plays when one agent sits in every seat."""
+
+from collections import Counter
+from typing import Any
+
+from planets_agents._evaluation.balance.result import BalanceResult
+from planets_agents._evaluation.matches.in_batches import play_in_batch, takes_batches
+from planets_agents._evaluation.matches.lineup import Lineup
+from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.roster import Roster
+from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, Schedule
+from planets_agents._evaluation.matches.singly import play_singly
+from planets_agents._progress import progress_bar
+from planets_env import AgentSource
+from planets_env._util.checks import integer
+from planets_env.core.ruleset import make_ruleset
+from planets_env.kit import Domain, domain_seed, resolve_seed
+
+_GAMES_IN_A_BATCH = 512
+_GAMES_SINGLY = 16
+
+
+def balance(
+    name: str,
+    agent: AgentSource = "greedy",
+    games: int = 2000,
+    seed: int | None = 0,
+    *,
+    on_error: str = "raise",
+    progress: bool = False,
+    **rules: Any,
+) -> BalanceResult:
+    """Measure a game's length, truncation, advantage by turn order and use of each action.
+
+    Args:
+        name: The game.
+        agent: Who plays, in every seat.
+        games: How many to play, each on a deal of its own.
+        seed: Fixes the deals and the agents' own seeds. `None` draws one.
+        on_error: As in `match`.
+        progress: Whether to show a progress bar.
+        **rules: The game's options. Here `skip_forced` is off by default, so that forced
+            actions are counted too.
+    """
+    ruleset = make_ruleset(name, {"skip_forced": False, **rules})
+    games, seed = integer("games", games, 1, MAX_GAMES), resolve_seed(seed)
+    lineup = Roster(ruleset, [agent], on_error).lineup((0,) * ruleset.players)
+    size = _GAMES_IN_A_BATCH if takes_batches(lineup.agents[0]) else _GAMES_SINGLY
+    parts, played = [], Counter[int]()
+    with progress_bar("games", games, progress) as bar:
+        for start in range(0, games, size):
+            parts.append(_play(lineup, seed, range(games)[start : start + size], played))
+            bar.advance(parts[-1].games)
+    return BalanceResult.of(ruleset, lineup.names[0], seed, Outcomes.join(parts), played)
+
+
+def _play(lineup: Lineup, seed: int, numbers: range, played: Counter[int]) -> Outcomes:
+    """Play some deals, and add their actions to `played`."""
+    players = lineup.ruleset.players
+    rotations = Deals((0,) * players, domain_seed(Domain.MATCH, seed), numbers).schedule()
+    # With one agent in every seat, a deal's other rotations would repeat the same game.
+    schedule = Schedule(*(column[::players] for column in rotations))
+    play = play_in_batch if takes_batches(lineup.agents[0]) else play_singly
+    outcomes, histories = play(lineup, schedule)
+    for row in range(outcomes.games):
+        played.update(histories[row])
+    return outcomes

@@ -1,0 +1,121 @@
+"""Sitting the benchmark."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+from planets_agents._evaluation.benchmark.result import BenchmarkResult, SectionResult
+from planets_agents._evaluation.benchmark.suite import SEED, Section, find_suite
+from planets_agents._evaluation.matches.match import Series
+from planets_agents._evaluation.matches.result import MatchResult
+from planets_agents._evaluation.matches.roster import Roster
+from planets_agents._evaluation.matches.sources import identity
+from planets_agents._evaluation.reports.provenance import describe_game, versions
+from planets_agents._progress import progress_bar
+from planets_agents.jobs import open_runner
+from planets_env import AgentSource, InvalidInput, ruleset
+from planets_env._players.finding import agent_name
+from planets_env._util.checks import integer
+from planets_env._util.errors import unknown
+from planets_env.core.registry import versioned
+from planets_env.kit import Domain, domain_seed
+
+MAX_SCALE = 10_000
+
+
+def benchmark(
+    agent: AgentSource,
+    only: str | Sequence[str] = (),
+    *,
+    suite: str = "v0",
+    scale: int = 1,
+    on_error: str = "raise",
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+) -> BenchmarkResult:
+    """Play an agent through a suite of fixed opponents, player counts and deals.
+
+    Args:
+        agent: It sits out the matches whose rules its `bind` refuses, and the result says so.
+        only: Play just this game, or these.
+        suite: The version of the suite.
+        scale: Play so many times the standard number of games, beginning with the standard ones.
+
+    The other arguments are those of `match`.
+    """
+    scale = integer("scale", scale, 1, MAX_SCALE)
+    sections = _choose(find_suite(suite), [only] if isinstance(only, str) else only)
+    accepted, refused = _enter(agent, sections, on_error)
+    known_as = identity(agent)
+    total, results = scale * sum(section.games for section, _ in accepted), []
+    with open_runner(workers, ray) as runner, progress_bar("games", total, progress) as bar:
+        for section, roster in accepted:
+            series = Series(roster, domain_seed(Domain.BENCHMARK, SEED), runner, bar)
+            series.play_up_to(scale * section.games // section.players)
+            played = MatchResult.of(roster.ruleset, SEED, roster.names, series.outcomes)
+            results.append(_summarize(section, played))
+    return BenchmarkResult(
+        suite=suite,
+        agent=agent_name(agent),
+        identity=known_as,
+        seed=SEED,
+        scale=scale,
+        sections=tuple(results),
+        refused=tuple(refused),
+        versions=versions(),
+    )
+
+
+def _choose(sections: Sequence[Section], names: Sequence[str]) -> list[Section]:
+    known = dict.fromkeys(section.game for section in sections)
+    for name in names:
+        if not isinstance(name, str) or versioned(name) not in known:
+            raise InvalidInput(unknown("game", name, (game.removesuffix("-v0") for game in known)))
+    return [s for s in sections if not names or s.game in map(versioned, names)]
+
+
+def _enter(
+    agent: AgentSource, sections: Sequence[Section], on_error: str
+) -> tuple[list[tuple[Section, Roster]], list[str]]:
+    """Seat the agent in every match that it will play, and say why it refuses the others."""
+    accepted, refused, errors = [], [], []
+    for section in sections:
+        rules = ruleset(section.game, players=section.players, **section.rules)
+        # Each match gets a copy of an instance, since an agent is bound to one ruleset.
+        lineup = [_own_copy(agent), *[section.opponent] * (section.players - 1)]
+        try:
+            accepted.append((section, Roster(rules, lineup, on_error)))
+        except InvalidInput as error:
+            errors.append(error)
+            refused.append(f"{describe_game(rules)}: {error}")
+    if not accepted:
+        raise errors[0]
+    return accepted, list(dict.fromkeys(refused))
+
+
+def _own_copy(agent: AgentSource) -> AgentSource:
+    if isinstance(agent, type) or not hasattr(agent, "bind"):
+        return agent
+    try:
+        return deepcopy(agent)
+    except TypeError as error:
+        raise InvalidInput(
+            f"{agent_name(agent)} cannot be copied for each match ({error}). Give its class."
+        ) from error
+
+
+def _summarize(section: Section, played: MatchResult) -> SectionResult:
+    own = played.agents[0]
+    return SectionResult(
+        game=section.game,
+        players=section.players,
+        rules=dict(section.rules),
+        opponent=section.opponent,
+        games=played.games,
+        win_rate=own.win_rate,
+        low=own.low,
+        high=own.high,
+        mean_score=own.mean_score,
+        truncated=played.truncated,
+        forfeits=own.forfeits,
+    )

@@ -1,0 +1,117 @@
+"""The result of the benchmark, which is also its file format."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from planets_agents._evaluation.reports.provenance import spell_versions
+from planets_agents._evaluation.reports.table import Report, Table, interval, percent
+from planets_env import InvalidInput
+from planets_env._util.checks import Model, Whole, validated
+from planets_env._util.files import parse_json, read_text
+
+Rate = Annotated[float, Field(ge=0, le=1, strict=True)]
+_LABELS = ["Game", "Opponents"]
+
+
+class SectionResult(Model):
+    """How the agent fared in one of the suite's matches."""
+
+    game: str
+    players: Whole
+    rules: dict[str, Any]
+    opponent: str
+    games: Whole
+    win_rate: Rate
+    low: Rate
+    high: Rate
+    mean_score: float
+    truncated: Whole
+    forfeits: Whole
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        rules = [f"{key}={json.dumps(value)}" for key, value in self.rules.items()]
+        return ", ".join([self.game, *rules]), f"{self.players - 1} {self.opponent}"
+
+
+class BenchmarkResult(Model, Report):
+    """One agent's results in a suite.
+
+    Attributes:
+        identity: The agent's version, or the hash of its weights or code.
+        scale: How many times the standard number of games was played.
+        refused: Why the agent would not play some of the suite's matches.
+    """
+
+    format: Literal["planets-benchmark"] = "planets-benchmark"
+    version: Literal[1] = 1
+    suite: str
+    agent: str
+    identity: str | None
+    seed: Whole
+    scale: Whole
+    sections: Annotated[tuple[SectionResult, ...], Field(min_length=1)]
+    refused: tuple[str, ...]
+    versions: dict[str, str]
+
+    __str__ = Report.__str__
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a `.json` file that `save` wrote."""
+        return validated(cls, parse_json(read_text(path), str(path)), str(path))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `planets benchmark --json` prints."""
+        return self.model_dump(mode="json")
+
+    def figures(self) -> list[dict[str, Any]]:
+        shared = self.model_dump(include={"suite", "agent", "identity", "seed"})
+        shared["versions"] = spell_versions(self.versions)
+        return [dict(s) | {"rules": json.dumps(s.rules)} | shared for s in self.sections]
+
+    def tables(self) -> list[Table]:
+        rows = [
+            [*s.labels, f"{s.games:,}", percent(s.win_rate), interval(s.low, s.high)]
+            for s in self.sections
+        ]
+        columns = [*_LABELS, "Games", "Win rate", "95% interval"]
+        table = Table(f"Benchmark {self.suite}: {self.agent}", columns, rows, labels=2)
+        table = table.with_counts("Truncated", [s.truncated for s in self.sections])
+        return [table.with_counts("Forfeits", [s.forfeits for s in self.sections])]
+
+    def notes(self) -> list[str]:
+        games = sum(section.games for section in self.sections)
+        truncated = sum(section.truncated for section in self.sections)
+        counts = f"Games: {games:,}. Truncated: {truncated:,}. Scale: {self.scale}."
+        return [counts, *(f"Not played: {reason}" for reason in self.refused)]
+
+    def small_print(self) -> list[str]:
+        agent = f"Agent: {self.identity or self.agent}. Benchmark seed: {self.seed}."
+        return [agent, f"Versions: {spell_versions(self.versions)}."]
+
+
+def side_by_side(results: Sequence[BenchmarkResult]) -> Table:
+    """Several agents' exams as one table, with a column for each."""
+    if len({(result.suite, result.scale) for result in results}) != 1:
+        raise InvalidInput("Only results of one suite at one scale can share a table.")
+    cells = [
+        {
+            (*s.labels, f"{s.games:,}"): (
+                f"{100 * s.win_rate:.1f} ({100 * s.low:.1f} to {100 * s.high:.1f})"
+            )
+            for s in result.sections
+        }
+        for result in results
+    ]
+    keys = dict.fromkeys(key for column in sorted(cells, key=len, reverse=True) for key in column)
+    return Table(
+        f"Benchmark {results[0].suite}: win rate in percent, with its 95% interval",
+        [*_LABELS, "Games", *(result.agent for result in results)],
+        [[*key, *(column.get(key, "") for column in cells)] for key in keys],
+        labels=2,
+    )

@@ -1,0 +1,131 @@
+"""A match: one agent a seat, over paired deals."""
+
+import os
+from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.result import MatchResult
+from planets_agents._evaluation.matches.roster import Roster, list_agents
+from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
+from planets_agents._evaluation.matches.statistics import deals_for_precision
+from planets_agents._progress import Bar, progress_bar
+from planets_agents.jobs import Runner, open_runner
+from planets_env import AgentSource, InvalidInput
+from planets_env._util.checks import integer
+from planets_env._util.files import write_atomically
+from planets_env.core.ruleset import make_ruleset
+from planets_env.kit import Array, Domain, domain_seed, resolve_seed
+
+DEFAULT_GAMES = 1000
+FINEST_PRECISION = 0.0005
+
+
+def match(
+    name: str,
+    agents: Sequence[AgentSource],
+    games: int | None = None,
+    seed: int | None = 0,
+    *,
+    precision: float | None = None,
+    on_error: str = "raise",
+    records: str | os.PathLike[str] | None = None,
+    workers: int = 1,
+    ray: str | None = None,
+    domain: Domain = Domain.MATCH,
+    progress: bool = False,
+    **rules: Any,
+) -> MatchResult:
+    """Play each deal in every seat rotation, and give each agent's win rate with its interval.
+
+    Args:
+        name: The game.
+        agents: One for each seat. They set the player count.
+        games: How many to play, rounded up to whole deals. The default is 1,000.
+        seed: Fixes the deals, the seating and the agents' own seeds. `None` draws one.
+        precision: Instead of `games`: play until no interval is wider than twice this.
+        on_error: An agent that raises an error or plays an illegal action stops the match
+            with `AgentFailed` under `"raise"`, and loses that game under `"forfeit"`.
+        records: A folder in which to save every game as `game-000000.json` and so on.
+        workers: How many local processes share the games. The result does not depend on it.
+        ray: The address of a Ray cluster to play on instead.
+        domain: The purpose of the games. Two purposes share no deals, whatever their seeds.
+        progress: Whether to show a progress bar.
+        **rules: The game's options.
+    """
+    agents = list_agents(agents, "A match")
+    ruleset = make_ruleset(name, {"players": len(agents), **rules})
+    if ruleset.players != len(agents):
+        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
+    if precision is not None:
+        _check_precision(precision, games)
+    games = integer("games", DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
+    seed = resolve_seed(seed)
+    folder = None if records is None else _unused_folder(Path(records))
+    roster = Roster(ruleset, agents, on_error, keep_records=folder is not None)
+
+    with open_runner(workers, ray) as runner, progress_bar("games", 0, progress) as bar:
+        series = Series(roster, domain_seed(domain, seed), runner, bar, folder)
+        if precision is None:
+            deals = whole_deals(games, ruleset.players)
+            bar.resize(deals * ruleset.players)
+            series.play_up_to(deals)
+        else:
+            while (deals := deals_for_precision(series.deal_shares(), precision)) > series.deals:
+                bar.resize(deals * ruleset.players)
+                series.play_up_to(deals)
+    return MatchResult.of(ruleset, seed, roster.names, series.outcomes)
+
+
+class Series:
+    """The games of a match so far. The roster has one agent a seat."""
+
+    def __init__(
+        self, roster: Roster, seed: int, runner: Runner, bar: Bar, records: Path | None = None
+    ) -> None:
+        self._roster, self._seed, self._runner = roster, seed, runner
+        self._bar, self._records = bar, records
+        self._lineup = tuple(range(len(roster.names)))
+        self.outcomes = Outcomes.none(len(self._lineup))
+
+    @property
+    def deals(self) -> int:
+        return self.outcomes.games // len(self._lineup)
+
+    def deal_shares(self) -> Array:
+        """Each agent's mean share of the win, as (deals, agents)."""
+        return np.asarray(self.outcomes.by_agent(self.outcomes.shares()).mean(axis=1))
+
+    def play_up_to(self, deals: int) -> None:
+        jobs = self._roster.jobs(self._lineup, self._seed, range(self.deals, deals))
+        parts, number = [self.outcomes], self.outcomes.games
+        for outcomes, records in self._runner.map(self._roster, jobs):
+            if self._records is not None:
+                for offset, record in enumerate(records):
+                    write_atomically(self._records / f"game-{number + offset:06}.json", record)
+            parts.append(outcomes)
+            number += outcomes.games
+            self._bar.advance(outcomes.games)
+        self.outcomes = Outcomes.join(parts)
+
+
+def _check_precision(precision: Any, games: int | None) -> None:
+    if games is not None:
+        raise InvalidInput("Give games or precision, not both.")
+    if not isinstance(precision, Real) or not FINEST_PRECISION <= float(precision) < 0.5:
+        raise InvalidInput(
+            f"precision must be at least {FINEST_PRECISION} and below 0.5, not {precision!r}. "
+            "One percentage point is 0.01."
+        )
+
+
+def _unused_folder(folder: Path) -> Path:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise InvalidInput(f"{folder}: is not a folder.")
+    if any(folder.glob("game-*.json")):
+        raise InvalidInput(f"{folder}: holds records already. Choose another folder.")
+    return folder

@@ -1,0 +1,95 @@
+"""Playing whole games of `random` and `greedy` in one native call."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from planets_agents._evaluation.matches.lineup import Lineup
+from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.schedule import Schedule
+from planets_agents.bots import GreedyBot, RandomBot, greedy
+from planets_env import InvalidInput, Ruleset
+from planets_env.kit import (
+    NO_ACTION,
+    Array,
+    Engine,
+    copy,
+    derive,
+    hide_from,
+    kernel,
+    move,
+    random_legal,
+    refresh_legal,
+    world_for,
+)
+
+_AT_RANDOM = -1
+"""Stands in the place of greedy's skills."""
+
+
+def is_native(agent: Any, ruleset: Ruleset) -> bool:
+    """Whether the native loop can play this agent. A subclass may choose differently."""
+    try:
+        greedy.greedy_rule(ruleset.engine)
+    except InvalidInput:
+        return False
+    return type(agent) in (RandomBot, GreedyBot)
+
+
+def play_natively(lineup: Lineup, schedule: Schedule) -> Outcomes:
+    """Play the very games that a batch would."""
+    ruleset, outcomes = lineup.ruleset, Outcomes.blank(schedule.seated)
+    skills = np.array([getattr(agent, "skills", _AT_RANDOM) for agent in lineup.agents])
+    _kernel(ruleset.engine)(
+        ruleset.templates,
+        schedule.game_seeds,
+        skills[schedule.seated],
+        np.ascontiguousarray(schedule.agent_seeds),
+        np.zeros(schedule.seated.shape, np.int64),
+        np.zeros((2, ruleset.state_size), np.int8),
+        outcomes,
+    )
+    return outcomes
+
+
+@cache
+def _kernel(engine: Engine) -> Callable[..., None]:
+    state_type, choose = engine.state, greedy.greedy_rule(engine)
+    deal, apply, allow_actions = engine.rules.deal, engine.rules.apply, engine.rules.allow_actions
+    score, conceal = engine.rules.score, engine.rules.conceal
+
+    def play_games(
+        templates: Array,
+        game_seeds: Array,
+        skills: Array,
+        agent_seeds: Array,
+        decisions: Array,
+        scratch: Array,
+        outcomes: Outcomes,
+    ) -> None:
+        state, seen = state_type(scratch[0]), state_type(scratch[1])
+        for row in range(len(game_seeds)):
+            copy(scratch[0], templates[world_for(game_seeds[row], len(templates))])
+            state.seed = game_seeds[row]
+            deal(state)
+            refresh_legal(state, allow_actions)
+            while not state.done:
+                seat = state.to_act
+                if skills[row, seat] == _AT_RANDOM:
+                    seed = derive(agent_seeds[row, seat], decisions[row, seat])
+                    action = random_legal(state.legal, seed)
+                else:
+                    copy(scratch[1], scratch[0])
+                    hide_from(seen, seat, conceal)
+                    action = choose(seen, skills[row, seat])
+                decisions[row, seat] += 1
+                while action != NO_ACTION:
+                    action = move(state, action, apply, allow_actions)
+            for seat in range(state.players):
+                outcomes.scores[row, seat] = score(state, seat)
+            outcomes.winners[row], outcomes.starter[row] = state.winners, state.starter
+            outcomes.turns[row], outcomes.forfeiter[row] = state.turns, state.forfeiter
+
+    return kernel(play_games, engine.name)

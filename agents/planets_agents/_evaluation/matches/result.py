@@ -1,0 +1,94 @@
+"""The result of a match."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.statistics import estimate_rate, variance_removed
+from planets_agents._evaluation.matches.summary import Summary
+from planets_agents._evaluation.reports.provenance import describe_game, origin
+from planets_agents._evaluation.reports.table import Table, interval, percent
+from planets_env import Ruleset
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    """How one agent fared.
+
+    Attributes:
+        win_rate: Its mean share of the win over all games. Nobody wins a truncated one.
+        low, high: The 95% interval of that, taken over deals.
+        forfeits: Games that it lost by raising an error or by an illegal action.
+        variance_removed: The part of the win rate's variance that pairing took away, compared
+            with as many unrelated games. `None` if there are too few results to tell.
+    """
+
+    name: str
+    win_rate: float
+    low: float
+    high: float
+    mean_score: float
+    forfeits: int
+    variance_removed: float | None
+
+
+@dataclass(frozen=True)
+class MatchResult(Summary):
+    """Win rates in the order in which the agents were given. `outcomes` has every game."""
+
+    agents: tuple[AgentResult, ...]
+    outcomes: Outcomes = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, ruleset: Ruleset, seed: int, names: Sequence[str], outcomes: Outcomes) -> Self:
+        """Sum up the games of whole deals."""
+        shares = outcomes.by_agent(outcomes.shares())
+        scores = outcomes.by_agent(outcomes.scores)
+        forfeits = outcomes.by_agent(outcomes.forfeits())
+        agents = tuple(
+            AgentResult(
+                name,
+                *estimate_rate(shares[..., index].mean(axis=1)),
+                mean_score=float(scores[..., index].mean()),
+                forfeits=int(forfeits[..., index].sum()),
+                variance_removed=variance_removed(shares[..., index]),
+            )
+            for index, name in enumerate(names)
+        )
+        return cls(
+            ruleset=ruleset,
+            seed=seed,
+            games=outcomes.games,
+            deals=len(shares),
+            truncated=outcomes.truncated,
+            mean_turns=float(np.mean(outcomes.turns)),
+            agents=agents,
+            turn_order=tuple(map(estimate_rate, outcomes.turn_order_shares().T)),
+            outcomes=outcomes,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `planets match --json` prints."""
+        return self._as_dict("match", [asdict(agent) for agent in self.agents])
+
+    def figures(self) -> list[dict[str, Any]]:
+        shared = {"games": self.games, "truncated": self.truncated}
+        return [asdict(agent) | shared | origin(self.ruleset, self.seed) for agent in self.agents]
+
+    def tables(self) -> list[Table]:
+        columns = ["Agent", "Win rate", "95% interval", "Mean score"]
+        rows = [
+            [a.name, percent(a.win_rate), interval(a.low, a.high), f"{a.mean_score:.2f}"]
+            for a in self.agents
+        ]
+        table = Table(describe_game(self.ruleset), columns, rows)
+        return [table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])]
+
+    def notes(self) -> list[str]:
+        notes = super().notes()
+        if (removed := self.agents[0].variance_removed) is not None:
+            notes.append(f"Pairing removed {removed:z.0%} of the first agent's variance.")
+        return notes

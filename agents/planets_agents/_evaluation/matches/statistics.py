@@ -1,0 +1,69 @@
+"""Intervals for win rates. The deal is the unit, because its rotations share their luck."""
+
+from math import ceil, sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from planets_env.kit import Array
+
+CONFIDENCE = 0.95
+Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+
+
+class Estimate(NamedTuple):
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def named(self, key: str) -> dict[str, float]:
+        """As JSON data, with the value under a key of its own."""
+        return {key: self.value, "low": self.low, "high": self.high}
+
+
+def estimate_rate(deals: Array) -> Estimate:
+    """The mean of one share a deal, each from 0 to 1.
+
+    This is Agresti and Coull's interval, carried over from wins and losses to shares: about two
+    prior deals of 0 and two of 1 join the real ones. So it has a width when all deals agree.
+    """
+    center, spread = _padded(deals)
+    margin = Z * spread / sqrt(len(deals) + Z**2)
+    value = float(np.mean(deals))
+    return Estimate(
+        value, min(value, max(0.0, center - margin)), max(value, min(1.0, center + margin))
+    )
+
+
+def deals_for_precision(shares: Array, precision: float) -> int:
+    """How many deals to have played before looking again, given (deals, agents) shares so far.
+
+    Once each interval is at most twice `precision` wide, that is no more than have been played.
+    """
+    if len(shares) == 0:
+        return ceil(Z**2 / (2 * precision))  # What it takes even if all deals agree.
+    spread = max(_padded(deals)[1] for deals in shares.T)
+    needed = ceil((Z * spread / precision) ** 2 - Z**2)
+    if needed <= len(shares):
+        return len(shares)
+    # An early guess may be far too high, and tiny steps would leave the workers idle.
+    return min(max(needed, ceil(1.02 * len(shares))), 4 * len(shares))
+
+
+def variance_removed(shares: Array) -> float | None:
+    """How much less a win rate varies than over unrelated games, from (deals, rotations) shares."""
+    unpaired = float(np.var(shares)) / shares.shape[1]
+    if len(shares) < 2 or unpaired < 1e-12:
+        return None
+    return float(1 - np.var(shares.mean(axis=1)) / unpaired)
+
+
+def _padded(deals: Array) -> tuple[float, float]:
+    """The mean and the standard deviation, the prior deals included."""
+    count = len(deals) + Z**2
+    mean = (float(np.sum(deals)) + Z**2 / 2) / count
+    mean_square = (float(np.sum(np.square(deals))) + Z**2 / 2) / count
+    return mean, sqrt(mean_square - mean**2)

@@ -1,0 +1,54 @@
+"""What the results of matches and of tournaments have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from planets_agents._evaluation.matches.statistics import Estimate
+from planets_agents._evaluation.reports.provenance import small_print, versions
+from planets_agents._evaluation.reports.table import Report
+from planets_env import Ruleset
+
+
+@dataclass(frozen=True)
+class Summary(Report):
+    """Some games under one ruleset.
+
+    Attributes:
+        deals: How many different deals the games had.
+        truncated: How many games ran out of rounds. Nobody wins those.
+        turn_order: The win rate of whoever moved first, second and so on.
+    """
+
+    ruleset: Ruleset
+    seed: int
+    games: int
+    deals: int
+    truncated: int
+    mean_turns: float
+    turn_order: tuple[Estimate, ...]
+
+    def _as_dict(self, kind: str, agents: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        return {
+            "games": self.games,
+            "truncated": self.truncated,
+            "mean_turns": self.mean_turns,
+            "agents": list(agents),
+            "deals": self.deals,
+            "turn_order": [place.named("win_rate") for place in self.turn_order],
+            "game": self.ruleset.id,
+            "rules": self.ruleset.rules,
+            "seed": self.seed,
+            "versions": versions(),
+            "format": f"planets-{kind}",
+            "version": 1,
+        }
+
+    def notes(self) -> list[str]:
+        return [
+            f"Games: {self.games:,}. Deals: {self.deals:,}. Truncated: {self.truncated:,}. "
+            f"Mean turns: {self.mean_turns:.1f}. Seed: {self.seed}."
+        ]
+
+    def small_print(self) -> list[str]:
+        return small_print(self.ruleset)

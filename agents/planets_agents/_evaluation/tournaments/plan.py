@@ -1,0 +1,56 @@
+"""All that fixes a tournament's games."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations, combinations_with_replacement
+from math import comb
+from typing import Any
+
+from planets_env._util.checks import Model, Whole
+
+
+class Plan(Model):
+    """Two runs with equal plans play the same games, so one may finish what the other began."""
+
+    game: str
+    players: Whole
+    rules: dict[str, Any]
+    """Those that differ from the defaults."""
+    seed: Whole
+    deals: Whole
+    """For each lineup. All lineups play the same ones."""
+    on_error: str
+    agents: tuple[str, ...]
+    identities: tuple[str | None, ...]
+    """Each agent's version, or the hash of its weights or code."""
+
+    @cached_property
+    def lineups(self) -> list[tuple[int, ...]]:
+        """Every choice of different agents or, if they are too few, every way to seat them all."""
+        everybody = range(len(self.agents))
+        if (spare_seats := self.players - len(everybody)) <= 0:
+            return list(combinations(everybody, self.players))
+        doubles = combinations_with_replacement(everybody, spare_seats)
+        return [tuple(sorted([*everybody, *extra])) for extra in doubles]
+
+    @property
+    def games_a_lineup(self) -> int:
+        return self.deals * self.players
+
+    @property
+    def games(self) -> int:
+        """Counted without listing the lineups, of which there may be too many."""
+        count, seats = len(self.agents), self.players
+        return self.games_a_lineup * (comb(count, seats) or comb(seats - 1, count - 1))
+
+
+def distinct(names: Sequence[str]) -> tuple[str, ...]:
+    """Number the names that repeat: `greedy`, `greedy (2)`."""
+    labels: list[str] = []
+    for name in names:
+        label, number = name, 1
+        while label in labels or (number > 1 and label in names):
+            number += 1
+            label = f"{name} ({number})"
+        labels.append(label)
+    return tuple(labels)

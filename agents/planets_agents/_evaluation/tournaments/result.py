@@ -1,0 +1,167 @@
+"""The result of a tournament."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.statistics import Estimate, estimate_rate
+from planets_agents._evaluation.matches.summary import Summary
+from planets_agents._evaluation.reports.provenance import describe_game, origin
+from planets_agents._evaluation.reports.table import Table, interval, percent
+from planets_agents._evaluation.tournaments.plan import Plan
+from planets_agents._evaluation.tournaments.ratings import rate
+from planets_agents._evaluation.tournaments.tally import Tally
+from planets_env import Ruleset
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """How one agent fared.
+
+    Attributes:
+        identity: Its version, or the hash of its weights or code.
+        rating: On the Elo scale, where 400 points more mean odds of ten to one. The mean is 0.
+        win_rate: Its mean share of the win, for each seat that it held.
+        against: The same in the games in which another agent, by name, was at the table.
+        games_against: How many games those were.
+    """
+
+    name: str
+    identity: str | None
+    rating: Estimate
+    win_rate: Estimate
+    mean_score: float
+    games: int
+    forfeits: int
+    against: Mapping[str, Estimate]
+    games_against: Mapping[str, int]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "identity": self.identity,
+            "rating": self.rating.value,
+            "rating_low": self.rating.low,
+            "rating_high": self.rating.high,
+            **self.win_rate.named("win_rate"),
+            "mean_score": self.mean_score,
+            "games": self.games,
+            "forfeits": self.forfeits,
+            "against": [
+                {"name": rival, **rate.named("win_rate"), "games": self.games_against[rival]}
+                for rival, rate in self.against.items()
+            ],
+        }
+
+
+@dataclass(frozen=True)
+class TournamentResult(Summary):
+    """The agents from the highest rating down."""
+
+    agents: tuple[Entrant, ...]
+    folder: Path | None = field(compare=False)
+    """Where it was saved."""
+
+    @classmethod
+    def of(cls, ruleset: Ruleset, plan: Plan, outcomes: Outcomes, folder: Path | None) -> Self:
+        """Sum up all the games of a plan."""
+        tally, names = Tally(plan, outcomes), plan.agents
+        ratings = rate(tally.wins, plan.seed)
+        ranking = sorted(range(len(names)), key=lambda agent: -round(ratings[agent].value, 3))
+        agents = tuple(
+            Entrant(
+                name=names[agent],
+                identity=plan.identities[agent],
+                rating=ratings[agent],
+                win_rate=tally.win_rate(agent, agent),
+                mean_score=tally.mean_score(agent),
+                games=int(tally.met[agent, agent]),
+                forfeits=int(tally.forfeits[agent]),
+                against={names[r]: tally.win_rate(agent, r) for r in ranking if r != agent},
+                games_against={names[r]: int(tally.met[agent, r]) for r in ranking if r != agent},
+            )
+            for agent in ranking
+        )
+        return cls(
+            ruleset=ruleset,
+            seed=plan.seed,
+            games=outcomes.games,
+            deals=plan.deals,
+            truncated=outcomes.truncated,
+            mean_turns=float(np.mean(outcomes.turns)),
+            agents=agents,
+            turn_order=tuple(map(estimate_rate, tally.turn_order.T)),
+            folder=folder,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `planets tournament --json` prints."""
+        return self._as_dict("tournament", [agent.to_dict() for agent in self.agents])
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw the ratings and the cross table into a `.png`, `.svg` or `.pdf` file."""
+        from planets_agents._evaluation.tournaments.plot import save_plot
+
+        save_plot(self, path)
+
+    def figures(self) -> list[dict[str, Any]]:
+        """One row for each rating, win rate, cell of the cross table and place in the order."""
+        rows: list[tuple[str, str, str, Estimate, int]] = []
+        for a in self.agents:
+            rows.append(("rating", a.name, "", a.rating, a.games))
+            rows.append(("win_rate", a.name, "", a.win_rate, a.games))
+            for rival, win_rate in a.against.items():
+                rows.append(("against", a.name, rival, win_rate, a.games_against[rival]))
+        for place, win_rate in enumerate(self.turn_order, 1):
+            rows.append((f"turn_order_{place}", "", "", win_rate, self.games))
+        shared = {"truncated_in_all": self.truncated, **origin(self.ruleset, self.seed)}
+        return [
+            {"measure": measure, "agent": agent, "rival": rival, **value.named("value")}
+            | {"games": games, **shared}
+            for measure, agent, rival, value, games in rows
+        ]
+
+    def tables(self) -> list[Table]:
+        places = [
+            [str(place), percent(value), interval(low, high)]
+            for place, (value, low, high) in enumerate(self.turn_order, 1)
+        ]
+        turn_order = Table("By turn order", ["Place", "Win rate", "95% interval"], places)
+        return [self._ratings(), self._cross_table(), turn_order]
+
+    def _ratings(self) -> Table:
+        columns = ["#", "Agent", "Rating", "95% interval", "Win rate", "Games"]
+        rows = [
+            [
+                str(rank),
+                agent.name,
+                f"{agent.rating.value:z.0f}",
+                f"{agent.rating.low:z.0f} to {agent.rating.high:z.0f}",
+                percent(agent.win_rate.value),
+                f"{agent.games:,}",
+            ]
+            for rank, agent in enumerate(self.agents, 1)
+        ]
+        table = Table(describe_game(self.ruleset), columns, rows, labels=2)
+        return table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
+
+    def _cross_table(self) -> Table:
+        rows = [
+            [
+                str(rank),
+                row.name,
+                *("" if c is row else percent(row.against[c.name].value) for c in self.agents),
+            ]
+            for rank, row in enumerate(self.agents, 1)
+        ]
+        columns = ["#", "Agent", *(f"vs {row[0]}" for row in rows)]
+        return Table("Win rate against each rival", columns, rows, labels=2)
+
+    def small_print(self) -> list[str]:
+        agents = "; ".join(f"{a.name} is {a.identity}" for a in self.agents if a.identity)
+        return [*([f"Agents: {agents}."] if agents else []), *super().small_print()]

@@ -1,0 +1,108 @@
+"""Playing a tournament."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from planets_agents._evaluation.matches.match import DEFAULT_GAMES
+from planets_agents._evaluation.matches.roster import Roster, list_agents
+from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_deals
+from planets_agents._evaluation.matches.sources import identity
+from planets_agents._evaluation.reports.provenance import changed_rules, fingerprint
+from planets_agents._evaluation.reports.table import SUFFIXES
+from planets_agents._evaluation.tournaments.ledger import FILE_NAME, Ledger
+from planets_agents._evaluation.tournaments.plan import Plan, distinct
+from planets_agents._evaluation.tournaments.result import TournamentResult
+from planets_agents._progress import progress_bar
+from planets_agents.jobs import open_runner
+from planets_env import AgentSource, InvalidInput
+from planets_env._players.finding import agent_name
+from planets_env._util.checks import integer
+from planets_env.core.ruleset import make_ruleset
+from planets_env.kit import Domain, domain_seed, resolve_seed
+
+_REPORTS = [f"tournament{suffix}" for suffix in SUFFIXES]
+_PLOTS = ["tournament.png", "tournament.pdf"]
+
+
+def tournament(
+    name: str,
+    agents: Sequence[AgentSource],
+    games: int = DEFAULT_GAMES,
+    seed: int | None = 0,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    on_error: str = "raise",
+    workers: int = 1,
+    ray: str | None = None,
+    progress: bool = False,
+    **rules: Any,
+) -> TournamentResult:
+    """Play a match for every lineup of the agents, and rate them. Their order does not matter.
+
+    Args:
+        name: The game.
+        agents: Two or more.
+        games: For each lineup, rounded up to whole deals.
+        out: A folder for the games as they finish, and then for the tables and the plot. If it
+            holds a part of this tournament, that is not played again. `{id}` in its name stands
+            for a hash of all that fixes the games.
+        **rules: The game's options. With `players=4`, every four agents meet.
+
+    The other arguments are those of `match`.
+    """
+    agents = sorted(list_agents(agents, "A tournament"), key=agent_name)
+    ruleset = make_ruleset(name, rules)
+    roster = Roster(ruleset, agents, on_error)
+    plan = Plan(
+        game=ruleset.id,
+        players=ruleset.players,
+        rules=changed_rules(ruleset),
+        seed=resolve_seed(seed),
+        deals=whole_deals(integer("games", games, 1), ruleset.players),
+        on_error=on_error,
+        agents=distinct(roster.names),
+        identities=tuple(map(identity, agents)),
+    )
+    if plan.games > MAX_GAMES:
+        raise InvalidInput(f"That makes {plan.games:,} games in all. The most is {MAX_GAMES:,}.")
+    folder = None if out is None else _folder_for(plan, out)
+
+    with open_runner(workers, ray) as runner, progress_bar("games", plan.games, progress) as bar:
+        ledger = Ledger(plan, folder)
+        played = ledger.outcomes().games
+        bar.advance(played)
+        try:
+            for outcomes, _ in runner.map(roster, _remaining_jobs(plan, roster, played)):
+                ledger.add(outcomes)
+                bar.advance(outcomes.games)
+        finally:
+            ledger.save()
+
+    result = TournamentResult.of(ruleset, plan, ledger.outcomes(), folder)
+    if folder is not None:
+        for file in _REPORTS:
+            result.save(folder / file)
+        for file in _PLOTS:
+            result.plot(folder / file)
+    return result
+
+
+def _remaining_jobs(plan: Plan, roster: Roster, played: int) -> Iterator[Deals]:
+    finished, games = divmod(played, plan.games_a_lineup)
+    first, seed = games // plan.players, domain_seed(Domain.MATCH, plan.seed)
+    for lineup in plan.lineups[finished:]:
+        yield from roster.jobs(lineup, seed, range(first, plan.deals))
+        first = 0
+
+
+def _folder_for(plan: Plan, out: str | os.PathLike[str]) -> Path:
+    plan_id = fingerprint(json.dumps(plan.model_dump()).encode())[-8:]
+    folder = Path(os.fspath(out).replace("{id}", plan_id))
+    if not os.path.lexists(folder / FILE_NAME):
+        for file in [*_REPORTS, *_PLOTS]:
+            if os.path.lexists(folder / file):
+                raise InvalidInput(f"{folder / file}: would be overwritten. Choose another folder.")
+    return folder

@@ -1,0 +1,15 @@
+"""What agents know of Mission Planets."""
+
+from pathlib import Path
+
+from planets_agents._games.knowledge import Knowledge
+from planets_agents._games.mission_planets import components, features
+from planets_agents._games.mission_planets.greedy import choice
+
+KNOWLEDGE = Knowledge(
+    greedy=choice.choose,
+    features=features,
+    components=components,
+    playouts={"mission_planets": 600},
+    folder=Path(__file__).parent,
+)

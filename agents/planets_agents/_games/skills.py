@@ -1,0 +1,13 @@
+"""The skills of `greedy` that can be switched off, to measure what each is worth."""
+
+from planets_env.kit import Code
+
+
+class Skill(Code):
+    POWERS = 0
+    BRIDGES = 1
+    SPACE_CARDS = 2
+    TRADE = 3
+
+
+ALL_SKILLS = 2 ** len(Skill) - 1

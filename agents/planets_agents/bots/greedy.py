@@ -1,0 +1,73 @@
+"""The `greedy` bot, the yardstick for all others.
+
+Its choices are frozen as `greedy-v0`: published results depend on them. Improve it under a new
+version only.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from planets_agents._games import knowledge_of
+from planets_agents._games.skills import Skill
+from planets_agents.seeded import CompiledAgent
+from planets_env import InvalidInput, Ruleset, Views
+from planets_env.kit import Array, Engine, kernel
+
+
+class GreedyBot(CompiledAgent):
+    """Takes what looks best now, as an attentive person would. It draws no random numbers.
+
+    Args:
+        powers: Use treasures' powers, Bangs included (Space Pirates).
+        bridges: Cross rope bridges (advanced Space Pirates).
+        space_cards: Play space cards, fuel included (Mission Planets).
+        trade: Make and accept offers (Mission Planets).
+    """
+
+    name = "greedy"
+
+    def __init__(
+        self,
+        powers: bool = True,
+        bridges: bool = True,
+        space_cards: bool = True,
+        trade: bool = True,
+    ) -> None:
+        self.skills = 0
+        for skill, enabled in zip(Skill, (powers, bridges, space_cards, trade), strict=True):
+            if not isinstance(enabled, bool):
+                raise InvalidInput(f"greedy: {skill.label} is true or false, not {enabled!r}.")
+            self.skills |= enabled << skill
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Refuse a game that it has no rule for."""
+        greedy_rule(ruleset.engine)
+
+    def act_views(self, views: Views, seeds: Array) -> Array:
+        actions = np.empty(len(views), np.int64)
+        _kernel(views.ruleset.engine)(views.states, self.skills, actions)
+        return actions
+
+
+def greedy_rule(engine: Engine) -> Callable[[Any, int], int]:
+    """The bot's choice as a compiled rule of a state and a set of skills."""
+    if (choose := knowledge_of(engine).greedy) is None:
+        raise InvalidInput(
+            f"greedy cannot play {engine.name}, which brings no heuristic. "
+            "Use random, search or an agent of your own."
+        )
+    return choose
+
+
+@cache
+def _kernel(engine: Engine) -> Callable[[Array, int, Array], None]:
+    state_type, choose = engine.state, greedy_rule(engine)
+
+    def choose_greedily(states: Array, skills: int, actions: Array) -> None:
+        for row in range(len(states)):
+            actions[row] = choose(state_type(states[row]), skills)
+
+    return kernel(choose_greedily, engine.name)

@@ -1,1 +1,0 @@
-"""The benchmark: one fixed exam, so that results can be compared between papers."""

@@ -1,0 +1,1 @@
+"""Finding agents, and the one place that asks them."""

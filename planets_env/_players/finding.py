@@ -1,0 +1,175 @@
+"""What an agent is, and how a name or a path becomes one."""
+
+import inspect
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from functools import cache, partial
+from importlib.metadata import EntryPoint, entry_points
+from pkgutil import resolve_name
+from typing import Any, Protocol, TypeAlias
+
+from planets_env._util.errors import InvalidInput, unknown
+from planets_env.core.registry import versioned
+from planets_env.core.ruleset import Ruleset
+from planets_env.core.view import View
+
+
+class Agent(Protocol):
+    """Plays one seat. Only `act` is required. These are used where they exist:
+
+    - `bind(ruleset)`: once, before anything else. Raise `InvalidInput` to refuse the game.
+    - `reset(seat, seed)`: before each game. The seed is the agent's own.
+    - `act_batch(observations, masks, seeds)`: many decisions at once, from `int8` rows.
+    - `act_views(views, seeds)`: the same from `Views`, for compiled agents.
+
+    An agent that acts in batches serves many games and seats at once, so it must keep nothing
+    from one call to the next, and must draw each row's randomness from that row's seed. Those
+    are uniform 63-bit numbers.
+    """
+
+    def act(self, view: View) -> int:
+        """Choose one of `view.legal_actions()`."""
+        ...
+
+
+AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[[], Agent]
+"""A name such as `greedy`, a policy file or run folder, `module:Class`, a class, or an instance.
+
+Text may end in settings, as in `search:simulations=500` or `runs/a:deterministic=true`.
+"""
+
+_SETTINGS = re.compile(r":(\w+=.*)$")
+
+
+class AgentMaker:
+    """Makes one agent a seat from a source. An instance serves first itself, then as copies."""
+
+    def __init__(self, source: AgentSource, ruleset: Ruleset) -> None:
+        self.name = agent_name(source)
+        self._ruleset = ruleset
+        self._spare: Any = None
+        self._create: Callable[[], Any]
+        if isinstance(source, str | os.PathLike):
+            self._create = _creator(os.fspath(source), is_path=not isinstance(source, str))
+        elif hasattr(source, "act") and not isinstance(source, type):
+            self._create, self._spare = partial(_copy, source), source
+        elif callable(source):
+            _check_settings(self.name, source, {})
+            self._create = source
+        else:
+            raise InvalidInput(f"{source!r} is not an agent: it has no `act` method.")
+
+    def __call__(self) -> Any:
+        agent, self._spare = self._create() if self._spare is None else self._spare, None
+        if not callable(getattr(agent, "act", None)):
+            raise InvalidInput(f"{self.name} is not an agent: it has no `act` method.")
+        if hasattr(agent, "bind"):
+            agent.bind(self._ruleset)
+        return agent
+
+
+def agent_name(source: AgentSource) -> str:
+    """What tables and errors call an agent."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    return str(getattr(source, "name", None) or getattr(source, "__name__", type(source).__name__))
+
+
+def agent_names() -> list[str]:
+    """The installed agents. Any package can add to the entry-point group `planets_env.agents`."""
+    return sorted(name.removesuffix("-v0") for name in _installed("planets_env.agents"))
+
+
+def installed_id(name: str) -> str | None:
+    """The installed agent that a name means. Its case and spaces matter only if a file has it."""
+    is_file = os.path.lexists(os.path.expanduser(name))  # noqa: PTH111
+    ids = map(versioned, [name] if is_file else [name, name.strip().lower()])
+    return next((each for each in ids if each in _installed("planets_env.agents")), None)
+
+
+def split_settings(text: str) -> tuple[str, dict[str, Any]]:
+    """Part `name:key=value,key=value` into the name and its settings."""
+    if os.path.lexists(text) or not (found := _SETTINGS.search(text)):
+        return text, {}
+    return text[: found.start()], parse_settings(re.split(r"[,:](?=\w+=)", found[1]))
+
+
+def parse_settings(pairs: Iterable[str]) -> dict[str, Any]:
+    """Read `key=value` pairs. A value is a number, `true`, `false` or other JSON, or else text."""
+    settings: dict[str, Any] = {}
+    for pair in pairs:
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals or not key:
+            raise InvalidInput(f"Expected key=value, not {pair!r}.")
+        if key in settings:
+            raise InvalidInput(f"{key!r} is set twice.")
+        try:
+            settings[key] = json.loads(value.lower() if value.isalpha() else value)
+        except (ValueError, RecursionError):
+            settings[key] = value
+    return settings
+
+
+@cache
+def _installed(group: str) -> dict[str, EntryPoint]:
+    return {versioned(entry.name): entry for entry in entry_points(group=group)}
+
+
+def _copy(agent: Any) -> Any:
+    try:
+        return deepcopy(agent)
+    except (TypeError, RuntimeError) as error:
+        raise InvalidInput(
+            f"The agent {agent_name(agent)} cannot be copied for another seat: {error}. "
+            "Pass its class, or a function that makes one."
+        ) from error
+
+
+def _creator(text: str, is_path: bool) -> Callable[[], Any]:
+    name, settings = split_settings(text)
+    path = os.path.expanduser(name)  # noqa: PTH111 - Path would turn "" into ".".
+    create: Callable[..., Any]
+    if not is_path and (agent_id := installed_id(name)):
+        create = _installed("planets_env.agents")[agent_id].load()
+    elif os.path.lexists(path):
+        create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), path)
+    elif is_path:
+        raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
+    elif re.fullmatch(r"[\w.]+:[\w.]+", name):
+        create = _import(name)
+    else:
+        other_forms = "An agent can also be a policy file, a run folder or module:Class."
+        raise InvalidInput(f"{unknown('agent', name, agent_names())} {other_forms}")
+    _check_settings(name, create, settings)
+    return partial(create, **settings)
+
+
+def _import(name: str) -> Any:
+    # A console script, unlike `python`, does not look in the working folder by itself.
+    if "" not in sys.path:
+        sys.path.append("")
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise InvalidInput(f"Cannot import the agent {name!r}: {error}.") from error
+
+
+def _check_settings(name: str, create: Callable[..., Any], settings: dict[str, Any]) -> None:
+    try:
+        signature = inspect.signature(create)
+    except (TypeError, ValueError):
+        if not callable(create):
+            raise InvalidInput(f"{name} is not an agent's class.") from None
+        return  # A class written in C may not tell what it takes.
+    try:
+        signature.bind(**settings)
+    except TypeError as error:
+        strange = [key for key in settings if key not in signature.parameters]
+        cause = f"it cannot be made without arguments: {error}."
+        if strange:
+            cause = unknown("setting", strange[0], signature.parameters)
+        raise InvalidInput(f"Agent {name!r}: {cause}") from None

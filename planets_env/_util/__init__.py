@@ -1,0 +1,1 @@
+"""Errors, checks, files and threads. Nothing here knows of games."""

@@ -1,0 +1,122 @@
+"""Checks on what callers pass in. Compiled code trusts its input, so everything comes by here."""
+
+import operator
+import unicodedata
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
+
+from planets_env._util.arrays import Array
+from planets_env._util.errors import InvalidInput, unknown
+
+AnyModel = TypeVar("AnyModel", bound=BaseModel)
+MAX_NAME_LENGTH = 40
+
+
+def as_integer(value: Any) -> int | None:
+    """A Python or NumPy integer as an `int`; anything else, `True` and `2.0` too, as `None`."""
+    if isinstance(value, bool | np.bool_):
+        return None
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
+
+
+def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
+    """Return `value` as an `int` if it is a whole number within the bounds."""
+    number = as_integer(value)
+    if number is None or number < low or (high is not None and number > high):
+        span = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise InvalidInput(f"{name} must be a whole number {span}, not {value!r}.")
+    return number
+
+
+def as_array(name: str, values: Any, error: type[Exception] = InvalidInput) -> Array:
+    """Return `values` as an array, unless their rows are uneven or they are no array at all."""
+    try:
+        return np.asarray(values)
+    except (ValueError, TypeError) as cause:
+        raise error(f"{name} cannot be read as an array: {cause}") from None
+
+
+def integers(name: str, values: Any, length: int, error: type[Exception] = InvalidInput) -> Array:
+    """Return `values` as a new `int64` array if they are `length` whole numbers in a row."""
+    array = as_array(name, values, error)
+    if array.shape != (length,):
+        raise error(f"{name} must have the shape ({length},), not {array.shape}.")
+    if array.dtype.kind not in "iu" and length:
+        raise error(f"{name} must be whole numbers, not {array.dtype}.")
+    return array.astype(np.int64)
+
+
+def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
+    """Return `value` if it is one of the choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidInput(unknown(name, value, choices))
+    return value
+
+
+def _whole(value: Any) -> int:
+    number = as_integer(value)
+    if number is None:
+        raise ValueError(f"must be a whole number, not {value!r}")
+    return number
+
+
+def _name(text: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(text.split()).lower())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable() or name.startswith("#"):
+        raise ValueError(
+            f"a name has 1 to {MAX_NAME_LENGTH} printable characters and does not start with '#', "
+            f"unlike {text!r:.60}"
+        )
+    return name
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Name = Annotated[str, AfterValidator(_name)]
+"""A user's name for a component. Its case, stray spaces and form of accents do not matter."""
+
+
+class Model(BaseModel):
+    """Base of options and files: immutable, and refusing unknown keys with a suggestion."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return data
+
+
+def validated(model: type[AnyModel], data: Any, subject: str = "") -> AnyModel:
+    """Build a model, or raise one error that names the subject, each bad field and the cause."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problems = "; ".join(_describe(problem) for problem in error.errors()[:5])
+        raise InvalidInput(f"{subject}: {problems}" if subject else problems) from None
+
+
+def _describe(problem: Any) -> str:
+    where = ".".join(str(step) for step in problem["loc"])
+    if problem["type"] == "value_error":
+        cause = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        cause = "is missing"
+    else:
+        cause = f"{problem['msg']}, not {problem['input']!r:.60}"
+    return f"{where}: {cause}" if where else cause

@@ -1,0 +1,113 @@
+"""Boards, universes and configs as people type them: case, spaces and accents' forms may vary."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
+
+from planets_env._util.checks import Model, Name, as_integer, integer, validated
+from planets_env._util.errors import InvalidInput, unknown
+from planets_env._util.files import read_document
+
+VERSION = 1
+"""Of the formats that people type. A file without a `version` key is of version 1, for good."""
+
+
+def _number_as_text(value: Any) -> Any:
+    number = as_integer(value)
+    return value if number is None else str(number)
+
+
+def as_keyword(value: Any) -> Any:
+    """Text in the spelling of our own names. Anything else is passed on as it is."""
+    return re.sub(r"[\s_-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+Label = Annotated[Name, BeforeValidator(_number_as_text)]
+"""A name of the user's choosing, which may be a number, as on many printed boards."""
+Keyword = Annotated[Name, AfterValidator(as_keyword)]
+"""One of the game's own names, so that `New Earth` is `new_earth`."""
+
+
+def distinct_keys(key_type: Any) -> BeforeValidator:
+    """Refuse two keys of a table that read as one name, where one would silently be dropped."""
+    keys = TypeAdapter(dict[key_type, Any])
+
+    def check(table: Any) -> Any:
+        if isinstance(table, Mapping) and len(keys.validate_python(table)) < len(table):
+            _rekeyed(table, lambda key: next(iter(keys.validate_python({key: None}))))
+        return table
+
+    return BeforeValidator(check)
+
+
+def tidy_keys(data: Any) -> Any:
+    """A table with its keys spelled as fields are. Anything else is passed on as it is."""
+    return _rekeyed(data, as_keyword) if isinstance(data, Mapping) else data
+
+
+def _rekeyed(table: Mapping[Any, Any], respell: Callable[[Any], Any]) -> dict[Any, Any]:
+    spellings: dict[Any, Any] = {}
+    for key in table:
+        if (first := spellings.setdefault(respell(key), key)) != key:
+            raise InvalidInput(f"{first!r} and {key!r} are the same name")
+    return {tidy: table[key] for tidy, key in spellings.items()}
+
+
+def unversioned(data: Any) -> Any:
+    """A whole document with tidy keys, and without its optional `version`."""
+    if isinstance(table := tidy_keys(data), dict):
+        version = integer("version", table.pop("version", VERSION), 1)
+        if version > VERSION:
+            raise InvalidInput(
+                f"version: {version} is newer than this release. Upgrade planets-env."
+            )
+    return table
+
+
+def read_user_file(path: str | os.PathLike[str]) -> Any:
+    """Read a board, a universe or a config, as `unversioned` gives it."""
+    data = read_document(path)
+    try:
+        return unversioned(data)
+    except InvalidInput as error:
+        raise InvalidInput(f"{path}: {error}") from None
+
+
+class Components(Model):
+    """Base of boards, universes, configs and their parts."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: Any) -> Any:
+        return tidy_keys(data)
+
+
+def components_field() -> Any:
+    """The option that names a game's board or universe."""
+    return Field("default", description="A preset's name, a TOML or JSON file, or a dict.")
+
+
+def components_loader(model_for: Callable[[Any], type[Model]], presets: Path) -> BeforeValidator:
+    """Reads such an option. `model_for` says which model a file's or a dict's data is meant as."""
+
+    def load(source: Any) -> Model:
+        if not isinstance(source, str | os.PathLike):
+            return model_for(source).model_validate(unversioned(source))
+        data = read_user_file(_find(source, presets))
+        return validated(model_for(data), data, str(source))
+
+    return BeforeValidator(load)
+
+
+def _find(source: str | os.PathLike[str], presets: Path) -> str | os.PathLike[str]:
+    """A bare word is a preset's name, or else a file's."""
+    if not isinstance(source, str) or not re.fullmatch(r"\w*", word := source.strip().lower()):
+        return source
+    named = {preset.stem: preset for preset in sorted(presets.glob("*.toml"))}
+    if word not in named and not os.path.lexists(source):
+        raise InvalidInput(f"{unknown('preset', source, named)} No file has that name either.")
+    return named.get(word, source)

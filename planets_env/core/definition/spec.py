@@ -1,0 +1,70 @@
+"""What a game supplies to the core."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from planets_env.core.definition.events import EventForms
+from planets_env.core.definition.integrity import check_turn
+from planets_env.core.definition.options import BaseOptions
+from planets_env.core.engine.batch_kernels import BatchKernels, build_batch_kernels
+from planets_env.core.engine.dice import DIE_FACES
+from planets_env.core.engine.game_kernels import GameKernels, build_game_kernels
+from planets_env.core.engine.rules import Rules
+from planets_env.core.engine.state import BaseState
+from planets_env.core.engine.structs import Features
+
+
+class NoFeatures(Features):
+    """For a game that has no map, or hides nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """A state, the rules that run on it, and the features they write. Modes of a game share one."""
+
+    name: str
+    state: type[BaseState]
+    rules: Rules
+    action_count: int
+    observation: type[Features]
+    graph: type[Features] = NoFeatures
+    """Follows the observation under `observe_graph=True`."""
+    secrets: type[Features] = NoFeatures
+    """Follows the observation in `state()`."""
+    heuristic: Callable[[Any], int] | None = None
+    """A rule that picks a good legal action from what the seat to act knows, and changes nothing.
+
+    `greedy` plays it, and `search` uses it for its playouts.
+    """
+
+    @cached_property
+    def game_kernels(self) -> GameKernels:
+        return build_game_kernels(self.name, self.state, self.rules, self.action_count)
+
+    @cached_property
+    def batch_kernels(self) -> BatchKernels:
+        return build_batch_kernels(self.name, self.state, self.rules, self.action_count)
+
+
+@dataclass(frozen=True, eq=False)
+class GameSpec:
+    """One playable game. Its functions take the game's own kinds of options and state."""
+
+    engine: Engine
+    options: type[BaseOptions] = BaseOptions
+    view: type[Any] | None = None
+    """A subclass of `View` with named facts, words of its own or a picture."""
+    position: type[Any] | None = None
+    """A subclass of `BasePosition`, for `Game.from_position`."""
+    worlds: Callable[[Any], Sequence[Any]] = lambda options: [None]
+    """The sets of components that the options allow. Each game is dealt on one of them."""
+    prepare: Callable[[Any, Any, Any], None] = lambda state, options, world: None
+    """Write the options and one world into a blank state, which becomes a template."""
+    action_names: Callable[[Any], tuple[str, ...]] = lambda world: ()
+    """Name the action ids, given a world. All worlds of one ruleset must give the same names."""
+    event_forms: Callable[[Any], EventForms] = lambda world: {}
+    """Say how to decode events, given a world."""
+    restore: Callable[[Any], None] = lambda state: check_turn(state, DIE_FACES)
+    """Check a state from outside with `require`, and rebuild the fields that are not saved."""

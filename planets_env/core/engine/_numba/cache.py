@@ -1,0 +1,63 @@
+"""Compiled code on disk. A file that is damaged or cannot be written costs only a compilation."""
+
+import hashlib
+import pickle
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+
+from planets_env._util.errors import InvalidInput
+from planets_env._util.files import write_atomically
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def read_cached(path: Path) -> bytes | None:
+    """What `write_cached` wrote, if it is there and whole."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+    return content if hashlib.sha256(content).digest() == digest else None
+
+
+def write_cached(path: Path, content: bytes) -> None:
+    try:
+        write_atomically(path, hashlib.sha256(content).digest() + content)
+    except InvalidInput as error:
+        _say_once(f"compiled code is not cached{str(error).removeprefix(str(path))}")
+
+
+@cache
+def _say_once(notice: str) -> None:
+    print(f"planets-env: {notice}", file=sys.stderr)
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """One file for each signature, in the folder that Numba chooses.
+
+    Numba's own cache shares an index between processes without a lock, trusts what it reads, and
+    first loads its whole compiler and SciPy, which cached code has no use for.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if (content := read_cached(self._path(sig, target_context.codegen()))) is None:
+            return None
+        rtsys.initialize(target_context)
+        return self._impl.rebuild(target_context, pickle.loads(content))
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        if self._impl.check_cachable(data):
+            write_cached(self._path(sig, data.codegen), dumps(self._impl.reduce(data)))
+
+    def _path(self, sig: Any, codegen: Any) -> Path:
+        # A named tuple's type prints neither its fields nor its module.
+        kinds = [(t, getattr(t, "fields", ()), getattr(t, "instance_class", None)) for t in sig]
+        key = hashlib.sha256(repr((kinds, codegen.magic_tuple())).encode()).hexdigest()[:16]
+        return Path(self.cache_path, f"{self._impl.filename_base}.{key}.nbc")

@@ -1,0 +1,85 @@
+"""How plain Python becomes native code."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from enum import EnumType, IntEnum
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.core import event
+from numba.extending import typeof_impl
+
+from planets_env.core.engine._numba.cache import KernelCache
+from planets_env.core.engine._numba.calls import make_callable
+from planets_env.core.engine._numba.fingerprints import fingerprint
+from planets_env.core.engine._numba.linking import KernelCompiler, LightKernelCompiler, RuleCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+COMPILING = not numba.config.DISABLE_JIT
+
+# Rules never allocate, so reference counting is off: it would cost more than the rules do.
+OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
+}
+RULE_OPTIONS = {**OPTIONS, "no_cpython_wrapper": True, "pipeline_class": RuleCompiler}
+
+
+def rule(function: Function) -> Function:
+    """Let kernels call a function. Called from Python, it stays plain Python."""
+    make_callable(function, RULE_OPTIONS)
+    return function
+
+
+class _CodeType(EnumType):
+    pass
+
+
+class Code(IntEnum, metaclass=_CodeType):
+    """An enum whose members compile to plain integers, so that they can index arrays."""
+
+    @property
+    def label(self) -> str:
+        """The member's name as users write it."""
+        return self.name.lower()
+
+
+typeof_impl.register(_CodeType)(lambda codes, _: types.Module(codes))
+typeof_impl.register(Code)(lambda *_: types.int64)
+
+
+def kernel(function: Function, subject: str, *, light: bool = False) -> Function:
+    """Make an entry point from Python. It compiles on its first call and releases the GIL.
+
+    `subject` names its owner, such as the game. All that it calls must be defined by now.
+    A `light` kernel compiles sooner and runs a little slower.
+    """
+    function.__qualname__ = f"{subject}.{function.__name__}.{fingerprint(function)}"
+    function.__dict__["planets_subject"] = subject
+    options = {**OPTIONS, "pipeline_class": LightKernelCompiler} if light else OPTIONS
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # No folder can be written: compile in every process.
+        dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once a process. Numba calls it only when its cache has missed."""
+
+    shown = False
+
+    def on_start(self, compilation: Any) -> None:
+        subject = getattr(compilation.data["dispatcher"].py_func, "planets_subject", None)
+        if subject and not self.shown:
+            self.shown = True
+            print(f"planets-env: compiling {subject}; later runs use the cache", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

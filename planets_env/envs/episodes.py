@@ -1,0 +1,79 @@
+"""What the envs that run one `Game` share: dealing episodes, paying rewards, and forfeits."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from planets_env._util.checks import one_of
+from planets_env._util.errors import NotStarted
+from planets_env.core.batch import ON_ILLEGAL, REWARDS
+from planets_env.core.engine.streams import episode_seed
+from planets_env.core.game import Game
+from planets_env.core.ruleset import make_ruleset
+from planets_env.core.seeds import resolve_seed
+
+CUT_SHORT = "An opponent's move failed or was interrupted, so the episode is lost. Call reset()."
+
+
+class ForfeitNotice:
+    """Warns of the first forfeit only, since an unmasked learner would cause thousands."""
+
+    shown = False
+
+    def show(self) -> None:
+        if not self.shown:
+            self.shown = True
+            warnings.warn(
+                "A masked action was played, so its seat has forfeited the game. "
+                'Choose under the action mask, or pass on_illegal="raise" to find the cause.',
+                stacklevel=4,
+            )
+
+
+class Episodes:
+    """Runs the episodes of one env. They are those of slot 0 in a `Batch` with the same seed."""
+
+    def __init__(self, name: str, reward: str, on_illegal: str, rules: Mapping[str, Any]) -> None:
+        self.ruleset = make_ruleset(name, rules)
+        self.pays_points = one_of("reward", reward, REWARDS) == "points"
+        self.may_forfeit = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
+        self.seed = 0
+        self.episode = 0
+        self._game: Game | None = None
+        self._notice = ForfeitNotice()
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise NotStarted("Call reset() before using the environment.")
+        return self._game
+
+    def deal(self, seed: int | None) -> Game:
+        """Start a seed's first episode or, without a seed, the next episode."""
+        if seed is not None or self._game is None:
+            self.seed, self.episode = resolve_seed(seed), 0
+        else:
+            self.episode += 1
+        self._game = Game(self.ruleset, episode_seed(self.seed, 0, self.episode))
+        return self._game
+
+    def play(self, action: Any, *, trusted: bool = False) -> tuple[float, ...] | None:
+        """Play an action, and return each seat's reward unless none can be due.
+
+        A `trusted` action, such as an opponent's, raises when illegal and never forfeits.
+        """
+        game = self.game
+        before = game.scores if self.pays_points else None
+        if self.may_forfeit and not trusted and _is_masked(game, action):
+            self._notice.show()  # First, since a warning may be set to raise.
+            game.forfeit()
+        else:
+            game.step(action)
+        if before is None:
+            return game.rewards if game.done else None
+        changes = zip(game.rewards, game.scores, before, strict=True)
+        return tuple(result + now - earlier for result, now, earlier in changes)
+
+
+def _is_masked(game: Game, action: Any) -> bool:
+    return not game.done and game.action_id(action) not in game.legal_actions()
