@@ -1,5 +1,6 @@
 """Reinforcement-learning environments for Space Pirates and Mission Planets."""
 
+import logging
 from typing import Any
 
 from planets_env import _aliases
@@ -17,7 +18,7 @@ from planets_env.core.definition.events import Event
 from planets_env.core.definition.spec import GameSpec
 from planets_env.core.game import Game
 from planets_env.core.records import Move, Record
-from planets_env.core.registry import add_game, game_ids
+from planets_env.core.registry import add_game, game_ids, installed_games
 from planets_env.core.ruleset import Ruleset, ruleset
 from planets_env.core.view import View
 from planets_env.core.views import Views
@@ -84,7 +85,11 @@ def vector_env(
 
 
 def register_game(game_id: str, spec: GameSpec | str) -> None:
-    """Add a game under an id such as `my_game-v0`. A `module:name` is imported on first use."""
+    """Add a game under an id such as `my_game-v0`. A `module:name` is imported on first use.
+
+    This reaches the calling process alone. A package offers a game to every process, workers
+    included, through the entry-point group `planets_env.games`.
+    """
     add_game(game_id, spec)
     register_envs(game_id)
 
@@ -92,3 +97,8 @@ def register_game(game_id: str, spec: GameSpec | str) -> None:
 _aliases.install()
 for _game in GAMES.items():
     register_game(*_game)
+for _game in installed_games():
+    try:
+        register_game(*_game)
+    except InvalidInput as _error:
+        logging.getLogger(__name__).warning("planets-env leaves out %s: %s", _game[1], _error)
