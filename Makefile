@@ -7,10 +7,10 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
-.venv/.ready: pyproject.toml constraints.txt
+.venv/.ready: pyproject.toml constraints.txt examples/kuhn_poker/pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable ".[train,render,play,dev]"
+	$(PIP) --editable ".[train,render,play,openspiel,dev]" --editable examples/kuhn_poker
 	touch $@
 
 .venv/.peers: .venv/.ready

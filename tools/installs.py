@@ -66,7 +66,8 @@ def wheel(folder, train=False):
 
 
 def core_tests(folder, *pins, python=sys.executable):
-    commands = install(folder, f"{ROOT}[render]", "pytest", "psutil", *pins, python=python)
+    ours = f"{ROOT}[render]", ROOT / "examples/kuhn_poker"
+    commands = install(folder, *ours, "pytest", "psutil", *pins, python=python)
     print(run(commands / "pytest", "-q", *CORE_TESTS, cwd=ROOT).stdout.splitlines()[-1])
 
 

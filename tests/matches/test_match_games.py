@@ -9,6 +9,7 @@ from planets_agents import match
 from planets_agents._evaluation.matches.schedule import Deals
 from planets_agents.bots import GreedyBot
 from planets_env.core.seeds import Domain
+from planets_env.games import GAMES
 
 PIRATES = "space_pirates_advanced"
 
@@ -27,7 +28,7 @@ def test_each_deal_gives_every_agent_every_seat(players):
     assert min(followers.values()) > 0.85 * 600 / (players - 1)
 
 
-@pytest.mark.parametrize("game", pe.game_ids())
+@pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize(
     ("players", "rules"), [(2, {}), (4, {}), (3, {"skip_forced": False, "max_rounds": 12})]
 )
