@@ -149,7 +149,7 @@ EVENTS = {
     Told.SHOW: kit.EventForm(details=(CARD,)),
 }
 SPEC = kit.GameSpec(
-    kit.Engine("kuhn_poker", State, RULES, len(Action), Observation, secrets=Secrets),
+    kit.Engine("kuhn_poker", State, RULES, len(Action), Observation, secrets=Secrets, max_payoff=2),
     options=Options,
     action_names=lambda world: tuple(action.label for action in Action),
     event_forms=lambda world: EVENTS,

@@ -1,11 +1,13 @@
 """Games by name and version."""
 
 import re
+from contextlib import suppress
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
 
 from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.definition.spec import GameSpec
+from planets_env.core.engine.state import MAX_SEATS
 
 _SPECS: dict[str, GameSpec | str] = {}
 
@@ -43,6 +45,15 @@ def find_game(name: str) -> tuple[str, GameSpec]:
         raise InvalidInput(unknown("game", name, (known.removesuffix("-v0") for known in _SPECS)))
     spec = _SPECS[game_id]
     return game_id, _load(game_id, spec) if isinstance(spec, str) else spec
+
+
+def player_counts(name: str) -> list[int]:
+    """The numbers of seats that a game allows, with its other options at their defaults."""
+    options, counts = find_game(name)[1].options, []
+    for players in range(2, MAX_SEATS + 1):
+        with suppress(ValueError):
+            counts.append(options(players=players).players)
+    return counts
 
 
 def _load(game_id: str, path: str) -> GameSpec:

@@ -38,6 +38,8 @@ class Engine:
 
     `greedy` plays it, and `search` uses it for its playouts.
     """
+    max_payoff: float = 1.0
+    """No seat's `payoff` lies further from zero."""
 
     @cached_property
     def game_kernels(self) -> GameKernels:
