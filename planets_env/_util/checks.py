@@ -3,7 +3,7 @@
 import operator
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import numpy as np
 from pydantic import (
@@ -66,6 +66,12 @@ def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
     return value
 
 
+def check_version(version: Any, newest: int) -> None:
+    """Refuse a file of a later release."""
+    if integer("version", version, 1) > newest:
+        raise InvalidInput(f"version {version} is newer than this release. Upgrade planets-env.")
+
+
 def _whole(value: Any) -> int:
     number = as_integer(value)
     if number is None:
@@ -89,16 +95,24 @@ Name = Annotated[str, AfterValidator(_name)]
 
 
 class Model(BaseModel):
-    """Base of options and files: immutable, and refusing unknown keys with a suggestion."""
+    """Base of options and files: immutable, and refusing unknown keys with a suggestion.
+
+    A file's model lists the versions that it reads, as in `version: Literal[1, 2]`.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, cls.model_fields))
+    def _refuse_unknown(cls, data: Any) -> Any:
+        table, fields = data if isinstance(data, dict) else {}, cls.model_fields
+        if "version" in table and "version" in fields:  # First, since a later one has new keys.
+            match get_args(fields["version"].annotation):
+                case (*_, int(newest)):
+                    check_version(table["version"], newest)
+        for key in table:
+            if key not in fields:
+                raise ValueError(unknown("key", key, fields))
         return data
 
 

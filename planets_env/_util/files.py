@@ -69,16 +69,18 @@ def read_document(path: str | os.PathLike[str]) -> Any:
     text = read_text(path)
     if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return parse_json(text, str(path))
-    with suppress(ValueError, RecursionError):
-        return tomllib.loads(text)
     try:
-        return tomllib.loads(_TOML_PIECE.sub(_mend_toml, text))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
+        with suppress(ValueError, RecursionError):
+            table = tomllib.loads(_TOML_PIECE.sub(_mend_toml, text))
+            if all(value == 1 for key, value in table.items() if key.lower() == "version"):
+                return table
         raise InvalidInput(f"{path}: is not valid TOML: {error}.") from None
 
 
 def _mend_toml(piece: re.Match[str]) -> str:
-    """Forgive what people type and TOML forbids: `True`, odd spaces, and accented bare keys."""
+    """Version 1 allowed what TOML forbids: `True`, odd spaces, and accented bare keys."""
     if piece["space"]:
         return " "
     if piece["heading"]:

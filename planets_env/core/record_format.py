@@ -53,7 +53,7 @@ class Labels(Model):
 
 class SavedRecord(Labels):
     format: Literal["planets-record"]
-    version: Whole = Field(ge=1)
+    version: Literal[1]
     game: str
     rules: dict[str, Any]
     seed: Whole = Field(ge=0, le=MAX_SEED)
@@ -86,8 +86,6 @@ def parse_record(text: str, source: str) -> SavedRecord:
     data = parse_json(text, source)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InvalidInput(f'{source}: is not a record: it lacks "format": "{FORMAT}".')
-    if isinstance(version := data.get("version"), int) and version > VERSION:
-        raise InvalidInput(f"{source}: is a version {version} record. Upgrade planets-env.")
     return validated(SavedRecord, data, source)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field as Limit
 
-from planets_env._util.checks import Model, Whole, as_integer, integer, validated
+from planets_env._util.checks import Model, Whole, integer, validated
 from planets_env._util.errors import InvalidInput, unknown
 from planets_env._util.files import parse_json
 from planets_env.core.definition.events import EventForms, read_events
@@ -50,10 +50,7 @@ def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: li
 
 def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     """The ruleset, buffer, seed and history of a saved game, all checked."""
-    data = parse_json(text, "saved game")
-    if isinstance(data, dict) and (version := as_integer(data.get("version")) or 0) > VERSION:
-        raise InvalidInput(f"saved game: is of version {version}. Upgrade planets-env.")
-    saved = validated(SavedGame, data, "saved game")
+    saved = validated(SavedGame, parse_json(text, "saved game"), "saved game")
     for key, value in saved.rules.items():
         if isinstance(value, str):  # A saved game may come from anyone, so it names no files.
             raise InvalidInput(f"saved game: rules.{key} must be given in full, not as text.")

@@ -27,7 +27,7 @@ def test_check_knows_a_board_from_a_universe_and_draws_it(planets, preset):
     [
         (BOARD.replace("plain = 4", "plain = 5"), "", "10 for 9 planets"),
         (BOARD.replace("bridges =", "briges ="), "", "Did you mean 'bridges'"),
-        (f"version = 2\n{BOARD}", "", "Upgrade planets-env"),
+        (f"version = 3\n{BOARD}", "", "Upgrade planets-env"),
         (f"version = 'one'\n{UNIVERSE}", "", "version must be a whole number"),
         (UNIVERSE, "--rule players=5", "5 players need one each"),
         ("title = 'notes'", "", "none of the keys"),

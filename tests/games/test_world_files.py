@@ -155,6 +155,14 @@ def test_files_that_cannot_be_read_say_so(save, tmp_path):
             load("board", source)
 
 
+def test_version_2_is_plain_toml(save):
+    loose = BOARD.replace('"big bear" =', "big bear =")
+    for text in (f"version = 1\n{loose}", f"version = 2\n{BOARD}"):
+        assert load("board", save(text)) is load("board", save(BOARD))
+    with pytest.raises(pe.InvalidInput, match=r"not valid TOML: Expected '=' .*line 17, column 5"):
+        load("board", save(f"version = 2\n{loose}"))
+
+
 def test_toml_is_mended_only_outside_its_strings(save):
     text = 'Fast = True\nnote = "a b = True"  # c d = TRUE\n[Rule Set]\né x = [\n  [1]\n]\n'
     expected = {"Fast": True, "note": "a b = True", "Rule Set": {"é x": [[1]]}}

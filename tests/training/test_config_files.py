@@ -61,7 +61,7 @@ def test_an_installed_agents_name_may_be_in_any_case():
         ("[rules]\nplayers = 9", "players"),
         ("[network]\ntrunk = [100000]", "network.trunk.0: .*8192"),
         ("game = 'mission_planets'", "game: it is for mission_planets"),
-        ("version = 2", "Upgrade planets-env"),
+        ("version = 3", "Upgrade planets-env"),
     ],
 )
 def test_an_error_names_the_file_the_field_and_the_cause(text, cause, file):

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from planets_env._util.checks import Model, Name, as_integer, integer, validated
+from planets_env._util.checks import Model, Name, as_integer, check_version, validated
 from planets_env._util.errors import InvalidInput, unknown
 from planets_env._util.files import read_document
 
-VERSION = 1
+VERSION = 2
 """Of the formats that people type. A file without a `version` key is of version 1, for good."""
 
 
@@ -60,11 +60,7 @@ def _rekeyed(table: Mapping[Any, Any], respell: Callable[[Any], Any]) -> dict[An
 def unversioned(data: Any) -> Any:
     """A whole document with tidy keys, and without its optional `version`."""
     if isinstance(table := tidy_keys(data), dict):
-        version = integer("version", table.pop("version", VERSION), 1)
-        if version > VERSION:
-            raise InvalidInput(
-                f"version: {version} is newer than this release. Upgrade planets-env."
-            )
+        check_version(table.pop("version", 1), VERSION)
     return table
 
 
