@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from planets_env._players.failures import AgentFailed
+
 if TYPE_CHECKING:
     from planets_agents._dataset import write_dataset
     from planets_agents._evaluation.balance.balance import balance
     from planets_agents._evaluation.balance.result import BalanceResult
     from planets_agents._evaluation.benchmark.benchmark import benchmark
     from planets_agents._evaluation.benchmark.result import BenchmarkResult
-    from planets_agents._evaluation.matches.failures import AgentFailed
     from planets_agents._evaluation.matches.match import match
     from planets_agents._evaluation.matches.result import MatchResult
     from planets_agents._evaluation.tournaments.result import TournamentResult
@@ -32,7 +33,6 @@ __all__ = [
 
 # Imported on first use, so that loading one bot does not load everything.
 _HOMES = {
-    "AgentFailed": "_evaluation.matches.failures",
     "BalanceResult": "_evaluation.balance.result",
     "BenchmarkResult": "_evaluation.benchmark.result",
     "MatchResult": "_evaluation.matches.result",

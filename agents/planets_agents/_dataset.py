@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planets_agents._evaluation.matches.lineup import Lineup, SideBySide
+from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents._progress import progress_bar
 from planets_agents.policies.files import layout_of, write_tensors
-from planets_env import AgentSource, Batch, InvalidInput, Ruleset
-from planets_env._players.batched import BatchPlayer
+from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env._players.finding import agent_name
+from planets_env._players.player import Player, make_players
 from planets_env._util.checks import integer
 from planets_env._util.files import write_atomically
 from planets_env._util.memory import check_memory
@@ -39,34 +41,25 @@ class Decisions(NamedTuple):
     """Whether the game ran out of rounds."""
 
 
-def play_games(
-    ruleset: Ruleset, players: Sequence[BatchPlayer], seed: int, numbers: range
-) -> Decisions:
+def play_games(ruleset: Ruleset, players: Sequence[Player], seed: int, numbers: range) -> Decisions:
     """Play the games with some numbers, with player k in seat k. Each follows from its number."""
     games = np.array(numbers)
-    batch = Batch(ruleset.id, len(games), **ruleset.rules)
-    batch.deal(episode_seeds(domain_seed(Domain.TRAINING, seed), games, 1))
     seat_seeds = episode_seeds(domain_seed(Domain.AGENTS, seed), games, 1)
-    agent_seeds = np.stack([derive_each(seat_seeds, seat) for seat in range(len(players))], axis=1)
-    for seat, player in enumerate(players):
-        player.sit(np.arange(len(games)), np.full(len(games), seat), agent_seeds[:, seat])
-
-    made, returns = np.zeros_like(agent_seeds), np.zeros_like(batch.rewards)
-    live, truncated = np.ones(len(games), bool), np.zeros(len(games), bool)
-    actions, steps = np.zeros(len(games), np.int64), []
-    while live.any():
-        for seat, player in enumerate(players):
-            if len(slots := np.flatnonzero(live & (batch.to_act == seat))):
-                seeds = derive_each(agent_seeds[slots, seat], made[slots, seat])
-                actions[slots] = player.act(batch, slots, seeds)
-                made[slots, seat] += 1
-        slots = np.flatnonzero(live)
-        steps.append([a[slots] for a in (batch.observations, batch.masks, actions, batch.to_act)])
-        steps[-1].append(slots)
-        batch.step(actions, live)
+    schedule = Schedule(
+        game_seeds=episode_seeds(domain_seed(Domain.TRAINING, seed), games, 1),
+        seated=np.tile(np.arange(len(players)), (len(games), 1)),
+        agent_seeds=np.stack([derive_each(seat_seeds, s) for s in range(len(players))], axis=1),
+    )
+    playing = SideBySide(Lineup(ruleset, players), schedule)
+    batch, steps = playing.batch, []
+    returns, truncated = np.zeros_like(batch.rewards), np.zeros(len(games), bool)
+    while len(slots := np.flatnonzero(playing.live)):
+        actions = playing.decide()
+        rows = batch.observations, batch.masks, actions.astype(np.int64), batch.to_act
+        steps.append([*(column[slots] for column in rows), slots])
+        playing.step(actions)
         returns += batch.rewards
         truncated |= batch.truncated
-        live &= ~(batch.terminated | batch.truncated)
 
     columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
     order = np.argsort(columns[-1], kind="stable")
@@ -97,7 +90,7 @@ def write_dataset(
     if len(seated) != ruleset.players:
         raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(seated)}.")
     games, seed = integer("games", games, 1), resolve_seed(seed)
-    players = [BatchPlayer(agent, ruleset) for agent in seated]
+    players = make_players(seated, ruleset)
 
     parts: list[Decisions] = []
     with progress_bar("games", games, progress) as bar:

@@ -14,15 +14,15 @@ from typing import Any, Protocol, TypeAlias
 
 from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.registry import versioned
-from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View
 
 
 class Agent(Protocol):
     """Plays one seat. Only `act` is required. These are used where they exist:
 
-    - `bind(ruleset)`: once, before anything else. Raise `InvalidInput` to refuse the game.
-    - `reset(seat, seed)`: before each game. The seed is the agent's own.
+    - `bind(ruleset)`: before anything else, for each player count that it is to play. Raise
+      `InvalidInput` to refuse the game.
+    - `reset(seat, seed)`: before its first decision in each game. The seed is the agent's own.
     - `act_batch(observations, masks, seeds)`: many decisions at once, from `int8` rows.
     - `act_views(views, seeds)`: the same from `Views`, for compiled agents.
 
@@ -45,31 +45,17 @@ Text may end in settings, as in `search:simulations=500` or `runs/a:deterministi
 _SETTINGS = re.compile(r":(\w+=.*)$")
 
 
-class AgentMaker:
-    """Makes one agent a seat from a source. An instance serves first itself, then as copies."""
-
-    def __init__(self, source: AgentSource, ruleset: Ruleset) -> None:
-        self.name = agent_name(source)
-        self._ruleset = ruleset
-        self._spare: Any = None
-        self._create: Callable[[], Any]
-        if isinstance(source, str | os.PathLike):
-            self._create = _creator(os.fspath(source), is_path=not isinstance(source, str))
-        elif hasattr(source, "act") and not isinstance(source, type):
-            self._create, self._spare = partial(_copy, source), source
-        elif callable(source):
-            _check_settings(self.name, source, {})
-            self._create = source
-        else:
-            raise InvalidInput(f"{source!r} is not an agent: it has no `act` method.")
-
-    def __call__(self) -> Any:
-        agent, self._spare = self._create() if self._spare is None else self._spare, None
-        if not callable(getattr(agent, "act", None)):
-            raise InvalidInput(f"{self.name} is not an agent: it has no `act` method.")
-        if hasattr(agent, "bind"):
-            agent.bind(self._ruleset)
-        return agent
+def agent_maker(source: AgentSource) -> tuple[Callable[[], Any], Any]:
+    """What makes instances of an agent, and the first one if the source is one or holds one."""
+    found: Any = source
+    if isinstance(source, str | os.PathLike):
+        found = _find(os.fspath(source), is_path=not isinstance(source, str))
+    if hasattr(found, "act") and not isinstance(found, type):
+        return partial(_copy, found), found
+    if not callable(found):
+        raise InvalidInput(f"{source!r} is not an agent: it has no `act` method.")
+    _check_settings(agent_name(source), found, {})
+    return found, None
 
 
 def agent_name(source: AgentSource) -> str:
@@ -129,7 +115,7 @@ def _copy(agent: Any) -> Any:
         ) from error
 
 
-def _creator(text: str, is_path: bool) -> Callable[[], Any]:
+def _find(text: str, is_path: bool) -> Any:
     name, settings = split_settings(text)
     path = os.path.expanduser(name)  # noqa: PTH111 - Path would turn "" into ".".
     create: Callable[..., Any]
@@ -137,6 +123,8 @@ def _creator(text: str, is_path: bool) -> Callable[[], Any]:
         create = _installed("planets_env.agents")[agent_id].load()
     elif os.path.lexists(path):
         create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), path)
+        _check_settings(name, create, settings)
+        return create(**settings)  # Now: workers may lack the file, and training may overwrite it.
     elif is_path:
         raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
     elif re.fullmatch(r"[\w.]+:[\w.]+", name):

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._players.batched import BatchPlayer
+from planets_env._players.batch_seats import BatchSeats
 from planets_env._players.finding import AgentSource
-from planets_env._players.shadows import ShadowGames
+from planets_env._players.player import Player, make_players
 from planets_env._util.arrays import Array
 from planets_env._util.errors import InvalidInput, NotStarted
 from planets_env.core.batch import Batch
-from planets_env.core.engine.seed_kernels import derive_each
+from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.game import Game
 from planets_env.core.view import View
 from planets_env.envs.episodes import CUT_SHORT, ForfeitNotice
-from planets_env.envs.recorder import LEARNER, Folder, Recorder
+from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
 from planets_env.envs.settings import check_keywords
 
@@ -37,18 +37,14 @@ class Outcome(NamedTuple):
     final_opponents: Array
 
 
-class LearnerBatch:
+class LearnerBatch(BatchSeats):
     """After `reset` and each `step`, the learner is to act in every game of `batch`.
 
     It takes the settings of `Batch`, and `record_to`, a folder for each finished game's `Record`.
 
     Attributes:
         seats: The learner's seat in each game.
-        opponents: The agents that other seats draw from.
-        odds: How likely each of them is to be drawn for a new episode.
-        seated: Which of them has each seat of each game, or -1 for the learner's and missing ones.
-        agent_seeds: Each seat's seed for its agent.
-        decisions: How many decisions each seat's agent has made in the running game.
+        odds: How likely each of the `players` is to be drawn for another seat of a new episode.
     """
 
     def __init__(
@@ -61,16 +57,13 @@ class LearnerBatch:
         **settings: Any,
     ) -> None:
         check_keywords(name, settings, "opponents", "seed", "threads")
-        self.batch = batch = Batch(name, size, **settings)
-        self._shadows = None if record_to is None else ShadowGames(batch)
-        self.opponents: list[BatchPlayer] = []
-        self.odds = np.zeros(0)
-        for source in list_opponents(opponents):
-            self.add_opponent(source)
-        self.seats = np.zeros(batch.size, np.int64)
-        self.seated = np.full((batch.size, MAX_SEATS), -1)
-        self.agent_seeds = np.zeros((batch.size, MAX_SEATS), np.int64)
-        self.decisions = np.zeros((batch.size, MAX_SEATS), np.int64)
+        super().__init__(Batch(name, size, **settings))
+        if record_to is not None:
+            self.keep_shadows()
+        for player in make_players(list_opponents(opponents), *self.batch.rulesets):
+            self.add_player(player)
+        self.odds = np.ones(len(self.players))
+        self.seats = np.zeros(self.batch.size, np.int64)
         self.started = False
         self._cut_short = False
         self._notice = ForfeitNotice()
@@ -80,17 +73,15 @@ class LearnerBatch:
         """Let new episodes draw one more agent."""
         if not isinstance(odds, Real) or not 0 <= odds < inf:
             raise InvalidInput(f"odds must be a number of at least 0, not {odds!r}.")
-        player = BatchPlayer(source, self.batch.ruleset)
-        if self._shadows is None and not player.in_batches:  # Its views are to hold events.
-            self._shadows = ShadowGames(self.batch)
-        self.opponents.append(player)
+        self.add_player(Player(source, *self.batch.rulesets))
         self.odds = np.append(self.odds, odds)
 
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
         """`Batch.put`, for a game in which the learner is to act. Set its seating yourself."""
         self.batch.put(slot, game, episode)
-        if self._shadows:
-            self._shadows.games[slot] = game.clone()
+        self._begun[slot] = False
+        if self.shadows:
+            self.shadows[slot] = game.clone()
 
     def reset(self, seed: int | None) -> None:
         """Start from a seed or, without one, from fresh episodes that follow from the last seed."""
@@ -104,11 +95,11 @@ class LearnerBatch:
     def step(self, actions: ArrayLike) -> Outcome:
         """Play the learner's actions, then the opponents', into new episodes where games end."""
         self._check_started()
-        self.batch.step(actions)
+        self.play(actions)
         self._cut_short = True
         forfeits = self.batch.forfeited.any()
         outcome = self._blank_outcome()
-        self._settle(np.arange(self.batch.size), actions, outcome)
+        self._settle(np.arange(self.batch.size), outcome)
         self._play_opponents(outcome)
         if forfeits:
             self._notice.show()
@@ -127,9 +118,7 @@ class LearnerBatch:
     def views(self) -> list[View]:
         """What the learner may know of each game."""
         self._check_started()
-        if self._shadows:
-            return [game.view(game.to_act) for game in self._shadows.games]
-        return list(self.batch.views())
+        return [game.view(game.to_act) for game in self.shadows] or list(self.batch.views())
 
     def _check_started(self) -> None:
         if not self.started:
@@ -151,26 +140,16 @@ class LearnerBatch:
     def _play_opponents(self, outcome: Outcome) -> None:
         batch = self.batch
         actions = np.zeros(batch.size, np.int64)
-        games = self._shadows.games if self._shadows else None
         while (active := batch.to_act != self.seats).any():
             slots = np.flatnonzero(active)
-            movers = slots, batch.to_act[slots]
-            seeds = derive_each(self.agent_seeds[movers], self.decisions[movers])
-            agents = self.seated[movers]
-            for agent in np.flatnonzero(np.bincount(agents)):
-                own = agents == agent
-                player = self.opponents[agent]
-                actions[slots[own]] = player.act(batch, slots[own], seeds[own], games)
-            self.decisions[movers] += 1
-            batch.step(actions, active)
-            self._settle(slots, actions, outcome)
+            actions[slots] = self.choose(slots)
+            self.play(actions, active)
+            self._settle(slots, outcome)
         self._cut_short = False
 
-    def _settle(self, moved: Array, actions: ArrayLike, outcome: Outcome) -> None:
+    def _settle(self, moved: Array, outcome: Outcome) -> None:
         """Credit the learner with the batch's last step, and seat the games that have restarted."""
         batch = self.batch
-        if self._shadows:
-            self._shadows.follow(moved, np.asarray(actions))
         # Once an episode has ended, the step's later moves belong to the next one.
         running = moved[~(outcome.terminated[moved] | outcome.truncated[moved])]
         outcome.rewards[running] += batch.rewards[running, self.seats[running]]
@@ -183,27 +162,17 @@ class LearnerBatch:
         outcome.forfeited[ended] = batch.forfeited[ended]
         outcome.final_observations[ended] = batch.final_observations(self.seats, ended)
         outcome.final_opponents[ended] = self.seated[ended]
-        self._save_records(np.flatnonzero(over))
-        self._take_seats(np.flatnonzero(over))
-
-    def _save_records(self, slots: Array) -> None:
-        if self._recorder and self._shadows:
-            names = [*(player.name for player in self.opponents), LEARNER]  # The learner is -1.
-            for slot in slots.tolist():
-                game = self._shadows.games[slot]
-                self._recorder.save(game, [names[a] for a in self.seated[slot, : game.players]])
+        restarted = np.flatnonzero(over)
+        if self._recorder:
+            for slot in restarted.tolist():
+                self._recorder.save(self.shadows[slot], self.names(slot))
+        self._take_seats(restarted)
 
     def _take_seats(self, slots: Array) -> None:
         batch, columns = self.batch, np.arange(MAX_SEATS)
-        if self._shadows:
-            self._shadows.deal(slots)
-        players = batch.players[slots]
-        seating = draw_seating(batch.seed, slots, batch.episodes[slots], players, self.odds)
+        players, episodes = batch.players[slots], batch.episodes[slots]
+        seating = draw_seating(batch.seed, slots, episodes, players, self.odds)
         taken = (columns < players[:, None]) & (columns != seating.learner[:, None])
         self.seats[slots] = seating.learner
-        self.seated[slots] = seated = np.where(taken, seating.opponents, -1)
-        self.agent_seeds[slots] = seating.agent_seeds
-        self.decisions[slots] = 0
-        for agent in np.unique(seated[taken]):
-            rows, seats = np.nonzero(seated == agent)
-            self.opponents[agent].sit(slots[rows], seats, seating.agent_seeds[rows, seats])
+        seated = np.where(taken, seating.opponents, -1)
+        self.sit(slots, seated, seating.agent_seeds, episode_seeds(batch.seed, slots, episodes))

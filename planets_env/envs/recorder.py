@@ -12,8 +12,6 @@ from planets_env._util.files import write_atomically
 from planets_env.core.game import Game
 
 Folder: TypeAlias = str | os.PathLike[str]
-LEARNER = "learner"
-"""What the records of single-seat envs call the seat that the caller plays."""
 
 
 class Recorder:

@@ -6,13 +6,15 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from planets_env._players.finding import AgentMaker
+from planets_env._players.batch_seats import LEARNER
+from planets_env._players.game_seats import GameSeats
+from planets_env._players.player import Player, instances, make_players
 from planets_env._util.arrays import Array
-from planets_env._util.errors import IllegalAction, NotStarted
+from planets_env._util.errors import NotStarted
 from planets_env.core.game import Game
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.episodes import CUT_SHORT, Episodes
-from planets_env.envs.recorder import LEARNER, Folder, Recorder
+from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
 from planets_env.envs.settings import check_keywords
@@ -57,9 +59,9 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         self.observation_space = scaled_space(ruleset.observation)
         self.action_space = Discrete(ruleset.action_count)
         self.seat = 0
-        makers = [AgentMaker(source, ruleset) for source in list_opponents(opponents)]
-        self._benches = [(m.name, [m() for _ in range(ruleset.players - 1)]) for m in makers]
-        self._seated: dict[int, tuple[str, Any]] = {}
+        self._opponents = make_players(list_opponents(opponents), ruleset)
+        for player in self._opponents:  # Refuse now one that cannot fill all the other seats.
+            instances([player] * (ruleset.players - 1))
         self._recorder = None if record_to is None else Recorder(record_to)
         self._ready = False
 
@@ -107,28 +109,19 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     def _take_seats(self) -> None:
         episodes, players = self._episodes, self.ruleset.players
         slot, episode, count = np.array([[0], [episodes.episode], [players]])
-        seating = draw_seating(episodes.seed, slot, episode, count, np.ones(len(self._benches)))
+        seating = draw_seating(episodes.seed, slot, episode, count, np.ones(len(self._opponents)))
         self.seat = int(seating.learner[0])
-        self._seated = {}
-        for place, seat in enumerate(seat for seat in range(players) if seat != self.seat):
-            name, agents = self._benches[seating.opponents[0, seat]]
-            self._seated[seat] = name, agents[place]
-            if hasattr(agents[place], "reset"):
-                agents[place].reset(seat, int(seating.agent_seeds[0, seat]))
+        seated: list[Player | str] = [self._opponents[i] for i in seating.opponents[0, :players]]
+        seated[self.seat] = LEARNER
+        self._seats = GameSeats(seated, seating.agent_seeds[0].tolist())
 
     def _play_opponents(self) -> float:
         game, reward = self.game, 0.0
-        while game.to_act in self._seated:
-            name, agent = self._seated[game.to_act]
-            action = agent.act(game.view(game.to_act))
-            try:
-                reward += self._own(self._episodes.play(action, trusted=True))
-            except IllegalAction as error:
-                raise IllegalAction(f"The agent {name}: {error}") from None
+        while game.to_act in self._seats.agents:
+            reward += self._own(self._episodes.play(self._seats.choose(game), trusted=True))
         self._ready = True
         if self._recorder and game.done:
-            names = {seat: name for seat, (name, _) in self._seated.items()}
-            self._recorder.save(game, [names.get(seat, LEARNER) for seat in range(game.players)])
+            self._recorder.save(game, self._seats.names)
         if self._renderer.live:
             self.render()
         return reward

@@ -49,9 +49,11 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         **settings: Any,
     ) -> None:
         self._renderer = Renderer(render_mode)
-        self.tables = LearnerBatch(name, integer("num_envs", num_envs, 1), opponents, **settings)
-        self.ruleset = ruleset = self.tables.batch.ruleset
-        self.num_envs = self.tables.batch.size
+        self.learner_batch = LearnerBatch(
+            name, integer("num_envs", num_envs, 1), opponents, **settings
+        )
+        self.ruleset = ruleset = self.learner_batch.batch.ruleset
+        self.num_envs = self.learner_batch.batch.size
         self.render_mode = render_mode
         self.action_names = ruleset.action_names
         self.observation_layout = dict(ruleset.observation.slices)
@@ -61,24 +63,29 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._first_seed = settings.get("seed")
 
+    @property
+    def tables(self) -> LearnerBatch:
+        """The name of `learner_batch` in release 0.1.0."""
+        return self.learner_batch
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Start all games anew from one seed. `options` is unused."""
         if options and not np.all(options.get("reset_mask", True)):
             raise InvalidInput("Games restart by themselves, so reset() takes no reset_mask.")
-        if seed is None and not self.tables.started:
+        if seed is None and not self.learner_batch.started:
             seed = self._first_seed
         super().reset(seed=seed if seed is None else resolve_seed(seed))
-        self.tables.reset(seed)
+        self.learner_batch.reset(seed)
         if self._renderer.live:
             self.render()
-        return self.tables.observations(), self._info(np.zeros(self.num_envs, bool))
+        return self.learner_batch.observations(), self._info(np.zeros(self.num_envs, bool))
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Play one action in each game, and let the others play until the learner decides again."""
-        seats = self.tables.seats.copy()
-        outcome = self.tables.step(actions)
+        seats = self.learner_batch.seats.copy()
+        outcome = self.learner_batch.step(actions)
         if self._renderer.live:
             self.render()
         info = self._info(outcome.forfeited)
@@ -91,17 +98,17 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
             final_info |= {"seat": seats * ended, "_seat": ended.copy()}
             info |= {"final_obs": finals, "_final_obs": ended}
             info |= {"final_info": final_info, "_final_info": ended.copy()}
-        observations = self.tables.observations()
+        observations = self.learner_batch.observations()
         return observations, outcome.rewards, outcome.terminated, outcome.truncated, info
 
     def action_masks(self) -> Array:
         """Which actions are legal in each game."""
-        return self.tables.masks()
+        return self.learner_batch.masks()
 
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        views = self.tables.views()
+        views = self.learner_batch.views()
         if self._renderer.live:
             return self._renderer.render(views[0])
         return tuple(self._renderer.render(view) for view in views)
@@ -110,6 +117,6 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         self._renderer.close()
 
     def _info(self, forfeited: Array) -> dict[str, Any]:
-        masks, seats = self.tables.batch.masks.copy(), self.tables.seats.copy()
+        masks, seats = self.learner_batch.batch.masks.copy(), self.learner_batch.seats.copy()
         info = {"action_mask": masks, "seat": seats, "forfeit": forfeited}
         return info | {f"_{key}": np.ones(self.num_envs, bool) for key in info}

@@ -93,7 +93,7 @@ def games_of(env):
         return everything(env)
     if hasattr(env, "game") and isinstance(env.game, pe.Game):
         return everything(env.game)
-    batch = env if isinstance(env, pe.Batch) else env.tables.batch
+    batch = env if isinstance(env, pe.Batch) else env.learner_batch.batch
     return [batch.game(slot).to_json() for slot in range(batch.size)], batch.masks.tolist()
 
 
@@ -277,7 +277,7 @@ def test_an_opponents_illegal_action_is_blamed_on_it_and_its_seat_is_never_hande
     kind, opponent
 ):
     env = MAKERS[kind]("space_pirates", opponents=opponent, on_illegal="forfeit")
-    with pytest.raises(pe.IllegalAction, match=f"The agent {opponent.__name__}: .*not legal"):
+    with pytest.raises(pe.IllegalAction, match=f"{opponent.__name__!r} failed .*not legal"):
         env.reset(seed=0)
         env.step(env.action_masks().argmax(axis=-1))
     with pytest.raises(pe.NotStarted, match="opponent"):

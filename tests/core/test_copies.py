@@ -88,7 +88,7 @@ def step_gym(env):
 
 
 def step_vector(env):
-    rows = zip(env.tables.observations(), env.action_masks(), strict=True)
+    rows = zip(env.learner_batch.observations(), env.action_masks(), strict=True)
     *result, info = env.step([pick(*row) for row in rows])
     return result, info["seat"]
 

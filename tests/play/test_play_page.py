@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import planets_env as pe
-from planets_agents.play import Table
+from planets_agents.play import HumanGame
 from planets_agents.play.server import create_app, listen
 
 WebDriverWait = pytest.importorskip("selenium.webdriver.support.wait").WebDriverWait
@@ -94,7 +94,7 @@ def visit(browser):
     ],
 )
 def test_a_whole_game(visit, browser, name, agents, tmp_path):
-    table = Table(name, agents, seed=3)
+    table = HumanGame(name, agents, seed=3)
     page, clicks = visit(table), 0
     while not (view := table.view).done:
         assert page.offered() == page.legal()
@@ -147,7 +147,7 @@ def test_a_bang_is_played_from_its_card(visit, table_at):
 
 
 def test_hint_reload_stale_move_and_a_new_game(visit, browser):
-    table = Table("mission_planets", ["human", "greedy"], seed=0)
+    table = HumanGame("mission_planets", ["human", "greedy"], seed=0)
     page = visit(table)
     page.click("#hint")
     page.until(lambda: page.read(".ring.advised"))
@@ -180,7 +180,7 @@ def test_hint_reload_stale_move_and_a_new_game(visit, browser):
 
 
 def test_the_moves_of_others_are_shown_in_turn_and_can_be_skipped(visit, browser):
-    page = visit(Table("space_pirates", ["human", "random", "random"], seed=0))
+    page = visit(HumanGame("space_pirates", ["human", "random", "random"], seed=0))
     browser.execute_script("document.getElementById('pace').selectedOptions[0].value = 1e6")
     page.find("#choices button").click()
     page.settle(["watching"])
@@ -200,7 +200,7 @@ def test_names_stay_text(visit, browser):
         "places": {"harbor": [0, 0], odd: [1, 0]},
     }
     bot = type("Bot", (), {"name": odd, "act": lambda self, view: view.legal_actions()[0]})
-    page = visit(Table("space_pirates", ["human", bot()], 0, {"board": board}))
+    page = visit(HumanGame("space_pirates", ["human", bot()], 0, {"board": board}))
     assert page.read("#choices button") == [odd]
     page.play(f"fly:{odd}")
     assert f"You flew to {odd}." in page.read("#story li")

@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 
 import planets_env as pe
-from planets_agents.play import Table
+from planets_agents.play import HumanGame
 from planets_agents.play.server import create_app, listen
 from planets_env._util.errors import MissingExtra
 
@@ -16,7 +16,7 @@ OWN = {"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8000"}
 
 @pytest.fixture
 def client():
-    return create_app(Table("mission_planets", ["human", "random"], SEED)).test_client()
+    return create_app(HumanGame("mission_planets", ["human", "random"], SEED)).test_client()
 
 
 def look(client):

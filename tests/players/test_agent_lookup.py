@@ -8,20 +8,21 @@ import pytest
 from interface_tools import Reader
 
 import planets_env as pe
-from planets_env._players.finding import AgentMaker, agent_names, split_settings
+from planets_env._players.finding import agent_names, split_settings
+from planets_env._players.player import Player, instances, make_players
 
 
-def maker(source):
-    return AgentMaker(source, pe.ruleset("space_pirates"))
+def made(source):
+    return Player(source, pe.ruleset("space_pirates")).agent
 
 
 def test_a_bare_name_means_version_0():
     assert {"random", "greedy"} <= set(agent_names())
-    assert type(maker("greedy")()) is type(maker("greedy-v0")())
+    assert type(made("greedy")) is type(made("greedy-v0"))
 
 
 def test_settings_reach_the_agent():
-    assert maker("greedy:powers=False")().skills != maker("greedy")().skills
+    assert made("greedy:powers=False").skills != made("greedy").skills
 
 
 @pytest.mark.parametrize(
@@ -47,14 +48,13 @@ def test_a_class_is_found_in_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
     monkeypatch.delitem(sys.path_importer_cache, "", raising=False)
-    agent = maker("my_lookup_bots:Nth:n=-1")()
+    agent = made("my_lookup_bots:Nth:n=-1")
     assert (agent.n, agent.game) == (-1, "space_pirates")
 
 
 def test_no_two_seats_share_an_instance():
     mine = Reader()
-    make = maker(mine)
-    agents = [make() for _ in range(3)]
+    agents = instances(make_players([mine] * 3, pe.ruleset("space_pirates")))
     assert agents[0] is mine
     assert len(set(map(id, agents))) == 3
 

@@ -13,7 +13,7 @@ from training_tools import ROLLOUT, SAMPLES, TINY, command, tiny
 import planets_env as pe
 from planets_agents import match
 from planets_agents._dataset import play_games
-from planets_env._players.batched import BatchPlayer
+from planets_env._players.player import Player
 from planets_training import make_config, train, train_seeds
 from planets_training.learner import Learner
 from planets_training.seeds import _train_away
@@ -77,7 +77,7 @@ def test_a_warm_start_learns_the_agents_choices():
         return (shares.argmax(axis=1) == games.actions).mean()
 
     learner = Learner(make_config("mission_planets", warm_start={"decisions": 50_000}))
-    games = play_games(learner.ruleset, [BatchPlayer("greedy", learner.ruleset)] * 2, 9, range(9))
+    games = play_games(learner.ruleset, [Player("greedy", learner.ruleset)] * 2, 9, range(9))
     before = agreement()
     assert sum(learner.warm_start("greedy")) >= 50_000
     assert before < 0.45 < 0.6 < agreement()

@@ -83,7 +83,7 @@ def test_bad_steps_change_nothing():
     for actions in (np.argmin(env.action_masks(), axis=1), np.zeros(3, int), np.zeros(2)):
         with pytest.raises(pe.IllegalAction):
             env.step(actions)
-    assert np.array_equal(env.tables.observations(), before)
+    assert np.array_equal(env.learner_batch.observations(), before)
 
 
 def test_training_under_vec_normalize_sees_real_values():

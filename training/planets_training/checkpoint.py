@@ -32,10 +32,10 @@ class Header(Model):
 
 def save_checkpoint(path: Path, learner: Learner, history: History) -> None:
     """Write a checkpoint between two rollouts, atomically."""
-    tables, network = learner.env.tables, learner.network
-    games = "\n".join(tables.batch.game(slot).to_json() for slot in range(tables.batch.size))
-    arrays = {name: getattr(tables, name) for name in _SEATING}
-    arrays["episodes"] = tables.batch.episodes
+    seats, network = learner.env.learner_batch, learner.network
+    games = "\n".join(seats.batch.game(slot).to_json() for slot in range(seats.batch.size))
+    arrays = {name: getattr(seats, name) for name in _SEATING}
+    arrays["episodes"] = seats.batch.episodes
     arrays["games"] = np.frombuffer(zlib.compress(games.encode(), 1), np.uint8)
     arrays |= _named("network", network.state_dict())
     for number, moments in network.optimizer.state_dict()["state"].items():
@@ -45,7 +45,7 @@ def save_checkpoint(path: Path, learner: Learner, history: History) -> None:
     header = Header(
         steps=learner.steps,
         in_curriculum=learner.in_curriculum,
-        env_seed=tables.batch.seed,
+        env_seed=seats.batch.seed,
         past_selves=[(past.games, past.losses, past.retired) for past in learner.league.selves],
         history=history,
     )
@@ -81,16 +81,13 @@ def _restore_model(learner: Learner, header: Header, arrays: Mapping[str, Array]
 def _restore_games(learner: Learner, header: Header, arrays: Mapping[str, Array]) -> None:
     learner.in_curriculum = header.in_curriculum
     learner.deal(header.env_seed)
-    tables = learner.env.tables
+    seats = learner.env.learner_batch
     games = zlib.decompress(arrays["games"].tobytes()).decode().split("\n")
-    for slot, game in zip(range(tables.batch.size), games, strict=True):
-        tables.put(slot, Game.from_json(game), int(arrays["episodes"][slot]))
+    for slot, game in zip(range(seats.batch.size), games, strict=True):
+        seats.put(slot, Game.from_json(game), int(arrays["episodes"][slot]))
     for name in _SEATING:
-        getattr(tables, name)[:] = arrays[name]
-    for number, player in enumerate(tables.opponents):
-        slots, seats = np.nonzero(tables.seated == number)
-        player.sit(slots, seats, tables.agent_seeds[slots, seats])
-    learner.model._last_obs = tables.observations()
+        getattr(seats, name)[:] = arrays[name]
+    learner.model._last_obs = seats.observations()
 
 
 def _named(prefix: str, parts: Mapping[str, Any]) -> dict[str, Array]:

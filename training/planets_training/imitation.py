@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from planets_agents._dataset import Decisions, play_games
-from planets_env._players.batched import BatchPlayer
+from planets_env._players.player import Player
 from planets_env.kit import Array
 from planets_training.config import Config
 from planets_training.lean import LeanPolicy
@@ -51,13 +51,13 @@ def imitate(
 
 def _games(config: Config, agent: str) -> Iterator[Decisions]:
     """Rounds of games in which the agent has every seat, with all player counts mixed."""
-    tables = [(r, [BatchPlayer(agent, r) for _ in range(r.players)]) for r in config.rulesets]
+    lineups = [(r, [Player(agent, r)] * r.players) for r in config.rulesets]
     at_once = min(config.warm_start.decisions // _DECISIONS_A_GAME, _MOST_GAMES_AT_ONCE)
-    each = max(at_once // len(tables), 1)
+    each = max(at_once // len(lineups), 1)
     firsts = count(0, each)
     while True:
         parts = [
             play_games(ruleset, players, config.seed, range(first, first + each))
-            for (ruleset, players), first in zip(tables, firsts, strict=False)
+            for (ruleset, players), first in zip(lineups, firsts, strict=False)
         ]
         yield Decisions(*map(np.concatenate, zip(*parts, strict=True)))

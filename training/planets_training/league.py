@@ -7,7 +7,7 @@ import numpy as np
 
 from planets_agents.policies import Policy
 from planets_env import AgentSource
-from planets_env._players.batched import BatchPlayer
+from planets_env._players.player import Player
 from planets_env.envs.learner_batch import LearnerBatch, Outcome
 from planets_env.kit import Array
 from planets_training import config
@@ -56,7 +56,7 @@ class League:
             past.games += float(met.sum())
             past.losses += float(losses[met].sum())
 
-    def admit(self, policy: Policy, tables: LearnerBatch) -> None:
+    def admit(self, policy: Policy, seats: LearnerBatch) -> None:
         """Add a snapshot. If the league is full, the easiest past self retires."""
         active = [each for each in self.selves if not each.retired]
         if len(active) >= self.settings.past_selves:
@@ -66,14 +66,14 @@ class League:
             past.losses *= _MEMORY
         named = len(self.settings.opponents)
         for number, past in enumerate(self.selves):
-            if past.retired and not (tables.seated == named + number).any():
+            if past.retired and not (seats.seated == named + number).any():
                 self.selves[number] = PastSelf(policy)
-                tables.opponents[named + number] = BatchPlayer(policy, tables.batch.ruleset)
+                seats.players[named + number] = Player(policy, *seats.batch.rulesets)
                 break
         else:
             self.selves.append(PastSelf(policy))
-            tables.add_opponent(policy)
-        tables.odds = self.odds()
+            seats.add_opponent(policy)
+        seats.odds = self.odds()
 
 
 class LeagueEnv(PlanetsVecEnv):
@@ -87,7 +87,7 @@ class LeagueEnv(PlanetsVecEnv):
     def __init__(self, run: config.Config, league: League, rules: dict[str, Any], seed: int):
         super().__init__(run.game, run.ppo.num_envs, league.agents, seed=seed, **rules)
         self._league, self._shaping, self._gamma = league, run.shaping, run.ppo.gamma
-        self.tables.odds = league.odds()
+        self.learner_batch.odds = league.odds()
         self.games, self.wins = 0, 0.0
 
     def potential(self, observations: Array) -> Array:
@@ -99,7 +99,7 @@ class LeagueEnv(PlanetsVecEnv):
         return potentials
 
     def _play(self, actions: Array) -> Outcome:
-        batch = self.tables.batch
+        batch = self.learner_batch.batch
         before = self.potential(batch.observations)
         outcome = super()._play(actions)
         self._record(outcome)
@@ -112,7 +112,7 @@ class LeagueEnv(PlanetsVecEnv):
 
     def _record(self, outcome: Outcome) -> None:
         ended = outcome.terminated | outcome.truncated
-        players = self.tables.batch.players[ended]
+        players = self.learner_batch.batch.players[ended]
         shares = (outcome.rewards[ended] * (players - 1) + 1) / players * outcome.terminated[ended]
         self._league.record(outcome.final_opponents[ended], 1 - shares)
         self.games += len(shares)

@@ -115,8 +115,8 @@ class Learner:
 
         every = config.league.snapshot_steps
         if self.league.selves and self.steps // every > before // every:
-            self.league.admit(self.snapshot(), self.env.tables)
-        self.env.tables.odds = self.league.odds()
+            self.league.admit(self.snapshot(), self.env.learner_batch)
+        self.env.learner_batch.odds = self.league.odds()
 
         games, wins = self.env.take_record()
         logged = {name: float(model.logger.name_to_value[f"train/{name}"]) for name in _LOGGED}

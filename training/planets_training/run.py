@@ -14,7 +14,7 @@ from planets_agents._evaluation.reports.formats import printable
 from planets_agents._evaluation.reports.table import percent
 from planets_agents._progress import progress_bar
 from planets_agents.policies.files import POLICY_FILE
-from planets_env._players.finding import AgentMaker
+from planets_env._players.player import Player
 from planets_env.kit import Domain, derive, resolve_seed
 from planets_training import folder as files
 from planets_training.checkpoint import load_checkpoint, save_checkpoint
@@ -54,7 +54,7 @@ def check_agents(config: Config) -> None:
     named = [*config.league.opponents, *config.evaluation.opponents]
     named += [*config.evaluation.final_opponents, *filter(None, [config.warm_start.agent])]
     for agent in dict.fromkeys(named):
-        AgentMaker(agent, config.rulesets[0])()
+        Player(agent, *config.rulesets)
 
 
 @contextmanager

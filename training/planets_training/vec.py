@@ -39,22 +39,27 @@ class PlanetsVecEnv(VecEnv):
         **settings: Any,
     ) -> None:
         self._renderer = Renderer(render_mode)
-        self.tables = LearnerBatch(name, num_envs, opponents, **settings)
-        self.ruleset = ruleset = self.tables.batch.ruleset
+        self.learner_batch = LearnerBatch(name, num_envs, opponents, **settings)
+        self.ruleset = ruleset = self.learner_batch.batch.ruleset
         self.action_names = ruleset.action_names
         self.observation_layout = dict(ruleset.observation.slices)
         self.render_mode = render_mode
         spaces = scaled_space(ruleset.observation), Discrete(ruleset.action_count)
-        super().__init__(self.tables.batch.size, *spaces)
+        super().__init__(self.learner_batch.batch.size, *spaces)
         self._seeds[0] = settings.get("seed")
         self._actions = np.zeros(0, np.int64)
 
+    @property
+    def tables(self) -> LearnerBatch:
+        """The name of `learner_batch` in release 0.1.0."""
+        return self.learner_batch
+
     def reset(self) -> Array:
         """Start all games anew, from the seed last given to `seed` if there is one."""
-        self.tables.reset(self._seeds[0])
+        self.learner_batch.reset(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
-        return self.tables.observations()
+        return self.learner_batch.observations()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -71,19 +76,19 @@ class PlanetsVecEnv(VecEnv):
                 "TimeLimit.truncated": bool(outcome.truncated[slot]),
                 "forfeit": bool(outcome.forfeited[slot]),
             }
-        return self.tables.observations(), outcome.rewards, dones, infos
+        return self.learner_batch.observations(), outcome.rewards, dones, infos
 
     def _play(self, actions: Array) -> Outcome:
-        return self.tables.step(actions)
+        return self.learner_batch.step(actions)
 
     def action_masks(self) -> Array:
         """Which actions are legal in each game."""
-        return self.tables.masks()
+        return self.learner_batch.masks()
 
     def render(self, mode: str | None = None) -> Any:
         """One text a game for `ansi`, all games tiled for `rgb_array`, the first for `human`."""
         if self.render_mode in ("ansi", "human") and mode in (None, self.render_mode):
-            views = self.tables.views()
+            views = self.learner_batch.views()
             if self.render_mode == "human":
                 return self._renderer.render(views[0])
             return [self._renderer.render(view) for view in views]
@@ -92,7 +97,7 @@ class PlanetsVecEnv(VecEnv):
     def get_images(self) -> Sequence[Array | None]:
         if self.render_mode != "rgb_array":
             return [None] * self.num_envs
-        return [self._renderer.render(view) for view in self.tables.views()]
+        return [self._renderer.render(view) for view in self.learner_batch.views()]
 
     def close(self) -> None:
         self._renderer.close()

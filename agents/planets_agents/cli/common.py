@@ -10,9 +10,9 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from planets_agents._evaluation.matches.failures import AgentFailed
 from planets_agents._evaluation.reports.table import Report, report_suffix
 from planets_env import PlanetsError
+from planets_env._players.failures import AgentFailed
 from planets_env._players.finding import parse_settings
 from planets_env.core.ruleset import make_ruleset
 
@@ -101,6 +101,8 @@ def running_agents() -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     except AgentFailed as failure:
+        if failure.record is None:
+            raise
         path = Path(f"failed-game-{failure.record.seed}.json")
         try:
             failure.record.save(path)

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
-from planets_agents.play import Table
+from planets_agents.play import HumanGame
 from planets_agents.play.terminal import play_in_terminal
 from planets_env import InvalidInput
 
@@ -43,13 +43,13 @@ def play(
 
     _make_folder(records)
     print("Dealing. A game's first run compiles it, which can take a minute.", file=sys.stderr)
-    table = Table(name, agents, seed, parse_rules(rules), hint)
+    game = HumanGame(name, agents, seed, parse_rules(rules), hint)
     if terminal:
-        play_in_terminal(table)
-        _keep_record(records, table)
+        play_in_terminal(game)
+        _keep_record(records, game)
         return
-    _keep_record(records, table)  # An agent that fails can end the game before it is shown.
-    server = listen(create_app(table, partial(_keep_record, records)), port)
+    _keep_record(records, game)  # An agent that fails can end the game before it is shown.
+    server = listen(create_app(game, partial(_keep_record, records)), port)
     address = f"http://{LOOPBACK}:{server.port}/"
     print(f"Play at {address} and press Ctrl-C here to stop.", flush=True)
     if browser:  # Opening some browsers blocks until they close.
@@ -65,11 +65,11 @@ def _make_folder(folder: Path | None) -> None:
         raise InvalidInput(f"{folder}: cannot hold the records: {error.strerror}.") from None
 
 
-def _keep_record(folder: Path | None, table: Table) -> None:
+def _keep_record(folder: Path | None, game: HumanGame) -> None:
     """Save a finished game under a new name, or else print it, so that it is never lost."""
-    if folder is None or not table.view.done:
+    if folder is None or not game.view.done:
         return
-    record = table.record()
+    record = game.record()
     paths = (folder / f"{record.ruleset.name}-{number}.json" for number in count(1))
     path = next(path for path in paths if not os.path.lexists(path))
     try:

@@ -1,5 +1,8 @@
 """A person against agents, on a local page or in the terminal."""
 
-from planets_agents.play.table import HUMAN, Table
+from planets_agents.play.human_game import HUMAN, HumanGame
 
-__all__ = ["HUMAN", "Table"]
+Table = HumanGame
+"""Its name in release 0.1.0."""
+
+__all__ = ["HUMAN", "HumanGame", "Table"]

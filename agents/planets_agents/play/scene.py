@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from planets_agents.play.choices import Choice, choices
-from planets_agents.play.table import Frame, Table
+from planets_agents.play.human_game import Frame, HumanGame
 from planets_env import View
 from planets_env.drawing.palette import SEAT_COLORS
 from planets_env.kit import outcome
@@ -13,26 +13,26 @@ MOST_FRAMES = 120
 """Of a longer run of moves, the page shows the pictures of the last ones only."""
 
 
-def scene(table: Table, frames: Sequence[Frame] = ()) -> dict[str, Any]:
+def scene(game: HumanGame, frames: Sequence[Frame] = ()) -> dict[str, Any]:
     """The present position and choices, with the frames that led there."""
-    view = table.view
+    view = game.view
     return {
         "title": view.ruleset.name.replace("_", " ").title(),
-        "seat": table.seat,
+        "seat": game.seat,
         "colors": SEAT_COLORS[: view.players],
         "rules": view.rules_text(),
-        "story": [line._asdict() for line in table.story],
+        "story": [line._asdict() for line in game.story],
         # The last frame is the present position.
         "frames": [
-            {"picture": frame.view.svg(table.agents), "told": frame.told}
+            {"picture": frame.view.svg(game.agents), "told": frame.told}
             for frame in frames[-MOST_FRAMES:-1]
         ],
-        "picture": view.svg(table.agents),
+        "picture": view.svg(game.agents),
         "situation": view.situation(),
-        "question": view.question(table.names),
+        "question": view.question(game.names),
         "choices": [_offered(choice) for choice in choices(view)],
-        "drafting": table.drafting,
-        "result": _result(table, view) if view.done else None,
+        "drafting": game.drafting,
+        "result": _result(game, view) if view.done else None,
     }
 
 
@@ -40,16 +40,16 @@ def _offered(choice: Choice) -> dict[str, Any]:
     return {"action": choice.action, "label": choice.label, **choice.meaning._asdict()}
 
 
-def _result(table: Table, view: View) -> dict[str, Any]:
+def _result(game: HumanGame, view: View) -> dict[str, Any]:
     ranking = sorted(range(view.players), key=lambda s: (s not in view.winners, -view.scores[s]))
     return {
-        "words": outcome(view, table.names),
-        "won": table.seat in view.winners,
+        "words": outcome(view, game.names),
+        "won": game.seat in view.winners,
         "standings": [
             {
                 "seat": seat,
-                "name": table.names[seat],
-                "agent": table.agents[seat],
+                "name": game.names[seat],
+                "agent": game.agents[seat],
                 "score": view.scores[seat],
             }
             for seat in ranking

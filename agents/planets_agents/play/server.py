@@ -8,8 +8,8 @@ from http import HTTPStatus
 from typing import Any
 
 from planets_agents.play.choices import choice
+from planets_agents.play.human_game import Frame, HumanGame
 from planets_agents.play.scene import scene
-from planets_agents.play.table import Frame, Table
 from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError
 from planets_env._util.checks import Model, integer, validated
 from planets_env._util.files import parse_json
@@ -39,15 +39,15 @@ class _Command(Model):
 
 
 class _Host:
-    """Serves one table, a request at a time.
+    """Serves one game, a request at a time.
 
     Each scene comes with a ticket, which a command must bring back. So a second click, another
     tab or a page from an earlier run cannot move in a position that it has not seen. Tickets are
     random, because a count of the game's steps would tell which ones were forced.
     """
 
-    def __init__(self, table: Table, on_end: Callable[[Table], None]) -> None:
-        self._table = table
+    def __init__(self, game: HumanGame, on_end: Callable[[HumanGame], None]) -> None:
+        self._game = game
         self._on_end = on_end
         self._lock = threading.Lock()
         self._ticket = secrets.token_hex(8)
@@ -57,31 +57,31 @@ class _Host:
             return self._scene()
 
     def obey(self, verb: str) -> Response:
-        table = self._table
+        game = self._game
         command = validated(_Command, parse_json(request.get_data(), "request"), "request")
         changes: dict[str, Callable[[], Sequence[Frame] | None]] = {
-            "play": lambda: table.play(command.action),
-            "take-back": table.take_back,
-            "resign": table.resign,
+            "play": lambda: game.play(command.action),
+            "take-back": game.take_back,
+            "resign": game.resign,
             "deal": self._deal_again,
         }
         with self._lock:
             if command.ticket != self._ticket:
                 abort(HTTPStatus.CONFLICT, "The game has moved on since this page last looked.")
             if verb == "hint":
-                advice = choice(table.view, table.hint())
+                advice = choice(game.view, game.hint())
                 return jsonify(action=advice.action, label=advice.label)
             if verb not in changes:
                 abort(HTTPStatus.NOT_FOUND)
             frames = changes[verb]()
             self._ticket = secrets.token_hex(8)
-            if table.view.done:
-                self._on_end(table)
+            if game.view.done:
+                self._on_end(game)
             return self._scene(frames or ())
 
     def download(self) -> Response:
         with self._lock:
-            record = self._table.record()
+            record = self._game.record()
         attachment = f'attachment; filename="{record.ruleset.name}-{record.seed}.json"'
         return Response(
             record.to_json(),
@@ -90,17 +90,17 @@ class _Host:
         )
 
     def _deal_again(self) -> list[Frame]:
-        if not self._table.view.done:
+        if not self._game.view.done:
             raise IllegalAction("Finish this game, or give up, before you begin another.")
-        return self._table.deal()  # From a new seed: the last record has given the old one away.
+        return self._game.deal()  # From a new seed: the last record has given the old one away.
 
     def _scene(self, frames: Sequence[Frame] = ()) -> Response:
-        return jsonify(ticket=self._ticket, **scene(self._table, frames))
+        return jsonify(ticket=self._ticket, **scene(self._game, frames))
 
 
-def create_app(table: Table, on_end: Callable[[Table], None] = lambda table: None) -> Flask:
+def create_app(game: HumanGame, on_end: Callable[[HumanGame], None] = lambda game: None) -> Flask:
     """The page and its requests. `on_end` is called whenever a move ends a game."""
-    app, host = Flask(__name__), _Host(table, on_end)
+    app, host = Flask(__name__), _Host(game, on_end)
     # A site that points its own name at this machine still sends that name as the Host.
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=_MOST_REQUEST_BYTES)
     app.before_request(_check_origin)

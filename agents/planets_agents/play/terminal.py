@@ -5,63 +5,63 @@ import textwrap
 from contextlib import suppress
 
 from planets_agents.play.choices import choice, choices
-from planets_agents.play.table import Table
+from planets_agents.play.human_game import HumanGame
 from planets_env import IllegalAction
 from planets_env.kit import outcome
 
 
-def play_in_terminal(table: Table) -> None:
+def play_in_terminal(game: HumanGame) -> None:
     """Ask until the game is over, the person quits, or the input ends."""
-    others = [f"player_{s} is {name!r}" for s, name in enumerate(table.agents) if s != table.seat]
-    print(f"You are player_{table.seat}; {', '.join(others)}.")
+    others = [f"player_{s} is {name!r}" for s, name in enumerate(game.agents) if s != game.seat]
+    print(f"You are player_{game.seat}; {', '.join(others)}.")
     told = 0
     with suppress(EOFError):
         while True:
-            view = table.view
-            if not table.drafting:
+            view = game.view
+            if not game.drafting:
                 print(f"\n{view.situation()}\n")
-            for line in table.story[told:]:
+            for line in game.story[told:]:
                 print(f"  {line.words}")
-            told = len(table.story)
+            told = len(game.story)
             if view.done:
-                print(f"\n{outcome(view, table.names)}")
+                print(f"\n{outcome(view, game.names)}")
                 return
-            _decide(table)
+            _decide(game)
     print("\nYou left the game unfinished.")
 
 
-def _decide(table: Table) -> None:
+def _decide(game: HumanGame) -> None:
     """Show the menu, and ask until the position changes."""
-    menu = {str(number): each for number, each in enumerate(choices(table.view), 1)}
-    print(f"\n{table.view.question(table.names)}")
+    menu = {str(number): each for number, each in enumerate(choices(game.view), 1)}
+    print(f"\n{game.view.question(game.names)}")
     for number, each in menu.items():
         print(f"{number:>4}. {each.label}")
-    commands = f"hint, rules, {'back, ' if table.drafting else ''}resign or quit"
+    commands = f"hint, rules, {'back, ' if game.drafting else ''}resign or quit"
     while True:
         answer = input(f"Choose 1-{len(menu)}, {commands}: ").strip().lower()
         try:
             if answer == "quit":
                 raise EOFError
             if answer == "rules":
-                _print_wrapped(table.view.rules_text())
+                _print_wrapped(game.view.rules_text())
             elif answer == "hint":
-                advice = choice(table.view, table.hint())
+                advice = choice(game.view, game.hint())
                 print(f"Hint: {list(menu.values()).index(advice) + 1}. {advice.label}")
             elif answer in menu or not answer.isdigit():
-                return _change(table, menu[answer].action if answer in menu else answer)
+                return _change(game, menu[answer].action if answer in menu else answer)
             else:
                 print(f"There is no choice {answer}.")
         except IllegalAction:
             print(f"{answer!r} is not possible now.")
 
 
-def _change(table: Table, answer: str) -> None:
+def _change(game: HumanGame, answer: str) -> None:
     if answer == "back":
-        table.take_back()
+        game.take_back()
     elif answer == "resign":
-        table.resign()
+        game.resign()
     else:
-        table.play(answer)
+        game.play(answer)
 
 
 def _print_wrapped(text: str) -> None:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from copy import deepcopy
 from typing import Any
 
-from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask, seated
-from planets_env import AgentSource, Game, IllegalAction, InvalidInput, Record
+from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask
+from planets_env import AgentSource, Game, InvalidInput, Record
+from planets_env._players.game_seats import GameSeats
+from planets_env._players.player import make_players
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
 
@@ -29,29 +30,14 @@ def play_game(
     ruleset, seed = make_ruleset(name, {"players": len(agents), **rules}), resolve_seed(seed)
     if ruleset.players != len(agents):
         raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
-    names, players = zip(
-        *(seated(source, ruleset, seat, seed) for seat, source in enumerate(_apart(agents))),
-        strict=True,
-    )
-    asked = [preferences and hasattr(player, "preferences") for player in players]
-    game = Game(ruleset, seed)
+    game, seats = Game(ruleset, seed), GameSeats(make_players(agents, ruleset), seed)
+    sources = [
+        seats.names[seat] if preferences and hasattr(agent, "preferences") else None
+        for seat, agent in seats.agents.items()
+    ]
     decisions: list[Shares | None] = []
     while not game.done:
-        seat = game.to_act
-        view = game.view(seat)
-        decisions.append(ask(players[seat], view) if asked[seat] else None)
-        try:
-            game.step(players[seat].act(view))
-        except IllegalAction as error:
-            raise IllegalAction(f"The agent {names[seat]}: {error}") from None
-    sources = [agent if was_asked else None for agent, was_asked in zip(names, asked, strict=True)]
+        decisions.append(ask(seats, game) if sources[game.to_act] else None)
+        game.step(seats.choose(game))
     note = Preferences(sources=sources, decisions=decisions).model_dump()
-    return game.record(names, {NOTE: note} if any(asked) else None)
-
-
-def _apart(agents: Sequence[AgentSource]) -> list[AgentSource]:
-    """An instance that is given twice is copied, or it would see two seats' secrets."""
-    return [
-        deepcopy(agent) if any(agent is earlier for earlier in agents[:seat]) else agent
-        for seat, agent in enumerate(agents)
-    ]
+    return game.record(seats.names, {NOTE: note} if any(sources) else None)

@@ -5,16 +5,17 @@ An agent offers this as `preferences(view)`: a share from 0 to 1 for each legal 
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from planets_agents._progress import progress_bar
-from planets_env import AgentSource, InvalidInput, Record, Ruleset, View
-from planets_env._players.finding import AgentMaker, installed_id, split_settings
+from planets_env import AgentSource, Game, InvalidInput, Record
+from planets_env._players.finding import installed_id, split_settings
+from planets_env._players.game_seats import GameSeats
+from planets_env._players.player import Player, make_players
 from planets_env._util.checks import Model, Whole, as_integer, integer, validated
 from planets_env.core.records import FORFEIT_NAME
-from planets_env.kit import Domain, derive, domain_seed
 
 NOTE = "preferences"
 VERSION = 1
@@ -59,18 +60,21 @@ def with_preferences(
     Args:
         agents: Whom to ask, by seat. It need not be who played there.
     """
-    noted, game, asked = noted_preferences(record), record.start(), {}
+    noted, game = noted_preferences(record), record.start()
     sources, decisions = list(noted.sources), list(noted.decisions)
-    for seat, source in agents.items():
+    seated: list[Player | str] = list(record.agents or [""] * game.players)
+    for seat, player in zip(agents, make_players([*agents.values()], record.ruleset), strict=True):
         seat = integer("seat", seat, 0, game.players - 1)
-        name, asked[seat] = seated(source, record.ruleset, seat, record.seed)
-        if not hasattr(asked[seat], "preferences"):
-            raise InvalidInput(f"{name} has no preferences to show. A policy and search have.")
-        sources[seat] = f"{name}, asked afterwards"
+        if not hasattr(player.agent, "preferences"):
+            raise InvalidInput(
+                f"{player.name} has no preferences to show. A policy and search have."
+            )
+        seated[seat], sources[seat] = player, f"{player.name}, asked afterwards"
+    seats = GameSeats(seated, record.seed)
     with progress_bar("decisions", len(decisions), progress) as bar:
         for index, action in enumerate(record.actions):
-            if game.to_act in asked:
-                decisions[index] = ask(asked[game.to_act], game.view(game.to_act))
+            if game.to_act in seats.agents:
+                decisions[index] = ask(seats, game)
             if action != FORFEIT_NAME:
                 game.step(action)
             bar.advance(1)
@@ -89,7 +93,7 @@ def installed_agents(record: Record) -> dict[int, str]:
         plain = all(isinstance(value, int | float) for value in settings.values())
         if not noted[seat] and plain and installed_id(name):
             try:
-                agent = AgentMaker(source, record.ruleset)()
+                agent = Player(source, record.ruleset).agent
             except InvalidInput:  # The names are labels, which need not fit an agent of today.
                 continue
             if hasattr(agent, "preferences"):
@@ -97,25 +101,16 @@ def installed_agents(record: Record) -> dict[int, str]:
     return found
 
 
-def seated(source: AgentSource, ruleset: Ruleset, seat: int, seed: int) -> tuple[str, Any]:
-    """An agent's name, and an instance that is ready for the game of a seed."""
-    make = AgentMaker(source, ruleset)
-    agent = make()
-    if hasattr(agent, "reset"):
-        agent.reset(seat, derive(domain_seed(Domain.AGENTS, seed), seat))
-    return make.name, agent
-
-
-def ask(agent: Any, view: View) -> Shares:
-    """An agent's preferences in a view, by the actions' names."""
-    answer, legal = agent.preferences(view), view.legal_actions()
+def ask(seats: GameSeats, game: Game) -> Shares:
+    """The preferences of the agent that is to act, by the actions' names."""
+    answer, legal = seats.preferences(game), game.legal_actions()
     try:
         shares = {as_integer(action): round(float(share), 4) for action, share in answer.items()}
     except (AttributeError, TypeError, ValueError):
         shares = {}
     if not shares or not set(shares) <= set(legal) or not all(0 <= s <= 1 for s in shares.values()):
         raise InvalidInput(
-            f"{type(agent).__name__}.preferences must give shares from 0 to 1 "
+            f"{type(seats.agents[game.to_act]).__name__}.preferences must give shares from 0 to 1 "
             f"by the ids of legal actions, not {answer!r:.100}."
         )
-    return {view.action_names[action]: shares[action] for action in legal if action in shares}
+    return {game.action_names[action]: shares[action] for action in legal if action in shares}

@@ -4,12 +4,10 @@ from collections import Counter
 from typing import Any
 
 from planets_agents._evaluation.balance.result import BalanceResult
-from planets_agents._evaluation.matches.in_batches import play_in_batch, takes_batches
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, Schedule
-from planets_agents._evaluation.matches.singly import play_singly
 from planets_agents._progress import progress_bar
 from planets_env import AgentSource
 from planets_env._util.checks import integer
@@ -45,13 +43,13 @@ def balance(
     ruleset = make_ruleset(name, {"skip_forced": False, **rules})
     games, seed = integer("games", games, 1, MAX_GAMES), resolve_seed(seed)
     lineup = Roster(ruleset, [agent], on_error).lineup((0,) * ruleset.players)
-    size = _GAMES_IN_A_BATCH if takes_batches(lineup.agents[0]) else _GAMES_SINGLY
+    size = _GAMES_IN_A_BATCH if lineup.in_batches else _GAMES_SINGLY
     parts, played = [], Counter[int]()
     with progress_bar("games", games, progress) as bar:
         for start in range(0, games, size):
             parts.append(_play(lineup, seed, range(games)[start : start + size], played))
             bar.advance(parts[-1].games)
-    return BalanceResult.of(ruleset, lineup.names[0], seed, Outcomes.join(parts), played)
+    return BalanceResult.of(ruleset, lineup.players[0].name, seed, Outcomes.join(parts), played)
 
 
 def _play(lineup: Lineup, seed: int, numbers: range, played: Counter[int]) -> Outcomes:
@@ -60,8 +58,7 @@ def _play(lineup: Lineup, seed: int, numbers: range, played: Counter[int]) -> Ou
     rotations = Deals((0,) * players, domain_seed(Domain.MATCH, seed), numbers).schedule()
     # With one agent in every seat, a deal's other rotations would repeat the same game.
     schedule = Schedule(*(column[::players] for column in rotations))
-    play = play_in_batch if takes_batches(lineup.agents[0]) else play_singly
-    outcomes, histories = play(lineup, schedule)
+    outcomes, histories = lineup.play(schedule)
     for row in range(outcomes.games):
         played.update(histories[row])
     return outcomes

@@ -1,13 +1,20 @@
-"""The agents at one table."""
+"""The agents of a schedule's games, and the two ways of playing those in Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from planets_agents._evaluation.matches.failures import blame
+import numpy as np
+
+from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_env import Game, Record, Ruleset
-from planets_env.kit import FORFEIT
+from planets_env import Batch, Game, Record, Ruleset
+from planets_env._players.batch_seats import BatchSeats
+from planets_env._players.failures import AgentFailed
+from planets_env._players.game_seats import GameSeats
+from planets_env._players.player import Player
+from planets_env.kit import FORFEIT, Array
+
+_IDLE = -2
 
 
 @dataclass(frozen=True)
@@ -15,9 +22,27 @@ class Lineup:
     """As many agents as there are seats. A schedule says who sits where in each game."""
 
     ruleset: Ruleset
-    agents: list[Any]
-    names: list[str]
-    may_forfeit: bool
+    players: Sequence[Player]
+    may_forfeit: bool = False
+
+    @property
+    def in_batches(self) -> bool:
+        return all(player.in_batches for player in self.players)
+
+    def play(self, schedule: Schedule) -> tuple[Outcomes, "Histories | list[tuple[int, ...]]"]:
+        """Each game's outcome and its chosen actions."""
+        if self.in_batches:
+            games = SideBySide(self, schedule)
+            while games.live.any():
+                games.step(games.decide())
+            return games.outcomes, games.histories
+        # Otherwise one game at a time, so that an agent needs only one instance a seat.
+        outcomes, histories = Outcomes.blank(schedule.seated), []
+        for row in range(outcomes.games):
+            game = self._play_one(schedule, row)
+            outcomes.enter(row, game)
+            histories.append(game.history)
+        return outcomes, histories
 
     def rebuild(self, schedule: Schedule, row: int, history: Iterable[int]) -> Game:
         """Deal one of the schedule's games, and play some actions."""
@@ -26,16 +51,74 @@ class Lineup:
             if action == FORFEIT:
                 game.forfeit()
             else:
-                game.step(int(action))
+                game.step(action)
         return game
 
     def record(self, schedule: Schedule, row: int, history: Iterable[int]) -> Record:
-        return self.rebuild(schedule, row, history).record(self._seat_names(schedule, row))
+        names = [self.players[index].name for index in schedule.seated[row]]
+        return self.rebuild(schedule, row, history).record(names)
 
-    def failure(self, schedule: Schedule, row: int, game: Game, error: BaseException) -> Exception:
-        """What to raise when the agent that is to act has failed."""
-        agent_seed = int(schedule.agent_seeds[row, game.to_act])
-        return blame(game, self._seat_names(schedule, row), agent_seed, error)
+    def _play_one(self, schedule: Schedule, row: int) -> Game:
+        game = self.rebuild(schedule, row, ())
+        players = [self.players[index] for index in schedule.seated[row]]
+        seats = GameSeats(players, schedule.agent_seeds[row].tolist(), as_in_a_batch=True)
+        try:
+            while not game.done:
+                game.step(seats.choose(game))
+        except AgentFailed:
+            if not self.may_forfeit:
+                raise
+            game.forfeit()
+        return game
 
-    def _seat_names(self, schedule: Schedule, row: int) -> list[str]:
-        return [self.names[index] for index in schedule.seated[row]]
+
+class Histories:
+    """The chosen actions of each slot's game."""
+
+    def __init__(self) -> None:
+        self.steps: list[Array] = []
+
+    def __getitem__(self, slot: int) -> list[int]:
+        return [int(step[slot]) for step in self.steps if step[slot] != _IDLE]
+
+
+class SideBySide(BatchSeats):
+    """All games of a schedule in one batch. Those that still run are `live`."""
+
+    def __init__(self, lineup: Lineup, schedule: Schedule) -> None:
+        self.outcomes, self.histories = Outcomes.blank(schedule.seated), Histories()
+        self.live = np.ones(self.outcomes.games, bool)
+        self._lineup, self._schedule = lineup, schedule
+        batch = Batch(lineup.ruleset.id, len(self.live), **dict(lineup.ruleset.options))
+        batch.deal(schedule.game_seeds)
+        super().__init__(batch, lineup.may_forfeit)
+        for player in lineup.players:
+            self.add_player(player)
+        self.sit(np.arange(len(batch)), schedule.seated, schedule.agent_seeds, schedule.game_seeds)
+
+    def decide(self) -> Array:
+        """An action for each slot. Those of finished games mean nothing."""
+        actions, slots = np.full(len(self.live), _IDLE, np.int16), np.flatnonzero(self.live)
+        actions[slots] = self.choose(slots)
+        return actions
+
+    def step(self, actions: Array) -> None:
+        self.histories.steps.append(actions)
+        self.play(actions, self.live)
+        for slot in np.flatnonzero(self.batch.terminated | self.batch.truncated).tolist():
+            self._finish(slot, self.batch.final_game(slot))
+
+    def game(self, slot: int) -> Game:
+        return self._lineup.rebuild(self._schedule, slot, self.histories[slot])
+
+    def fail(self, slot: int, error: BaseException) -> int:
+        if not self._may_forfeit:
+            super().fail(slot, error)
+        game = self.batch.game(slot)
+        game.forfeit()
+        self._finish(slot, game)
+        return FORFEIT
+
+    def _finish(self, slot: int, game: Game) -> None:
+        self.outcomes.enter(slot, game)
+        self.live[slot] = False

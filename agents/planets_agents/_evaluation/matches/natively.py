@@ -41,7 +41,7 @@ def is_native(agent: Any, ruleset: Ruleset) -> bool:
 def play_natively(lineup: Lineup, schedule: Schedule) -> Outcomes:
     """Play the very games that a batch would."""
     ruleset, outcomes = lineup.ruleset, Outcomes.blank(schedule.seated)
-    skills = np.array([getattr(agent, "skills", _AT_RANDOM) for agent in lineup.agents])
+    skills = np.array([getattr(each.agent, "skills", _AT_RANDOM) for each in lineup.players])
     _kernel(ruleset.engine)(
         ruleset.templates,
         schedule.game_seeds,

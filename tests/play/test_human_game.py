@@ -6,7 +6,7 @@ import random
 import pytest
 
 import planets_env as pe
-from planets_agents.play import Table, thinking
+from planets_agents.play import HumanGame, thinking
 from planets_agents.play.scene import scene
 
 TRADER = {"rolled": True, "hands": {0: ["ice", "fire"]}}
@@ -28,7 +28,7 @@ class Passive:
 @pytest.mark.parametrize("name", ["space_pirates", "space_pirates_advanced", "mission_planets"])
 def test_the_story_is_the_record_as_the_seat_saw_it(name, skip_forced):
     rules = {"skip_forced": skip_forced, "max_rounds": 25}
-    table, dice = Table(name, ["random", "human", "random"], 5, rules), random.Random(0)
+    table, dice = HumanGame(name, ["random", "human", "random"], 5, rules), random.Random(0)
     while not (view := table.view).done:
         assert view.to_act == 1
         if table.drafting and dice.random() < 0.2:
@@ -110,7 +110,7 @@ def test_a_proposed_offer_stands(table_at):
 
 
 def test_giving_up_within_an_offer_leaves_a_true_record():
-    table = Table("mission_planets", ["human", "random"], 0)
+    table = HumanGame("mission_planets", ["human", "random"], 0)
     table.play(table.view.legal_actions()[0])
     for action in ["give:ice", "want:gas", "want:gas"]:
         table.play(action)
@@ -121,7 +121,7 @@ def test_giving_up_within_an_offer_leaves_a_true_record():
 
 def test_hints_are_legal_steady_and_change_nothing_but_their_count():
     plain, advised = (
-        Table("space_pirates", ["human", "random"], 1, adviser="random") for _ in "12"
+        HumanGame("space_pirates", ["human", "random"], 1, adviser="random") for _ in "12"
     )
     asked = 0
     while not advised.view.done:
@@ -135,12 +135,12 @@ def test_hints_are_legal_steady_and_change_nothing_but_their_count():
 @pytest.mark.parametrize("act", [lambda view: 1 / 0, lambda view: "bang", lambda view: None])
 def test_a_failing_agent_forfeits(act, caplog):
     broken = type("Broken", (), {"act": staticmethod(act)})
-    table = Table("space_pirates", [broken, "human"], 0)
+    table = HumanGame("space_pirates", [broken, "human"], 0)
     assert table.view.winners == (1,)
     assert table.record().actions == ("forfeit",)
     assert "'Broken' in seat 0 failed" in caplog.text
 
-    table = Table("space_pirates", ["human", "random"], 0, adviser=broken)
+    table = HumanGame("space_pirates", ["human", "random"], 0, adviser=broken)
     with pytest.raises(pe.IllegalAction, match="adviser failed"):
         table.hint()
     assert table.play(table.view.legal_actions()[0])
@@ -158,4 +158,4 @@ def test_a_failing_agent_forfeits(act, caplog):
 )
 def test_bad_seating_is_refused(agents, rules, cause):
     with pytest.raises(pe.InvalidInput, match=cause):
-        Table("space_pirates", agents, 0, rules)
+        HumanGame("space_pirates", agents, 0, rules)

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 from planets_agents.play.thinking import ThinkingTimes
 from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
-from planets_env._players.finding import AgentMaker, agent_name
+from planets_env._players.failures import AgentFailed
+from planets_env._players.finding import agent_name
+from planets_env._players.game_seats import GameSeats, legal_id
+from planets_env._players.player import Player, make_players
 from planets_env.core.ruleset import make_ruleset
-from planets_env.kit import YOU, Domain, derive, domain_seed, resolve_seed, sentence
+from planets_env.kit import YOU, resolve_seed, sentence
 
 HUMAN = "human"
 
@@ -34,7 +37,7 @@ class _Move(NamedTuple):
     draft: bool
 
 
-class Table:
+class HumanGame:
     """Plays the agents' seats, and tells the person what that one seat may know.
 
     Between calls, either the person is to act or the game is over. Forced and chosen moves are
@@ -68,12 +71,9 @@ class Table:
         self._ruleset = make_ruleset(name, {"players": len(agents), **(rules or {})})
         if self._ruleset.players != len(agents):
             raise InvalidInput(f"players={self._ruleset.players}, but {len(agents)} are seated.")
-        self._bots = {
-            seat: AgentMaker(agent, self._ruleset)()
-            for seat, agent in enumerate(agents)
-            if seat != self.seat
-        }
-        self._adviser = AgentMaker(adviser, self._ruleset)()
+        bots = [agent for seat, agent in enumerate(agents) if seat != self.seat]
+        self._bots = make_players(bots, self._ruleset)
+        self._adviser = Player(adviser, self._ruleset)
         self._thinking = ThinkingTimes()
         self.deal(seed)
 
@@ -86,9 +86,9 @@ class Table:
         self._hints: dict[View, int] = {}
         self._unsaid: list[Event] = []
         self.story: list[Line] = []
-        for seat, bot in self._bots.items():
-            _reset(bot, seat, derive(domain_seed(Domain.AGENTS, seed), seat))
-        _reset(self._adviser, self.seat, 0)  # So a hint owes nothing to the game's seed.
+        self._seats = GameSeats([*self._bots[: self.seat], HUMAN, *self._bots[self.seat :]], seed)
+        advised = [self._adviser if s == self.seat else n for s, n in enumerate(self.agents)]
+        self._advice = GameSeats(advised, [0] * len(advised))  # A hint owes nothing to the seed.
         return [self._tell(self._game.events), *self._play_bots()]
 
     @property
@@ -107,9 +107,7 @@ class Table:
         Raises:
             IllegalAction: If it cannot be played. Nothing has changed then.
         """
-        action = self._game.action_id(action)
-        if action not in self._game.legal_actions():
-            self._game.step(action)  # Raises.
+        action = legal_id(self._game, action)
         before = self._before_draft or self._game.clone()
         # A draft pauses even before a forced move, so that the person can still take it back.
         if (move := next(self._moves, None)) is None:
@@ -141,9 +139,10 @@ class Table:
             raise IllegalAction("The game is over, so there is nothing to advise.")
         if view not in self._hints:
             try:
-                self._hints[view] = self._choice_of(self._adviser, view)
-            except Exception as error:  # A broken adviser must not cost the game.
-                _log.exception("The adviser failed.")
+                self._hints[view] = self._advice.choose(self._game)
+            except AgentFailed as failure:  # Its own message would give away the game's seed.
+                error = failure.__cause__
+                _log.error("The adviser failed.", exc_info=error)
                 raise IllegalAction("There is no hint, because the adviser failed.") from error
         return self._hints[view]
 
@@ -154,21 +153,15 @@ class Table:
         return self._game.record(agents=self.agents, notes={"hints": len(self._hints)})
 
     def _play_bots(self) -> Iterator[Frame]:
-        while (seat := self._game.to_act) in self._bots:
+        while (seat := self._game.to_act) in self._seats.agents:
             try:
                 with self._thinking.measure(seat):
-                    action = self._choice_of(self._bots[seat], self._game.view(seat))
-            except Exception:  # Anybody's code may sit here. The game keeps a record to debug.
+                    action = self._seats.choose(self._game)
+            except AgentFailed:  # The game keeps a record to debug.
                 _log.exception("The agent %r in seat %d failed.", self.agents[seat], seat)
                 yield self._forfeit("failed to choose a legal action, and forfeited")
             else:
                 yield from self._watch(self._unfold(action))
-
-    def _choice_of(self, agent: Any, view: View) -> int:
-        action = self._game.action_id(agent.act(view))
-        if action not in view.legal_actions():
-            raise IllegalAction(f"An agent chose {view.action_names[action]!r}, which is illegal.")
-        return action
 
     def _unfold(self, action: int) -> Iterator[_Move]:
         """An action and the forced ones after it, one at a time."""
@@ -209,8 +202,3 @@ def _human_seat(agents: Sequence[AgentSource]) -> int:
             f"Exactly one seat must be {HUMAN!r}, not {len(seats)}. For example: human greedy."
         )
     return seats[0]
-
-
-def _reset(agent: Any, seat: int, seed: int) -> None:
-    if hasattr(agent, "reset"):
-        agent.reset(seat, seed)

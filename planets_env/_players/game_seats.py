@@ -1,0 +1,80 @@
+"""Asks the agents in the seats of one `Game`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from planets_env._players.failures import AGENT_ERRORS, blame
+from planets_env._players.player import Player, instances
+from planets_env.core.engine.streams import derive
+from planets_env.core.game import Game
+from planets_env.core.seeds import Domain, domain_seed
+from planets_env.core.views import Views
+
+
+class GameSeats:
+    """Make one for each game. Its methods ask the seat to act, and raise `AgentFailed`.
+
+    Args:
+        players: One a seat, or just a name where the caller plays.
+        seeds: Each seat's seed for its agent, or a game's seed from which those follow.
+        as_in_a_batch: Ask an agent that decides in batches that way, and not through `act`.
+    """
+
+    def __init__(
+        self,
+        players: Sequence[Player | str],
+        seeds: Sequence[int] | int,
+        as_in_a_batch: bool = False,
+    ) -> None:
+        if isinstance(seeds, int):
+            seeds = [derive(domain_seed(Domain.AGENTS, seeds), s) for s in range(len(players))]
+        self.names = [each if isinstance(each, str) else each.name for each in players]
+        self._players = {s: each for s, each in enumerate(players) if isinstance(each, Player)}
+        self.agents = dict(zip(self._players, instances([*self._players.values()]), strict=True))
+        self._seeds, self._as_in_a_batch = seeds, as_in_a_batch
+        self._decisions: dict[int, int] = {}
+
+    def choose(self, game: Game) -> int:
+        """A legal action's id."""
+        seat = game.to_act
+        try:
+            if self._as_in_a_batch and self._players[seat].in_batches:
+                return legal_id(game, self._ask_batch(game, seat))
+            return legal_id(game, self._ready(seat).act(game.view(seat)))
+        except AGENT_ERRORS as error:
+            raise blame(game, self.names, self._seeds[seat], error) from error
+
+    def preferences(self, game: Game) -> Any:
+        """What the agent's `preferences` gives, unchecked."""
+        seat = game.to_act
+        try:
+            return self._ready(seat).preferences(game.view(seat))
+        except AGENT_ERRORS as error:
+            raise blame(game, self.names, self._seeds[seat], error) from error
+
+    def _ready(self, seat: int) -> Any:
+        agent = self.agents[seat]
+        if seat not in self._decisions:  # Only now, so that a failing `reset` is this seat's fault.
+            self._decisions[seat] = 0
+            if hasattr(agent, "reset"):
+                agent.reset(seat, self._seeds[seat])
+        return agent
+
+    def _ask_batch(self, game: Game, seat: int) -> Any:
+        made = self._decisions.get(seat, 0)
+        self._decisions[seat] = made + 1
+        return self._players[seat].ask_batch(
+            lambda: Views.of(game.view(seat)),
+            lambda: tuple(row[None] for row in game.observe(seat)),  # type: ignore[arg-type, return-value]
+            np.array([derive(self._seeds[seat], made)]),
+        )[0]
+
+
+def legal_id(game: Game, action: Any) -> int:
+    """The id of an agent's action. The game knows best what may be wrong with it."""
+    number = game.action_id(action)
+    if number not in game.legal_actions():
+        game.step(number)  # Raises.
+    return number

@@ -1,0 +1,81 @@
+"""An agent as the library holds it: made, bound, and asked in the ways that it offers."""
+
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from typing import Any
+
+from planets_env._players.failures import making
+from planets_env._players.finding import AgentSource, agent_maker, agent_name
+from planets_env._util.arrays import Array
+from planets_env._util.checks import integers
+from planets_env._util.errors import IllegalAction, InvalidInput
+from planets_env.core.ruleset import Ruleset
+from planets_env.core.views import Views
+
+
+class Player:
+    """One agent, with an instance for each seat that it fills at the same time.
+
+    Attributes:
+        agent: The first instance. It is bound to every ruleset, and so can refuse any of them.
+        in_batches: Whether that one instance can serve any number of seats.
+    """
+
+    def __init__(self, source: AgentSource, *rulesets: Ruleset) -> None:
+        self.name, self._rulesets = agent_name(source), rulesets
+        self._instances: dict[Hashable, Any] = {}
+        with making(self.name):
+            self._make, first = agent_maker(source)
+        self._first = self._bound(rulesets[::-1], first)
+        self.in_batches = hasattr(self.agent, "act_views") or hasattr(self.agent, "act_batch")
+
+    def without_instances(self) -> "Player":
+        """A copy for another process, which makes its own."""
+        twin = copy(self)
+        twin._first, twin._instances = None, {}
+        return twin
+
+    @property
+    def agent(self) -> Any:
+        if self._first is None:
+            self._first = self._bound(self._rulesets[::-1])
+        return self._first
+
+    def instance(self, key: Hashable, ruleset: Ruleset | None = None) -> Any:
+        """The instance that is kept under a key, for games of the first ruleset or of another."""
+        if key not in self._instances:
+            ruleset, agent = ruleset or self._rulesets[0], None if self._instances else self.agent
+            is_ready = agent is not None and ruleset is self._rulesets[0]
+            self._instances[key] = agent if is_ready else self._bound([ruleset], agent)
+        return self._instances[key]
+
+    def ask_batch(
+        self, views: Callable[[], Views], rows: Callable[[], tuple[Array, Array]], seeds: Array
+    ) -> Array:
+        """One action a seed, legal or not. Only the kind of input that the agent takes is made."""
+        if hasattr(agent := self.agent, "act_views"):
+            chosen = agent.act_views(views(), seeds)
+        else:
+            chosen = agent.act_batch(*rows(), seeds)
+        return integers("Its actions", chosen, len(seeds), IllegalAction)
+
+    def _bound(self, rulesets: Sequence[Ruleset], agent: Any = None) -> Any:
+        with making(self.name):
+            agent = self._make() if agent is None else agent
+            if not callable(getattr(agent, "act", None)):
+                raise InvalidInput(f"{self.name} is not an agent: it has no `act` method.")
+            for ruleset in rulesets if hasattr(agent, "bind") else ():
+                agent.bind(ruleset)
+        return agent
+
+
+def make_players(sources: Sequence[AgentSource], *rulesets: Ruleset) -> list[Player]:
+    """A source that is listed twice gets one player, so that no instance sees two seats."""
+    distinct = {id(source): source for source in sources}
+    players = {key: Player(source, *rulesets) for key, source in distinct.items()}
+    return [players[id(source)] for source in sources]
+
+
+def instances(players: Sequence[Player]) -> list[Any]:
+    """An instance for each of the players in one game."""
+    return [player.instance(players[:place].count(player)) for place, player in enumerate(players)]
