@@ -1,6 +1,7 @@
 """Checks on what callers pass in. Compiled code trusts its input, so everything comes by here."""
 
 import operator
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar, get_args
@@ -11,12 +12,14 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
     ValidationError,
     model_validator,
 )
 
 from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput, unknown
+from planets_env._util.errors import InvalidInput, brief, unknown
 
 AnyModel = TypeVar("AnyModel", bound=BaseModel)
 MAX_NAME_LENGTH = 40
@@ -37,7 +40,7 @@ def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
     number = as_integer(value)
     if number is None or number < low or (high is not None and number > high):
         span = f"of at least {low}" if high is None else f"from {low} to {high}"
-        raise InvalidInput(f"{name} must be a whole number {span}, not {value!r}.")
+        raise InvalidInput(f"{name} must be a whole number {span}, not {brief(value)}.")
     return number
 
 
@@ -75,21 +78,28 @@ def check_version(version: Any, newest: int) -> None:
 def _whole(value: Any) -> int:
     number = as_integer(value)
     if number is None:
-        raise ValueError(f"must be a whole number, not {value!r}")
+        raise ValueError(f"must be a whole number, not {brief(value)}")
     return number
 
 
+def _digits_as_number(value: Any) -> Any:
+    digits = isinstance(value, str) and re.fullmatch(r"\s*+[0-9]{1,100}\s*", value)
+    return int(value) if digits else value
+
+
 def _name(text: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(text.split()).lower())
+    name = unicodedata.normalize("NFC", " ".join(text.split(maxsplit=MAX_NAME_LENGTH)).lower())
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable() or name.startswith("#"):
         raise ValueError(
             f"a name has 1 to {MAX_NAME_LENGTH} printable characters and does not start with '#', "
-            f"unlike {text!r:.60}"
+            f"unlike {brief(text)}"
         )
     return name
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]
+Seed = Annotated[Whole, Field(ge=0), BeforeValidator(_digits_as_number)]
+"""A seed that people type. In quotes, its digits are safe from tools that round big numbers."""
 Name = Annotated[str, AfterValidator(_name)]
 """A user's name for a component. Its case, stray spaces and form of accents do not matter."""
 
@@ -101,6 +111,12 @@ class Model(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        schema = handler(source)
+        _stop_at_first_bad_item(schema)
+        return schema
 
     @model_validator(mode="before")
     @classmethod
@@ -114,6 +130,16 @@ class Model(BaseModel):
             if key not in fields:
                 raise ValueError(unknown("key", key, fields))
         return data
+
+
+def _stop_at_first_bad_item(schema: Any) -> None:
+    """Set `fail_fast` on every collection: an error for each of a million items takes gigabytes."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "tuple", "set", "frozenset", "dict"):
+            schema["fail_fast"] = True
+        schema = [part for key, part in schema.items() if key != "default"]
+    for part in schema if isinstance(schema, list) else ():
+        _stop_at_first_bad_item(part)
 
 
 def validated(model: type[AnyModel], data: Any, subject: str = "") -> AnyModel:
@@ -132,5 +158,5 @@ def _describe(problem: Any) -> str:
     elif problem["type"] == "missing":
         cause = "is missing"
     else:
-        cause = f"{problem['msg']}, not {problem['input']!r:.60}"
+        cause = f"{problem['msg']}, not {brief(problem['input'])}"
     return f"{where}: {cause}" if where else cause

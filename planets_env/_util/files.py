@@ -11,7 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from planets_env._util.errors import InvalidInput
+from planets_env._util.errors import InvalidInput, brief
+from planets_env._util.exact import restore_json
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
 
@@ -59,7 +60,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for key, value in pairs:
         if key in table:
-            raise ValueError(f"the key {key!r} stands twice")
+            raise ValueError(f"the key {brief(key)} stands twice")
         table[key] = value
     return table
 
@@ -68,7 +69,7 @@ def read_document(path: str | os.PathLike[str]) -> Any:
     """Read JSON if a file's name or first character says so, and TOML otherwise."""
     text = read_text(path)
     if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
-        return parse_json(text, str(path))
+        return restore_json(parse_json(text, str(path)), str(path))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -1,7 +1,6 @@
 """A game as JSON: its options, and each saved field of its state and journal by name."""
 
 import json
-import zlib
 from typing import Any, Literal
 
 import numpy as np
@@ -9,24 +8,27 @@ from pydantic import Field as Limit
 
 from planets_env._util.checks import Model, Whole, integer, validated
 from planets_env._util.errors import InvalidInput, unknown
+from planets_env._util.exact import EXACT, looks_rounded, restore_json, with_exact
 from planets_env._util.files import parse_json
 from planets_env.core.definition.events import EventForms, read_events
 from planets_env.core.definition.integrity import require
-from planets_env.core.engine.journal import Column, Journal
+from planets_env.core.engine.journal import REMEMBERED_EVENTS, Column, Journal
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.engine.structs import Field, Struct
+from planets_env.core.numbering import check_numbering, numbering
 from planets_env.core.ruleset import Ruleset, make_ruleset
 
-VERSION = 1
+VERSION = 2
+_MOST_EVENTS = 2**52
+"""A count past this is wound back on loading, so that no play can take it to its limit."""
 
 
 class SavedGame(Model):
     format: Literal["planets-state"]
-    version: Literal[1]
+    version: Literal[1, 2]
     game: str
     rules: dict[str, Any]
     numbering: Whole | None = None
-    """A checksum of the action names, since the state numbers places by their order in `rules`."""
     seed: Whole | None = Limit(ge=0, le=MAX_SEED)
     history: list[Whole]
     state: dict[str, Any]
@@ -39,27 +41,29 @@ def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: li
         "version": VERSION,
         "game": ruleset.id,
         "rules": ruleset.rules,
-        "numbering": _numbering(ruleset),
+        "numbering": numbering(ruleset),
         "seed": seed,
         "history": history,
         "state": _dump(ruleset.engine.state(buffer)),
         "journal": _dump(ruleset.journal(buffer)),
     }
+    return _as_text(with_exact(saved))
+
+
+def _as_text(saved: dict[str, Any]) -> str:
     return json.dumps(saved, separators=(",", ":"))
 
 
 def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     """The ruleset, buffer, seed and history of a saved game, all checked."""
-    saved = validated(SavedGame, parse_json(text, "saved game"), "saved game")
+    data = parse_json(text, "saved game")
+    protected = isinstance(data, dict) and EXACT in data
+    saved = validated(SavedGame, restore_json(data, "saved game"), "saved game")
     for key, value in saved.rules.items():
         if isinstance(value, str):  # A saved game may come from anyone, so it names no files.
             raise InvalidInput(f"saved game: rules.{key} must be given in full, not as text.")
     ruleset = make_ruleset(saved.game, saved.rules)
-    if saved.numbering not in (None, _numbering(ruleset)):
-        raise InvalidInput(
-            "saved game: rules: places or tiles were renamed or put in another order, "
-            "perhaps by a tool that sorts keys."
-        )
+    check_numbering(saved.numbering, ruleset, "saved game")
     world = integer("saved game: state.world", saved.state.get("world"), 0, len(ruleset.worlds) - 1)
     buffer = ruleset.blank_game(world)
     state, journal = ruleset.engine.state(buffer), ruleset.journal(buffer)
@@ -69,11 +73,35 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
 
     require(all(-1 <= a < ruleset.action_count for a in saved.history), "an unknown past action")
     _check_journal(journal, ruleset.spec.event_forms(ruleset.worlds[world]), ruleset.players)
+    _wind_back(journal)
+    if not protected and looks_rounded(data) and not _has_its_own_seed(saved, ruleset, text, data):
+        raise InvalidInput(
+            "saved game: its seed was rounded, as jq and JavaScript do, so it would roll other "
+            f'dice. Load the original, or add "{EXACT}": {{}} to play on with this seed.'
+        )
     return ruleset, buffer, saved.seed, saved.history
 
 
-def _numbering(ruleset: Ruleset) -> int:
-    return zlib.crc32("\n".join(ruleset.action_names).encode())
+def _has_its_own_seed(saved: SavedGame, ruleset: Ruleset, text: str, data: Any) -> bool:
+    """Tell a seed of version 1 that only looks rounded from one that is."""
+    if saved.seed is None:  # It cannot be dealt again, but most tools show in the text.
+        rules = {key: value for key, value in ruleset.rules.items() if key in saved.rules}
+        return text.strip() == _as_text(data | {"rules": rules})
+    replayed = ruleset.blank_game(saved.state["world"])
+    ruleset.kernels.start(replayed, saved.seed)
+    for action in saved.history:
+        if action < 0:  # After a forfeit no die is rolled.
+            return True
+        ruleset.kernels.step(replayed, action, True)
+    return _dump(ruleset.engine.state(replayed)) == saved.state
+
+
+def _wind_back(journal: Journal) -> None:
+    if journal.written > _MOST_EVENTS:
+        laps = (journal.written - _MOST_EVENTS // 2) // REMEMBERED_EVENTS
+        journal.written -= laps * REMEMBERED_EVENTS
+        for seat, read in enumerate(journal.read):
+            journal.read[seat] = max(0, read - laps * REMEMBERED_EVENTS)
 
 
 def _check_journal(journal: Journal, forms: EventForms, players: int) -> None:

@@ -30,7 +30,15 @@ def test_an_empty_seats_astronaut_is_on_the_roulette_too():
         edited("mission_planets", {}, astronaut=[0, 0, 20, 0, 0, 0])
 
 
-def test_sorted_keys_cannot_silently_renumber_a_boards_places():
-    resaved = json.dumps(json.loads(pe.Game("space_pirates").to_json()), sort_keys=True)
-    with pytest.raises(pe.InvalidInput, match="another order"):
-        pe.Game.from_json(resaved)
+def test_a_state_with_the_most_events_loads_again_after_more_play():
+    game = pe.Game("mission_planets")
+    saved = json.loads(game.to_json())
+    more = 2**62 - 128
+    saved["journal"]["written"] += more
+    saved["journal"]["read"] = [read + more for read in saved["journal"]["read"]]
+    loaded = pe.Game.from_json(json.dumps(saved))
+    for _ in range(200):
+        for each in (game, loaded):
+            each.step(each.legal_actions()[0])
+    assert json.loads(game.to_json())["journal"]["written"] > 128
+    assert pe.Game.from_json(loaded.to_json()).view(0).events == game.view(0).events != ()

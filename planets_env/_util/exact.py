@@ -1,0 +1,94 @@
+"""JSON that keeps its meaning when jq, JavaScript or a key sorter saves it again.
+
+Such tools round integers from 2**53 upward and reorder keys. So a document repeats what they may
+change under the key "exact", by JSON Pointer: a big integer as its digits, and the order of a
+table as a list of its keys. The rest stays plain JSON, for programs that know nothing of this.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+from planets_env._util.errors import InvalidInput, brief
+
+EXACT = "exact"
+SAFE_BITS = 53
+"""A double holds every integer of so many bits."""
+ORDERED_TABLE = "places"
+"""The name of the tables whose order has a meaning: it numbers a board's places."""
+
+_DIGITS = re.compile(r"-?[0-9]{1,4000}")
+
+
+def with_exact(document: Mapping[str, Any]) -> dict[str, Any]:
+    """A document, with a note of all that another tool might change in it."""
+    return {**document, EXACT: dict(_fragile_parts(document, ""))}
+
+
+def _fragile_parts(holder: Any, pointer: str) -> Iterator[tuple[str, str | list[str]]]:
+    for key, value in holder.items() if isinstance(holder, Mapping) else enumerate(holder):
+        if type(value) is int:
+            if value.bit_length() > SAFE_BITS:
+                yield _onward(pointer, key), str(value)
+        elif isinstance(value, dict | list | tuple):
+            if isinstance(value, dict) and str(key).strip().lower() == ORDERED_TABLE:
+                yield _onward(pointer, key), list(map(str, value))
+            yield from _fragile_parts(value, _onward(pointer, key))
+
+
+def _onward(pointer: str, key: object) -> str:
+    return f"{pointer}/{str(key).replace('~', '~0').replace('/', '~1')}"
+
+
+def restore_json(document: Any, source: str = "document") -> Any:
+    """Undo what jq, JavaScript or a key sorter did to JSON data of ours, such as a result.
+
+    It mends the seeds and the order of places in `document` itself, takes out the key `"exact"`
+    and returns the document. A value that was edited on purpose stays. Errors begin with `source`.
+    """
+    notes = document.pop(EXACT, {}) if isinstance(document, dict) else {}
+    if not isinstance(notes, dict):
+        raise InvalidInput(f"{source}: {EXACT}: must be a table, not {brief(notes)}.")
+    for pointer, note in notes.items():
+        digits = isinstance(note, str) and _DIGITS.fullmatch(note)
+        if not digits and not (isinstance(note, list) and all(type(key) is str for key in note)):
+            raise InvalidInput(
+                f"{source}: {EXACT}: {brief(pointer)} must hold digits or a list of keys, "
+                f"not {brief(note)}."
+            )
+        try:
+            holder, key = _locate(document, pointer)
+            value = holder[key]
+        except (LookupError, TypeError, ValueError):
+            continue  # That part was taken out.
+        if digits:
+            holder[key] = int(note) if value in _roundings(int(note)) else value
+        elif isinstance(value, dict):
+            holder[key] = {name: value[name] for name in note if name in value} | value
+    return document
+
+
+def _locate(document: Any, pointer: str) -> tuple[Any, str | int]:
+    holder: Any = [document]
+    key: str | int = 0
+    for step in re.finditer(r"/([^/]*)", pointer):
+        holder, name = holder[key], step[1].replace("~1", "/").replace("~0", "~")
+        key = name if isinstance(holder, dict) else int(name)
+    return holder, key
+
+
+def _roundings(number: int) -> tuple[int, ...]:
+    """The nearest double: in full, in 17 digits, and in the fewest digits that name it."""
+    try:
+        double = float(number)
+    except OverflowError:
+        return ()
+    return int(double), int(Decimal(f"{double:.17g}")), int(Decimal(repr(double)))
+
+
+def looks_rounded(value: Any) -> bool:
+    """Whether a number, or one in a table, may be rounded. A few true seeds in 100 look so."""
+    if isinstance(value, dict):
+        return any(map(looks_rounded, value.values()))
+    return type(value) is int and value.bit_length() > SAFE_BITS and value in _roundings(value)
