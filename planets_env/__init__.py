@@ -13,6 +13,7 @@ from planets_env._util.errors import (
     NotStarted,
     PlanetsError,
 )
+from planets_env._util.exact import restore_json
 from planets_env.core.batch import Batch
 from planets_env.core.definition.events import Event
 from planets_env.core.definition.spec import GameSpec
@@ -54,6 +55,7 @@ __all__ = [
     "gym_env",
     "parallel_env",
     "register_game",
+    "restore_json",
     "ruleset",
     "vector_env",
 ]

@@ -1,8 +1,8 @@
 """All that a new game or a compiled agent is written with."""
 
 from planets_env._util.arrays import Array
-from planets_env._util.checks import Whole, as_integer, validated
-from planets_env._util.errors import InvalidInput, unknown
+from planets_env._util.checks import Seed, Whole, as_integer, validated
+from planets_env._util.errors import InvalidInput, brief, unknown
 from planets_env.core.definition.actions import (
     kind_of_each,
     name_actions,
@@ -120,6 +120,7 @@ __all__ = [  # noqa: RUF022
     "Components", "Keyword", "Label", "components_field", "components_loader", "distinct_keys",
     "tidy_keys", "BasePosition", "Pips", "Seat", "check_seats", "load_dice", "look_up",
     "check_counts", "check_turn", "decider", "require", "Whole", "as_integer", "validated",
+    "Seed", "brief",
     "InvalidInput", "unknown",
     # Words
     "Meaning", "Piece", "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",

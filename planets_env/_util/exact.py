@@ -23,22 +23,32 @@ _DIGITS = re.compile(r"-?[0-9]{1,4000}")
 
 def with_exact(document: Mapping[str, Any]) -> dict[str, Any]:
     """A document, with a note of all that another tool might change in it."""
-    return {**document, EXACT: dict(_fragile_parts(document, ""))}
+    return {**document, EXACT: dict(_fragile_parts(dict(document), ()))}
 
 
-def _fragile_parts(holder: Any, pointer: str) -> Iterator[tuple[str, str | list[str]]]:
-    for key, value in holder.items() if isinstance(holder, Mapping) else enumerate(holder):
+def _fragile_parts(holder: Any, path: tuple[Any, ...]) -> Iterator[tuple[str, str | list[str]]]:
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
         if type(value) is int:
             if value.bit_length() > SAFE_BITS:
-                yield _onward(pointer, key), str(value)
+                yield _pointer(*path, key), str(value)
         elif isinstance(value, dict | list | tuple):
-            if isinstance(value, dict) and str(key).strip().lower() == ORDERED_TABLE:
-                yield _onward(pointer, key), list(map(str, value))
-            yield from _fragile_parts(value, _onward(pointer, key))
+            if _is_ordered(key, value):
+                yield _pointer(*path, key), list(map(str, value))
+            yield from _fragile_parts(value, (*path, key))
 
 
-def _onward(pointer: str, key: object) -> str:
-    return f"{pointer}/{str(key).replace('~', '~0').replace('/', '~1')}"
+def _is_ordered(key: object, value: object) -> bool:
+    return isinstance(value, dict) and str(key).strip().lower() == ORDERED_TABLE
+
+
+def _pointer(*path: object) -> str:
+    return "".join(f"/{str(key).replace('~', '~0').replace('/', '~1')}" for key in path)
+
+
+def same_in_order(one: Any, other: Any) -> bool:
+    """Whether JSON data is equal, with its places in the same order, which `==` overlooks."""
+    notes = (dict(_fragile_parts([data], ())) for data in (one, other))
+    return bool(one == other) and next(notes) == next(notes)
 
 
 def restore_json(document: Any, source: str = "document") -> Any:

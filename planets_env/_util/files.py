@@ -3,9 +3,7 @@
 import codecs
 import json
 import os
-import re
 import secrets
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,19 +11,12 @@ from typing import Any
 
 from planets_env._util.errors import InvalidInput, brief
 from planets_env._util.exact import restore_json
+from planets_env._util.toml import parse_toml
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
-
-_TOML_PIECE = re.compile(
-    r"""
-    "{3}[\s\S]*?(?:"{3}|\Z) | '{3}[\s\S]*?(?:'{3}|\Z)  # Strings and comments stay as they are.
-    | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*+'? | \#.*
-    | ^[ \t]*+\[ (?P<heading>[ ]*+[^\W\d][\w\u0300-\u036f -]*+) \](?=[ \t]*+(?:\#|$))
-    | (?P<words>\w[\w\u0300-\u036f -]*+) (?P<equals>[^\S\n]*+=)?
-    | (?P<space>[^\S\n\t ])
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
+MAX_DEPTH = 200
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+_LONGEST_DRAFT_STEM = 40
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -48,12 +39,27 @@ def read_text(path: str | os.PathLike[str]) -> str:
 def parse_json(text: str | bytes, subject: str) -> Any:
     """Parse JSON, refusing a key that stands twice, where `json` would drop a value silently."""
     try:
-        return json.loads(
+        data = json.loads(
             text.lstrip("\ufeff") if isinstance(text, str) else text,
             object_pairs_hook=_without_repeats,
         )
-    except (ValueError, TypeError, RecursionError) as error:
+        check_depth(data)
+    except RecursionError:
+        raise InvalidInput(f"{subject}: is not valid JSON: {_TOO_DEEP}.") from None
+    except (ValueError, TypeError) as error:
         raise InvalidInput(f"{subject}: is not valid JSON: {error}.") from None
+    return data
+
+
+def check_depth(data: Any) -> None:
+    """Raise `ValueError` for lists and tables so nested that walking them might overflow."""
+    level = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        parts = (holder.values() if isinstance(holder, dict) else holder for holder in level)
+        level = [x for part in parts for x in part if x and isinstance(x, dict | list)]
+        if not level:
+            return
+    raise ValueError(_TOO_DEEP)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -71,31 +77,22 @@ def read_document(path: str | os.PathLike[str]) -> Any:
     if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return restore_json(parse_json(text, str(path)), str(path))
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        with suppress(ValueError, RecursionError):
-            table = tomllib.loads(_TOML_PIECE.sub(_mend_toml, text))
-            if all(value == 1 for key, value in table.items() if key.lower() == "version"):
-                return table
+        check_depth(table := parse_toml(text))
+    except RecursionError:
+        raise InvalidInput(f"{path}: is not valid TOML: {_TOO_DEEP}.") from None
+    except ValueError as error:
         raise InvalidInput(f"{path}: is not valid TOML: {error}.") from None
-
-
-def _mend_toml(piece: re.Match[str]) -> str:
-    """Version 1 allowed what TOML forbids: `True`, odd spaces, and accented bare keys."""
-    if piece["space"]:
-        return " "
-    if piece["heading"]:
-        return f'["{piece["heading"].strip()}"]'
-    if piece["equals"]:
-        return f'"{piece["words"].strip()}" ='
-    return piece[0].lower() if piece[0].strip().lower() in ("true", "false") else piece[0]
+    return restore_json(table, str(path))
 
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
     target = Path(path)
-    draft = target.parent / f".{target.stem}.{secrets.token_hex(4)}.part{target.suffix}"
+    stem = target.stem[:_LONGEST_DRAFT_STEM]
+    draft = target.parent / f".{stem}.{secrets.token_hex(4)}.part{target.suffix}"
+    if "\0" in str(target):
+        raise InvalidInput(f"{brief(str(target))}: cannot be written: it holds a null character.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
@@ -103,13 +100,15 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InvalidInput(f"{target}: cannot be written: {error.strerror}.") from None
+        raise InvalidInput(f"{target}: cannot be written: {error.strerror or error}.") from None
     finally:
-        if os.path.lexists(draft):
+        with suppress(OSError):
             draft.unlink()
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Write a whole file or leave the old one."""
+    if isinstance(content, str):  # A name that came from a file system may not be Unicode.
+        content = content.encode(errors="backslashreplace")
     with atomic_path(path) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.write_bytes(content)

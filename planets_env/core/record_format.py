@@ -3,24 +3,23 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, Literal, Self
+from itertools import chain, zip_longest
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, JsonValue, StrictBool
+from pydantic import BeforeValidator, Field, JsonValue, StrictBool
 
 from planets_env._util.checks import Model, Whole, validated
 from planets_env._util.errors import InvalidInput
-from planets_env._util.files import parse_json
+from planets_env._util.exact import EXACT, ORDERED_TABLE, restore_json, same_in_order, with_exact
+from planets_env._util.files import check_depth, parse_json
 from planets_env.core.definition.actions import spelling
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.game import Game
+from planets_env.core.numbering import check_numbering, numbering
 from planets_env.core.ruleset import Ruleset, make_ruleset
 
-if TYPE_CHECKING:
-    from planets_env.core.records import Record
-
 FORMAT = "planets-record"
-VERSION = 1
+VERSION = 2
 _DEFAULT_COMPONENTS = "default"
 _CHECK_DIGITS = 4
 
@@ -38,13 +37,22 @@ class Standing(Model):
         return cls(turns=game.turns, scores=game.scores, done=game.done, winners=game.winners)
 
 
+def _writable(notes: Any) -> Any:
+    """Refuse notes that could be saved and not loaded again."""
+    if isinstance(notes, Mapping):
+        try:
+            json.dumps(dict(notes), allow_nan=False)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ValueError(f"must be JSON data with finite numbers: {error}") from None
+        check_depth([dict(notes)])
+    return notes
+
+
 class Labels(Model):
     """The parts of a record that no replay depends on, and that users may edit."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
-
     agents: tuple[str, ...] = ()
-    notes: dict[str, JsonValue] = Field(default_factory=dict)
+    notes: Annotated[dict[str, JsonValue], BeforeValidator(_writable)] = Field(default_factory=dict)
 
     def check_seats(self, players: int, source: str) -> None:
         if len(self.agents) not in (0, players):
@@ -53,9 +61,10 @@ class Labels(Model):
 
 class SavedRecord(Labels):
     format: Literal["planets-record"]
-    version: Literal[1]
+    version: Literal[1, 2]
     game: str
     rules: dict[str, Any]
+    numbering: Whole | None = None
     seed: Whole = Field(ge=0, le=MAX_SEED)
     standing: Standing
     actions: tuple[str, ...]
@@ -63,22 +72,30 @@ class SavedRecord(Labels):
     """A few digits for the set-up and for each move, which show where an edit was made."""
 
 
-def dump_record(record: "Record") -> str:
+def dump_record(
+    ruleset: Ruleset,
+    seed: int,
+    actions: Sequence[str],
+    standing: Standing,
+    agents: Sequence[str],
+    notes: Mapping[str, Any],
+) -> str:
     """One key a line, so that the head of a file tells what game it holds."""
-    game, rules = record.ruleset.id, _brief_rules(record.ruleset)
+    rules = _brief_rules(ruleset)
     saved = {
         "format": FORMAT,
         "version": VERSION,
-        "game": game,
+        "game": ruleset.id,
         "rules": rules,
-        "seed": record.seed,
-        "agents": record.agents,
-        "standing": record.standing.model_dump(),
-        "actions": record.actions,
-        "checks": "".join(_checks(game, rules, record.seed, record.actions)),
-        "notes": dict(record.notes),
+        "numbering": numbering(ruleset),
+        "seed": seed,
+        "agents": agents,
+        "standing": standing.model_dump(),
+        "actions": actions,
+        "checks": "".join(_checks(ruleset.id, rules, seed, actions)),
+        "notes": dict(notes),
     }
-    lines = (f' "{key}": {json.dumps(value)}' for key, value in saved.items())
+    lines = (f' "{key}": {json.dumps(value)}' for key, value in with_exact(saved).items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
@@ -86,14 +103,27 @@ def parse_record(text: str, source: str) -> SavedRecord:
     data = parse_json(text, source)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InvalidInput(f'{source}: is not a record: it lacks "format": "{FORMAT}".')
-    return validated(SavedRecord, data, source)
+    protected = EXACT in data
+    saved = validated(SavedRecord, restore_json(data, source), source)
+    if saved.version == 1 and not protected and any(map(_is_sorted_board, saved.rules.values())):
+        raise InvalidInput(
+            f"{source}: its keys were sorted, and a version 1 record then loses the order of its "
+            f'places. Load the original, or add "{EXACT}": {{}} if their order is still right.'
+        )
+    return saved
+
+
+def _is_sorted_board(option: Any) -> bool:
+    """A board was never written with its own keys in alphabetical order."""
+    return isinstance(option, dict) and ORDERED_TABLE in option and list(option) == sorted(option)
 
 
 def first_altered_move(saved: SavedRecord) -> int | None:
     """The number of the first move that does not fit its check, where 0 is the set-up."""
     starts = range(0, len(saved.checks), _CHECK_DIGITS)
     stored = (saved.checks[start : start + _CHECK_DIGITS].lower() for start in starts)
-    pairs = zip_longest(stored, _checks(saved.game, saved.rules, saved.seed, saved.actions))
+    due = _checks(saved.game, saved.rules, saved.seed, saved.actions, saved.version)
+    pairs = zip_longest(stored, due)
     return next((number for number, (was, now) in enumerate(pairs) if was != now), None)
 
 
@@ -105,18 +135,20 @@ def ruleset_of(saved: SavedRecord, source: str) -> Ruleset:
             parts = value if isinstance(value, list) else [value]
             if any(isinstance(part, str) and part != _DEFAULT_COMPONENTS for part in parts):
                 raise InvalidInput(f'rules.{key} must be "default" or given in full.')
-        return make_ruleset(saved.game, saved.rules)
+        ruleset = make_ruleset(saved.game, saved.rules)
     except InvalidInput as error:
         raise InvalidInput(f"{source}: {error}") from None
+    check_numbering(saved.numbering, ruleset, source)
+    return ruleset
 
 
 def _brief_rules(ruleset: Ruleset) -> dict[str, Any]:
     """Every option, with the default board or universe by name and any other in full."""
-    defaults = make_ruleset(ruleset.id, {}).options
-    return ruleset.rules | {
+    rules, defaults = ruleset.rules, make_ruleset(ruleset.id, {}).rules
+    return rules | {
         key: _DEFAULT_COMPONENTS
         for key in _component_options(ruleset)
-        if getattr(ruleset.options, key) == getattr(defaults, key)
+        if same_in_order(rules[key], defaults[key])
     }
 
 
@@ -126,10 +158,17 @@ def _component_options(ruleset: Ruleset) -> list[str]:
 
 
 def _checks(
-    game: str, rules: Mapping[str, Any], seed: int, actions: Sequence[str]
+    game: str, rules: Mapping[str, Any], seed: int, actions: Sequence[str], version: int = VERSION
 ) -> Iterator[str]:
     # They hash the record's own words and not the engine's state, which a release may lay out anew.
+    if version > 1:
+        rules = json.loads(json.dumps(rules), parse_float=_without_point_zero)
     running = blake2b(digest_size=8)
-    for part in ([game, rules, seed], *map(spelling, actions)):
+    for part in chain([[game, rules, seed]], map(spelling, actions)):
         running.update(json.dumps(part, sort_keys=True).encode())
         yield running.hexdigest()[:_CHECK_DIGITS]
+
+
+def _without_point_zero(digits: str) -> float:
+    """Many tools write `1.0` as `1`."""
+    return int(number) if (number := float(digits)).is_integer() else number

@@ -1,12 +1,13 @@
 """Records: the few facts from which a game replays exactly."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from planets_env._util.checks import validated
-from planets_env._util.errors import IllegalAction, InvalidInput
+from planets_env._util.errors import IllegalAction, InvalidInput, brief
 from planets_env._util.files import read_text, write_atomically
 from planets_env.core.definition.events import Event
 from planets_env.core.game import FORFEIT, Game
@@ -94,13 +95,18 @@ class Record:
         saved = parse_record(text, source)
         altered = first_altered_move(saved)
         if altered == 0:
-            raise InvalidInput(f"{source}: fails before move 1: its game, rules or seed changed.")
+            hint = " Tools like jq alter numbers in a version 1 record." * (saved.version == 1)
+            raise InvalidInput(
+                f"{source}: fails before move 1: its game, rules or seed changed.{hint}"
+            )
         game = Game(ruleset_of(saved, source), saved.seed)
         saved.check_seats(game.players, source)
         for number, name in enumerate(saved.actions, 1):
             _play(game, number, name, source)
             if number == altered:
-                raise InvalidInput(f"{source}: fails at move {number}: {name!r} was not played.")
+                raise InvalidInput(
+                    f"{source}: fails at move {number}: {brief(name)} was not played."
+                )
         if altered is not None:
             raise InvalidInput(f"{source}: fails at move {altered}: it is missing.")
         _check_standing(game, saved.standing, source)
@@ -112,7 +118,9 @@ class Record:
 
     def to_json(self) -> str:
         """The record as text. A custom board or universe is in it, so it needs no other file."""
-        return dump_record(self)
+        return dump_record(
+            self.ruleset, self.seed, self.actions, self.standing, self.agents, self.notes
+        )
 
     def start(self) -> Game:
         """The game as it was dealt."""
@@ -143,7 +151,9 @@ class Record:
                     seat, action, chosen = game.to_act, game.legal_actions()[0], False
 
     def __eq__(self, other: object) -> bool:
-        return self.to_json() == other.to_json() if isinstance(other, Record) else NotImplemented
+        if not isinstance(other, Record):
+            return NotImplemented
+        return bool(json.loads(self.to_json()) == json.loads(other.to_json()))
 
     def __hash__(self) -> int:
         return hash((self.ruleset.id, self.seed, self.actions))
@@ -164,5 +174,5 @@ def _check_standing(game: Game, recorded: Standing, source: str) -> None:
         if reached != expected:
             raise InvalidInput(
                 f"{source}: fails after move {len(game.history)}, the last: "
-                f"the replay ends with {key} = {reached}, but the record says {expected}."
+                f"the replay ends with {key} = {reached}, but the record says {brief(expected)}."
             )

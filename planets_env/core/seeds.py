@@ -4,6 +4,7 @@ import secrets
 from enum import IntEnum
 
 from planets_env._util.checks import integer
+from planets_env._util.exact import SAFE_BITS
 from planets_env.core.engine.streams import MAX_SEED, derive
 
 
@@ -23,7 +24,7 @@ class Domain(IntEnum):
 def resolve_seed(seed: int | None) -> int:
     """Check a seed and fold it into 63 bits. `None` draws a new one from the system."""
     if seed is None:
-        return secrets.randbits(63)
+        return secrets.randbits(SAFE_BITS)  # So that no JSON tool or JavaScript rounds it.
     number = integer("seed", seed, 0)
     while number > MAX_SEED:
         number = number >> 126 << 63 | derive(number & MAX_SEED, number >> 63 & MAX_SEED)

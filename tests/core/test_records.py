@@ -122,7 +122,7 @@ def test_other_damage_is_named(record):
         ({"seed": 1}, "before move 1"),
         ({"rules": saved["rules"] | {"hand_limit": 6}}, "before move 1"),
         ({"standing": saved["standing"] | {"scores": [9, 0, 0]}}, f"after move {count}.*scores"),
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"format": "planets-state"}, "not a record"),
         ({"agents": ["one"]}, "1 names for 3 seats"),
         ({"sead": 0}, "Did you mean 'seed'"),

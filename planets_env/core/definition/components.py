@@ -8,12 +8,20 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from planets_env._util.checks import Model, Name, as_integer, check_version, validated
-from planets_env._util.errors import InvalidInput, unknown
+from planets_env._util.checks import (
+    MAX_NAME_LENGTH,
+    Model,
+    Name,
+    as_integer,
+    check_version,
+    validated,
+)
+from planets_env._util.errors import InvalidInput, brief, unknown
 from planets_env._util.files import read_document
 
 VERSION = 2
 """Of the formats that people type. A file without a `version` key is of version 1, for good."""
+MAX_KEYS = 1000
 
 
 def _number_as_text(value: Any) -> Any:
@@ -23,7 +31,9 @@ def _number_as_text(value: Any) -> Any:
 
 def as_keyword(value: Any) -> Any:
     """Text in the spelling of our own names. Anything else is passed on as it is."""
-    return re.sub(r"[\s_-]+", "_", value.strip().lower()) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"[\s_-]+", "_", value.strip().lower(), count=MAX_NAME_LENGTH)
 
 
 Label = Annotated[Name, BeforeValidator(_number_as_text)]
@@ -37,7 +47,9 @@ def distinct_keys(key_type: Any) -> BeforeValidator:
     keys = TypeAdapter(dict[key_type, Any])
 
     def check(table: Any) -> Any:
-        if isinstance(table, Mapping) and len(keys.validate_python(table)) < len(table):
+        if isinstance(table, Mapping) and (
+            len(table) > MAX_KEYS or len(keys.validate_python(table)) < len(table)
+        ):
             _rekeyed(table, lambda key: next(iter(keys.validate_python({key: None}))))
         return table
 
@@ -50,10 +62,12 @@ def tidy_keys(data: Any) -> Any:
 
 
 def _rekeyed(table: Mapping[Any, Any], respell: Callable[[Any], Any]) -> dict[Any, Any]:
+    if len(table) > MAX_KEYS:
+        raise InvalidInput(f"a table has {len(table):,} keys, and the limit is {MAX_KEYS:,}")
     spellings: dict[Any, Any] = {}
     for key in table:
         if (first := spellings.setdefault(respell(key), key)) != key:
-            raise InvalidInput(f"{first!r} and {key!r} are the same name")
+            raise InvalidInput(f"{brief(first)} and {brief(key)} are the same name")
     return {tidy: table[key] for tidy, key in spellings.items()}
 
 

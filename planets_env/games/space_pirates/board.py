@@ -1,9 +1,9 @@
 """A board as data: its places, paths, bridges, die and treasures."""
 
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
 
 from planets_env.games.space_pirates.state import (
     HARBOR,
@@ -13,14 +13,37 @@ from planets_env.games.space_pirates.state import (
     MAX_PLANETS,
     Treasure,
 )
-from planets_env.kit import Components, Label, Whole, distinct_keys, spelling, unknown
+from planets_env.kit import Components, Label, Whole, brief, distinct_keys, spelling, unknown
 
 HARBOR_NAME = "harbor"
 ASTEROID_FACE = "asteroid"
 _MAX_LINKS = MAX_PLACES**2 * MAX_COLORS
 
+
+def _rows_as_table(places: Any) -> Any:
+    """Read rows of `[name, x, y]`, whose order no tool that sorts keys can change."""
+    if not isinstance(places, list | tuple):
+        return places
+    if len(places) > MAX_PLACES:
+        raise ValueError(f"there are {len(places)}, and the limit is {MAX_PLACES}")
+    table = {}
+    for row in places:
+        match row:
+            case [str() | int() as name, x, y]:
+                if name in table:
+                    raise ValueError(f"{brief(name)} stands twice")
+                table[name] = x, y
+            case _:
+                raise ValueError(f"each is a name, an x and a y, unlike {brief(row)}")
+    return table
+
+
 Amount = Annotated[Whole, Field(ge=0, le=MAX_PLANETS)]
-Places = Annotated[dict[Label, tuple[FiniteFloat, FiniteFloat]], distinct_keys(Label)]
+Places = Annotated[
+    dict[Label, tuple[FiniteFloat, FiniteFloat]],
+    distinct_keys(Label),
+    BeforeValidator(_rows_as_table),
+]
 
 
 class TreasureMix(Components):

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from planets_env.games.space_pirates.board import ASTEROID_FACE, HARBOR_NAME, Board, TreasureMix
 from planets_env.games.space_pirates.state import MAX_COLORS, MAX_PLANETS
-from planets_env.kit import MAX_SEED, Components, Whole, derive, pick, validated
+from planets_env.kit import MAX_SEED, Components, Seed, Whole, derive, pick, validated
 
 COLORS = ("red", "yellow", "green", "blue", "purple", "orange", "white", "pink")
 MAX_BOARDS = 2000
@@ -35,7 +35,7 @@ class RandomBoards(Components):
     """The boards of `count` seeds from `seed` onward. Each game is dealt on one of them."""
 
     planets: Whole = Field(ge=2, le=MAX_PLANETS, description="Planets on each board.")
-    seed: Whole = Field(0, ge=0, le=MAX_SEED - MAX_BOARDS, description="The first board's seed.")
+    seed: Seed = Field(0, le=MAX_SEED - MAX_BOARDS, description="The first board's seed.")
     count: Whole = Field(1, ge=1, le=MAX_BOARDS, description="How many boards there are.")
     colors: Whole = Field(5, ge=1, le=MAX_COLORS, description="Colors, each a face of the die.")
     treasures: TreasureMix | None = Field(None, description="Default: 15% of each power.")

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from planets_agents._evaluation.reports.table import Table
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# Where a comma is the decimal mark, spreadsheets begin a new cell at each semicolon.
+_FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[\s"]*+[-+=@\uff0d\uff0b\uff1d\uff20])')
 # Marks that act within a line: an underscore inside a word does not, but a bare address does.
 _MARKDOWN_MARKS = re.compile(
     r"[\\`*\[\]{}|#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|[&<>~$@]", re.IGNORECASE
@@ -36,17 +37,16 @@ def printable(text: str) -> str:
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    """Rows with the same keys. Text that a spreadsheet would run gets an apostrophe in front."""
-    text = io.StringIO()
+    """A column for each key. Text that a spreadsheet would run gets an apostrophe in front."""
+    text, columns = io.StringIO(), list(dict.fromkeys(key for row in rows for key in row))
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for cells in [list(rows[0]), *(list(row.values()) for row in rows)]:
+    for cells in [columns, *(map(row.get, columns) for row in rows)]:
         writer.writerow(_csv_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue()
 
 
 def _csv_text(text: str) -> str:
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+    return _FORMULA_START.sub("'", printable(text))
 
 
 def as_markdown(tables: Sequence["Table"], notes: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from planets_env import Ruleset, __version__, ruleset
+from planets_env._util.exact import same_in_order
 
 
 def versions() -> dict[str, str]:
@@ -24,8 +25,8 @@ def versions() -> dict[str, str]:
 
 def changed_rules(rules: Ruleset) -> dict[str, Any]:
     """The options that differ from the game's defaults."""
-    defaults = ruleset(rules.id).rules
-    return {key: value for key, value in rules.rules.items() if value != defaults[key]}
+    usual = ruleset(rules.id).rules
+    return {key: own for key, own in rules.rules.items() if not same_in_order(own, usual[key])}
 
 
 def describe_game(rules: Ruleset) -> str:
