@@ -17,6 +17,7 @@ from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env._players.finding import agent_name
 from planets_env._players.player import Player, make_players
 from planets_env._util.checks import integer
+from planets_env._util.exact import with_exact
 from planets_env._util.files import write_atomically
 from planets_env._util.memory import check_memory
 from planets_env.core.ruleset import make_ruleset
@@ -103,7 +104,7 @@ def write_dataset(
             bar.advance(len(numbers))
     decisions = Decisions(*map(np.concatenate, zip(*parts, strict=True)))
     header = {
-        "version": 1,
+        "version": 2,
         "game": ruleset.id,
         "rules": ruleset.rules,
         "agents": [agent_name(agent) for agent in seated],
@@ -111,7 +112,7 @@ def write_dataset(
         "layout": layout_of(ruleset),
         "action_names": ruleset.action_names,
     }
-    _save(path, suffix, header, decisions._asdict())
+    _save(path, suffix, with_exact(header), decisions._asdict())
     return decisions
 
 

@@ -1,8 +1,11 @@
 """A checksum of the action names, since a game numbers its places by their order in the rules."""
 
 import zlib
+from collections.abc import Mapping
+from typing import Any
 
 from planets_env._util.errors import InvalidInput
+from planets_env._util.exact import EXACT, ORDERED_TABLE
 from planets_env.core.ruleset import Ruleset
 
 
@@ -17,3 +20,13 @@ def check_numbering(saved: int | None, ruleset: Ruleset, source: str) -> None:
             f"{source}: rules: places or tiles were renamed or put in another order, "
             "perhaps by a tool that sorts keys."
         )
+
+
+def refuse_sorted_board(rules: Mapping[str, Any], source: str) -> None:
+    """For a file with no checksum: a board was never written with its own keys in that order."""
+    for option in rules.values():
+        if isinstance(option, dict) and ORDERED_TABLE in option and list(option) == sorted(option):
+            raise InvalidInput(
+                f"{source}: its keys were sorted, which may have put its places in another order. "
+                f'Load the original, or add "{EXACT}": {{}} if their order is still right.'
+            )

@@ -10,12 +10,12 @@ from pydantic import BeforeValidator, Field, JsonValue, StrictBool
 
 from planets_env._util.checks import Model, Whole, validated
 from planets_env._util.errors import InvalidInput
-from planets_env._util.exact import EXACT, ORDERED_TABLE, restore_json, same_in_order, with_exact
+from planets_env._util.exact import EXACT, restore_json, same_in_order, with_exact
 from planets_env._util.files import check_depth, parse_json
 from planets_env.core.definition.actions import spelling
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.game import Game
-from planets_env.core.numbering import check_numbering, numbering
+from planets_env.core.numbering import check_numbering, numbering, refuse_sorted_board
 from planets_env.core.ruleset import Ruleset, make_ruleset
 
 FORMAT = "planets-record"
@@ -105,17 +105,9 @@ def parse_record(text: str, source: str) -> SavedRecord:
         raise InvalidInput(f'{source}: is not a record: it lacks "format": "{FORMAT}".')
     protected = EXACT in data
     saved = validated(SavedRecord, restore_json(data, source), source)
-    if saved.version == 1 and not protected and any(map(_is_sorted_board, saved.rules.values())):
-        raise InvalidInput(
-            f"{source}: its keys were sorted, and a version 1 record then loses the order of its "
-            f'places. Load the original, or add "{EXACT}": {{}} if their order is still right.'
-        )
+    if saved.numbering is None and not protected:
+        refuse_sorted_board(saved.rules, source)
     return saved
-
-
-def _is_sorted_board(option: Any) -> bool:
-    """A board was never written with its own keys in alphabetical order."""
-    return isinstance(option, dict) and ORDERED_TABLE in option and list(option) == sorted(option)
 
 
 def first_altered_move(saved: SavedRecord) -> int | None:

@@ -11,9 +11,12 @@ from planets_training.config import make_config
 
 SAMPLES = Path(__file__).parent / "samples"
 SCORES = {
-    "space_pirates": (7, 3, 10),
-    "space_pirates_advanced": (2, 2, 3),
-    "mission_planets": (4, 4, 8),
+    "v1-space_pirates": (7, 3, 10),
+    "v1-space_pirates_advanced": (2, 2, 3),
+    "v1-mission_planets": (4, 4, 8),
+    "v2-space_pirates": (1, 5, 0),
+    "v2-space_pirates_advanced": (2, 1, 1),
+    "v2-mission_planets": (7, 0, 8),
 }
 
 
@@ -25,8 +28,8 @@ def played_out(game):
 
 @pytest.mark.parametrize("name", SCORES)
 def test_a_record_replays_and_a_state_from_its_middle_ends_alike(name):
-    record = pe.Record.load(SAMPLES / f"record-v1-{name}.json")
-    game = pe.Game.from_json((SAMPLES / f"state-v1-{name}.json").read_text(encoding="utf-8"))
+    record = pe.Record.load(SAMPLES / f"record-{name}.json")
+    game = pe.Game.from_json((SAMPLES / f"state-{name}.json").read_text(encoding="utf-8"))
     assert (record.replay().scores, record.agents) == (SCORES[name], ("greedy",) * 3)
     assert not game.done
     assert played_out(game).record().actions == record.actions

@@ -143,6 +143,20 @@ def test_a_bad_file_is_refused_with_its_name_the_field_and_the_cause(
         load(option, path, players=3)
 
 
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([["harbor", 0, 0], ["harbor", 1, 1]], "'harbor' stands twice"),
+        ([["harbor", 0, 0], ["Harbor ", 1, 1]], "are the same name"),
+        ([["harbor", [0, 0]]], r"each is a name, an x and a y, unlike \['harbor', \[0, 0\]\]"),
+        ([[number, 0, 0] for number in range(32)], "there are 32, and the limit is 31"),
+    ],
+)
+def test_bad_rows_of_places_are_refused(rows, message):
+    with pytest.raises(pe.InvalidInput, match=f"places: .*{message}"):
+        load("board", load("board", "small").rules["board"] | {"places": rows})
+
+
 def test_files_that_cannot_be_read_say_so(save, tmp_path):
     for source, message in [
         (tmp_path / "gone.toml", "gone.toml: cannot be read"),

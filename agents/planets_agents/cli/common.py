@@ -14,6 +14,7 @@ from planets_agents._evaluation.reports.table import Report, report_suffix
 from planets_env import PlanetsError
 from planets_env._players.failures import AgentFailed
 from planets_env._players.finding import parse_settings
+from planets_env._util.errors import shortened
 from planets_env.core.ruleset import make_ruleset
 
 FAILED = 1
@@ -141,10 +142,12 @@ def run(app: typer.Typer, args: Sequence[str] | None = None, name: str | None = 
         _exit(INTERRUPTED, "Interrupted.")
     except PlanetsError as error:
         _exit(FAILED, f"Error: {error}")
-    except BrokenPipeError:
+    except OSError as error:  # Such as a full disk behind standard output.
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(PIPE_CLOSED)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(PIPE_CLOSED)
+        _exit(FAILED, f"Error: {shortened(str(error))}")
     sys.exit(0)
 
 

@@ -5,7 +5,7 @@ An agent offers this as `preferences(view)`: a share from 0 to 1 for each legal 
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,11 +14,10 @@ from planets_env import AgentSource, Game, InvalidInput, Record
 from planets_env._players.finding import installed_id, split_settings
 from planets_env._players.game_seats import GameSeats
 from planets_env._players.player import Player, make_players
-from planets_env._util.checks import Model, Whole, as_integer, integer, validated
+from planets_env._util.checks import Model, as_integer, integer, validated
 from planets_env.core.records import FORFEIT_NAME
 
 NOTE = "preferences"
-VERSION = 1
 
 Shares = dict[str, float]
 
@@ -26,7 +25,7 @@ Shares = dict[str, float]
 class Preferences(Model):
     """The note's layout."""
 
-    version: Whole = Field(default=VERSION, ge=1, le=VERSION)
+    version: Literal[1] = 1
     sources: list[str | None]
     """For each seat, whose preferences these are."""
     decisions: list[dict[str, Annotated[float, Field(ge=0, le=1)]] | None]

@@ -19,6 +19,7 @@ from planets_agents._evaluation.reports.provenance import (
 )
 from planets_agents._evaluation.reports.table import Report, Table, interval, percent
 from planets_env import Ruleset
+from planets_env._util.exact import with_exact
 from planets_env.kit import Array
 
 PERCENTILES = (5, 50, 95)
@@ -83,7 +84,7 @@ class BalanceResult(Report):
     def to_dict(self) -> dict[str, Any]:
         """What `planets balance --json` prints."""
         mean, low, high = self.turns
-        return {
+        document = {
             "games": self.games,
             "truncated": self.truncated,
             "forfeits": self.forfeits,
@@ -98,7 +99,10 @@ class BalanceResult(Report):
             "rules": self.ruleset.rules,
             "seed": self.seed,
             "versions": versions(),
+            "format": "planets-balance",
+            "version": 2,
         }
+        return with_exact(document)
 
     def figures(self) -> list[dict[str, Any]]:
         rows: list[tuple[str, tuple[float | None, ...]]] = [

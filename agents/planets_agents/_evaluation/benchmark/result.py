@@ -34,7 +34,7 @@ class SectionResult(Model):
 
     @property
     def labels(self) -> tuple[str, str]:
-        rules = [f"{key}={json.dumps(value)}" for key, value in self.rules.items()]
+        rules = [f"{key}={json.dumps(value)}" for key, value in sorted(self.rules.items())]
         return ", ".join([self.game, *rules]), f"{self.players - 1} {self.opponent}"
 
 
@@ -96,7 +96,7 @@ class BenchmarkResult(Model, Report):
 
 
 def side_by_side(results: Sequence[BenchmarkResult]) -> Table:
-    """Several agents' exams as one table, with a column for each."""
+    """Several agents' results as one table, with a column for each."""
     if len({(result.suite, result.scale) for result in results}) != 1:
         raise InvalidInput("Only results of one suite at one scale can share a table.")
     cells = [

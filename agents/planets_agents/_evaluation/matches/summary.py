@@ -8,6 +8,7 @@ from planets_agents._evaluation.matches.statistics import Estimate
 from planets_agents._evaluation.reports.provenance import small_print, versions
 from planets_agents._evaluation.reports.table import Report
 from planets_env import Ruleset
+from planets_env._util.exact import with_exact
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Summary(Report):
     turn_order: tuple[Estimate, ...]
 
     def _as_dict(self, kind: str, agents: Sequence[dict[str, Any]]) -> dict[str, Any]:
-        return {
+        document = {
             "games": self.games,
             "truncated": self.truncated,
             "mean_turns": self.mean_turns,
@@ -41,8 +42,9 @@ class Summary(Report):
             "seed": self.seed,
             "versions": versions(),
             "format": f"planets-{kind}",
-            "version": 1,
+            "version": 2,
         }
+        return with_exact(document)
 
     def notes(self) -> list[str]:
         return [

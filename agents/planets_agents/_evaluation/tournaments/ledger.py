@@ -13,6 +13,7 @@ from planets_agents._evaluation.reports.provenance import fingerprint
 from planets_agents._evaluation.tournaments.plan import Plan
 from planets_env import InvalidInput
 from planets_env._util.checks import Model, validated
+from planets_env._util.exact import same_in_order
 from planets_env._util.files import parse_json, write_atomically
 
 FILE_NAME = "games.safetensors"
@@ -69,8 +70,9 @@ def _load(path: Path, plan: Plan) -> Outcomes:
             outcomes = Outcomes(*map(file.get_tensor, Outcomes._fields))
     except (safetensors.SafetensorError, OSError, TypeError, ValueError) as error:
         raise InvalidInput(f"{damaged} ({error}).") from None
-    header = validated(_Header, parse_json(text, damaged), damaged)
-    if changed := [key for key, value in plan if getattr(header.plan, key) != value]:
+    header = validated(_Header, parse_json(text, damaged), str(path))
+    before = dict(header.plan)
+    if changed := [key for key, value in plan if not same_in_order(before[key], value)]:
         plain = {"deals": "number of games", "identities": "agents' weights or code"}
         what = plain.get(changed[0], changed[0])
         raise InvalidInput(
