@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from planets_env._players.failures import AgentFailed
-
 if TYPE_CHECKING:
     from planets_agents._dataset import write_dataset
     from planets_agents._evaluation.balance.balance import balance
@@ -16,6 +14,7 @@ if TYPE_CHECKING:
     from planets_agents._evaluation.tournaments.result import TournamentResult
     from planets_agents._evaluation.tournaments.tournament import tournament
     from planets_agents.policies import load_policy
+    from planets_env._players.failures import AgentFailed
 
 __all__ = [
     "AgentFailed",
@@ -33,23 +32,24 @@ __all__ = [
 
 # Imported on first use, so that loading one bot does not load everything.
 _HOMES = {
-    "BalanceResult": "_evaluation.balance.result",
-    "BenchmarkResult": "_evaluation.benchmark.result",
-    "MatchResult": "_evaluation.matches.result",
-    "TournamentResult": "_evaluation.tournaments.result",
-    "balance": "_evaluation.balance.balance",
-    "benchmark": "_evaluation.benchmark.benchmark",
-    "load_policy": "policies",
-    "match": "_evaluation.matches.match",
-    "tournament": "_evaluation.tournaments.tournament",
-    "write_dataset": "_dataset",
+    "AgentFailed": "planets_env._players.failures",
+    "BalanceResult": "._evaluation.balance.result",
+    "BenchmarkResult": "._evaluation.benchmark.result",
+    "MatchResult": "._evaluation.matches.result",
+    "TournamentResult": "._evaluation.tournaments.result",
+    "balance": "._evaluation.balance.balance",
+    "benchmark": "._evaluation.benchmark.benchmark",
+    "load_policy": ".policies",
+    "match": "._evaluation.matches.match",
+    "tournament": "._evaluation.tournaments.tournament",
+    "write_dataset": "._dataset",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name], __name__), name)
 
 
 def __dir__() -> list[str]:

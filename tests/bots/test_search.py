@@ -42,6 +42,16 @@ def test_it_keeps_to_its_budget(simulations):
         assert simulations - choices < work.trials.sum() <= simulations or choices == 1
 
 
+def test_a_long_search_pauses_for_ctrl_c_and_keeps_its_budget():
+    view = next(v for v in positions("space_pirates", 2).views() if len(v.legal_actions()) > 1)
+    work, search = rollouts.Workspace.of(view.ruleset), rollouts.search_kernel(view.ruleset.engine)
+    known, pauses = view.state_bytes.copy(), 0
+    while search(known, 0, 20_000, work) == rollouts.NO_ACTION:
+        pauses += 1
+    assert pauses > 1
+    assert 20_000 - len(view.legal_actions()) < work.trials.sum() <= 20_000
+
+
 def test_without_playouts_it_follows_greedy():
     for view in positions("mission_planets", 3).views():
         assert choose(view, 0, simulations=1) == GreedyBot().act(view)

@@ -85,6 +85,16 @@ def test_ctrl_c_stops_the_workers_too(tmp_path):
 
 
 @posix_only
+def test_ctrl_c_ends_a_command_whose_code_does_not_listen(tmp_path):
+    process = start_planets("match", GAME, "random", "match_agents:Deaf", cwd=tmp_path)
+    wait_for(tmp_path / "stalled", process)
+    os.killpg(process.pid, signal.SIGINT)
+    _, err = process.communicate(timeout=120)
+    assert (process.returncode, err.splitlines()[-1]) == (130, "Interrupted.")
+    assert "Traceback" not in err
+
+
+@posix_only
 def test_a_killed_tournament_ends_as_if_it_had_not_been(planets, tmp_path):
     agents = ["greedy", "match_agents:Stalling", "random"]
     line = f"tournament {GAME} {' '.join(agents)} --games 100 --rule max_rounds=60 --json"

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -148,3 +149,13 @@ class Network:
     def act_batch(self, observations, masks, seeds):
         picks = (observations.sum(axis=1) + seeds % 1000) % masks.sum(axis=1)
         return (masks.cumsum(axis=1) > picks[:, None]).argmax(axis=1)
+
+
+class Deaf:
+    """Ignores Ctrl-C, as native code does until it returns."""
+
+    def act(self, view):
+        while True:
+            with suppress(KeyboardInterrupt):
+                Path("stalled").touch()
+                time.sleep(1)

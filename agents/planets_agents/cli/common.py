@@ -11,6 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from planets_agents._evaluation.reports.table import Report, report_suffix
+from planets_agents.cli._interrupts import INTERRUPTED
 from planets_env import PlanetsError
 from planets_env._players.failures import AgentFailed
 from planets_env._players.finding import parse_settings
@@ -18,7 +19,6 @@ from planets_env._util.errors import shortened
 from planets_env.core.ruleset import make_ruleset
 
 FAILED = 1
-INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 AGENT_FORMS = (
@@ -29,7 +29,8 @@ AGENT_FORMS = (
 GameName = Annotated[
     str,
     typer.Argument(
-        metavar="NAME", help="space_pirates, space_pirates_advanced or mission_planets."
+        metavar="NAME",
+        help="space_pirates, space_pirates_advanced, mission_planets or another installed game.",
     ),
 ]
 Rules = Annotated[
@@ -96,7 +97,7 @@ def print_json(data: Any) -> None:
 
 
 @contextmanager
-def running_agents() -> Iterator[None]:
+def running_agents(can_forfeit: bool = True) -> Iterator[None]:
     """Keep what agents print out of the result, and save the game in which one fails."""
     try:
         with redirect_stdout(sys.stderr):
@@ -110,7 +111,8 @@ def running_agents() -> Iterator[None]:
             kept = f"The game and the traceback are in {path}."
         except PlanetsError as error:
             kept = f"The game was not saved: {error}"
-        raise PlanetsError(f"{failure}\n{kept} To play on, use --on-error forfeit.") from None
+        way_out = " To play on, use --on-error forfeit." if can_forfeit else ""
+        raise PlanetsError(f"{failure}\n{kept}{way_out}") from None
 
 
 def new_app() -> typer.Typer:

@@ -6,11 +6,13 @@ a second time, and which notices when a worker dies.
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any
 
 from loky import ProcessPoolExecutor
@@ -55,15 +57,21 @@ def _noticing_deaths() -> Iterator[None]:
 
 @contextmanager
 def _holding_back_interrupts() -> Iterator[None]:
-    """A worker that starts in here inherits this, so Ctrl-C cannot hit it while it imports."""
-    if not hasattr(signal, "pthread_sigmask"):
+    """Lest Ctrl-C leave a worker half started, or hit it while it imports."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    held: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    resource_tracker.ensure_running()  # Its start unblocks the signal, so it must not come later.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # Workers inherit this.
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _start_worker(parent: int) -> None:

@@ -7,7 +7,7 @@ from planets_agents.search.rollouts import Workspace, search_kernel
 from planets_agents.seeded import CompiledAgent
 from planets_env import Ruleset, View, Views
 from planets_env._util.checks import integer, integers
-from planets_env.kit import Array
+from planets_env.kit import NO_ACTION, Array
 
 MAX_SIMULATIONS = 10**9
 _PLAYOUTS_OF_OTHER_GAMES = 600
@@ -51,11 +51,14 @@ class SearchBot(CompiledAgent):
         return dict(zip(legal, (weights / weights.sum()).tolist(), strict=True))
 
     def _search(self, ruleset: Ruleset, known: Array, seed: int, work: Workspace) -> int:
-        budget = self.simulations or default_simulations(ruleset)
-        return search_kernel(ruleset.engine)(known, seed, budget, work)
+        players = ruleset.engine.state(known).players  # A batch may mix player counts.
+        budget = self.simulations or default_simulations(ruleset, players)
+        while (action := search_kernel(ruleset.engine)(known, seed, budget, work)) == NO_ACTION:
+            pass
+        return action
 
 
-def default_simulations(ruleset: Ruleset) -> int:
+def default_simulations(ruleset: Ruleset, players: int | None = None) -> int:
     """The default budget. A playout is longer in Mission Planets, and with more players."""
     budgets = knowledge_of(ruleset.engine).playouts
-    return budgets.get(ruleset.name, _PLAYOUTS_OF_OTHER_GAMES) // ruleset.players
+    return budgets.get(ruleset.name, _PLAYOUTS_OF_OTHER_GAMES) // (players or ruleset.players)

@@ -18,12 +18,15 @@ from planets_env.kit import (
     Array,
     BaseState,
     Engine,
+    Struct,
     chance,
     copy,
     count,
     derive,
     fill,
+    flags,
     has,
+    ints,
     kernel,
     legal_count,
     list_actions,
@@ -38,22 +41,40 @@ PER_POINT_OF_LEAD = 0.1
 """The margin tells more than the bare result, so it steadies the estimates."""
 BENEFIT_OF_THE_DOUBT = 0.5
 """How far ahead of greedy's own choice another must be, in units of noise."""
+MOVES_A_CALL = 200_000
+"""Python notices Ctrl-C only between calls."""
+
+
+class Progress(Struct):
+    """How far a search has come, so that it can pause. It is all zeros before the first call."""
+
+    alive = ints(high=2**62)
+    """How many candidates are left."""
+    favorite = ints(high=2**62)
+    worlds = ints(high=2**62)
+    spent = ints(high=2**62)
+    """The playouts of the finished rounds."""
+    played = ints(high=2**62)
+    """Those of this round."""
+    in_playout = flags()
 
 
 class Workspace(NamedTuple):
-    """Two rows for states, and three with a cell for each action id."""
+    """Two rows for states, three with a cell for each action id, and the `Progress`."""
 
     world: Array
     trial: Array
     candidates: Array
     totals: Array
     trials: Array
+    progress: Array
 
     @classmethod
     def of(cls, ruleset: Ruleset) -> Self:
         world, trial = np.zeros((2, ruleset.state_size), np.int8)
         candidates, trials = np.zeros((2, ruleset.action_count), np.int64)
-        return cls(world, trial, candidates, np.zeros(ruleset.action_count), trials)
+        totals, progress = np.zeros(ruleset.action_count), np.zeros(Progress.size, np.int8)
+        return cls(world, trial, candidates, totals, trials, progress)
 
 
 @rule
@@ -70,6 +91,15 @@ def outcome(state: BaseState, seat: int, score: Callable[[Any, int], int]) -> fl
 @rule
 def _choose_at_random(state: BaseState, skills: int) -> int:
     return nth_legal(state.legal, chance(state, legal_count(state.legal)))
+
+
+@rule
+def _rounds_for(alive: int) -> int:
+    """How often the candidates must be halved until one is left."""
+    rounds = 0
+    while 1 << rounds < alive:
+        rounds += 1
+    return rounds
 
 
 @rule
@@ -92,39 +122,49 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
     plays_to_win = payoff is win_reward
 
     def search(known: Array, seed: int, simulations: int, work: Workspace) -> int:
-        """Choose from a concealed state, and leave each action's results in the workspace."""
-        root, world, trial = state_type(known), state_type(work.world), state_type(work.trial)
-        copy(work.trial, known)
-        seat, favorite = root.to_act, choose(trial, ALL_SKILLS)
-        fill(work.totals, 0)
-        fill(work.trials, 0)
-        alive = list_actions(root.legal, work.candidates)
-        rounds = 0
-        while 1 << rounds < alive:
-            rounds += 1
+        """Choose from a concealed state, and leave each action's results in the workspace.
 
-        worlds = 0
-        for rounds_left in range(rounds, 0, -1):
-            for _ in range(simulations // (rounds_left * alive)):
-                copy(work.world, known)
-                world.seed, world.narrating = derive(seed, worlds), 0
-                sample_hidden(world, seat)
-                refresh_legal(world, allow_actions)
-                for candidate in work.candidates[:alive]:
+        It returns `NO_ACTION` if it has only paused, and goes on when it is called again.
+        """
+        root, world, trial = state_type(known), state_type(work.world), state_type(work.trial)
+        seat, at, moves = root.to_act, Progress(work.progress), 0
+        if not at.alive:
+            copy(work.trial, known)
+            at.favorite = choose(trial, ALL_SKILLS)
+            fill(work.totals, 0)
+            fill(work.trials, 0)
+            at.alive = list_actions(root.legal, work.candidates)
+
+        while at.alive > 1:
+            worlds = (simulations - at.spent) // (_rounds_for(at.alive) * at.alive)
+            while at.played < worlds * at.alive:
+                candidate, action = work.candidates[at.played % at.alive], NO_ACTION
+                if not at.in_playout:
+                    if at.played % at.alive == 0:
+                        copy(work.world, known)
+                        world.seed, world.narrating = derive(seed, at.worlds), 0
+                        sample_hidden(world, seat)
+                        refresh_legal(world, allow_actions)
+                        at.worlds += 1
                     copy(work.trial, work.world)
-                    action = candidate
-                    while not trial.done:
-                        if action == NO_ACTION:
-                            action = choose(trial, ALL_SKILLS)
-                        action = move(trial, action, apply, allow_actions)
-                    value = outcome(trial, seat, score) if plays_to_win else payoff(trial, seat)
-                    work.totals[candidate] += value
-                    work.trials[candidate] += 1
-                worlds += 1
-                simulations -= alive
-            doubt = trust * (worlds + 1) ** 0.5  # A sum's noise grows as the root.
-            _rank(work.candidates, alive, work.totals, favorite, doubt)
-            alive = (alive + 1) // 2
+                    action, at.in_playout = candidate, 1
+                while not trial.done:
+                    if action == NO_ACTION:
+                        if moves >= MOVES_A_CALL:
+                            return NO_ACTION
+                        action = choose(trial, ALL_SKILLS)
+                    action = move(trial, action, apply, allow_actions)
+                    moves += 1
+                value = outcome(trial, seat, score) if plays_to_win else payoff(trial, seat)
+                work.totals[candidate] += value
+                work.trials[candidate] += 1
+                at.played, at.in_playout = at.played + 1, 0
+                if moves >= MOVES_A_CALL:
+                    return NO_ACTION
+            doubt = trust * (at.worlds + 1) ** 0.5  # A sum's noise grows as the root.
+            _rank(work.candidates, at.alive, work.totals, at.favorite, doubt)
+            at.alive, at.spent, at.played = (at.alive + 1) // 2, at.spent + at.played, 0
+        fill(work.progress, 0)
         return int(work.candidates[0])
 
     return kernel(search, engine.name)
