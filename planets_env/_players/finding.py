@@ -42,6 +42,14 @@ AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[[], Agent]
 Text may end in settings, as in `search:simulations=500` or `runs/a:deterministic=true`.
 """
 
+
+class DefaultAgent(str):
+    """A name that the caller has not chosen, so that `random` may stand in for it."""
+
+
+DEFAULT_AGENT = DefaultAgent("greedy")
+"""`greedy` in the games that it can play, and `random` in the others."""
+
 _SETTINGS = re.compile(r":(\w+=.*)$")
 
 

@@ -1,6 +1,6 @@
 """Asks the agents in the seats of one `Game`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,10 @@ class GameSeats:
         self._seeds, self._as_in_a_batch = seeds, as_in_a_batch
         self._decisions: dict[int, int] = {}
 
+    def notes(self) -> dict[str, Any]:
+        """For the game's record."""
+        return seed_notes(self._seeds, [seat in self.agents for seat in range(len(self.names))])
+
     def choose(self, game: Game) -> int:
         """A legal action's id."""
         seat = game.to_act
@@ -70,6 +74,12 @@ class GameSeats:
             lambda: tuple(row[None] for row in game.observe(seat)),  # type: ignore[arg-type, return-value]
             np.array([derive(self._seeds[seat], made)]),
         )[0]
+
+
+def seed_notes(seeds: Iterable[int], taken: Iterable[bool]) -> dict[str, Any]:
+    """The agents' seeds, from which a replay can repeat their thinking. Text is never rounded."""
+    pairs = zip(seeds, taken, strict=False)
+    return {"agent_seeds": [str(seed) if by_agent else None for seed, by_agent in pairs]}
 
 
 def legal_id(game: Game, action: Any) -> int:

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 from planets_env._players.failures import making
-from planets_env._players.finding import AgentSource, agent_maker, agent_name
+from planets_env._players.finding import AgentSource, DefaultAgent, agent_maker, agent_name
 from planets_env._util.arrays import Array
 from planets_env._util.checks import integers
 from planets_env._util.errors import IllegalAction, InvalidInput
@@ -22,12 +22,21 @@ class Player:
     """
 
     def __init__(self, source: AgentSource, *rulesets: Ruleset) -> None:
-        self.name, self._rulesets = agent_name(source), rulesets
+        self._rulesets = rulesets
         self._instances: dict[Hashable, Any] = {}
+        try:
+            self._load(source)
+        except InvalidInput:
+            if not isinstance(source, DefaultAgent):
+                raise
+            self._load("random")
+        self.in_batches = hasattr(self.agent, "act_views") or hasattr(self.agent, "act_batch")
+
+    def _load(self, source: AgentSource) -> None:
+        self.name = str(agent_name(source))
         with making(self.name):
             self._make, first = agent_maker(source)
-        self._first = self._bound(rulesets[::-1], first)
-        self.in_batches = hasattr(self.agent, "act_views") or hasattr(self.agent, "act_batch")
+        self._first = self._bound(self._rulesets[::-1], first)
 
     def without_instances(self) -> "Player":
         """A copy for another process, which makes its own."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from planets_env._players.batch_seats import BatchSeats
 from planets_env._players.finding import AgentSource
+from planets_env._players.game_seats import seed_notes
 from planets_env._players.player import Player, make_players
 from planets_env._util.arrays import Array
 from planets_env._util.errors import InvalidInput, NotStarted
@@ -26,7 +27,7 @@ from planets_env.envs.settings import check_keywords
 class Outcome(NamedTuple):
     """What one step brought the learner, in new arrays with one row a slot.
 
-    The last three describe the episodes that ended, and are zero in the other rows.
+    From `forfeited` on they describe the episodes that ended, and are zero in the other rows.
     """
 
     rewards: Array
@@ -45,6 +46,7 @@ class LearnerBatch(BatchSeats):
     Attributes:
         seats: The learner's seat in each game.
         odds: How likely each of the `players` is to be drawn for another seat of a new episode.
+        final_views: If it is set to a dict, that gets the last view of each slot's last episode.
     """
 
     def __init__(
@@ -64,6 +66,7 @@ class LearnerBatch(BatchSeats):
             self.add_player(player)
         self.odds = np.ones(len(self.players))
         self.seats = np.zeros(self.batch.size, np.int64)
+        self.final_views: dict[int, View] | None = None
         self.started = False
         self._cut_short = False
         self._notice = ForfeitNotice()
@@ -92,10 +95,21 @@ class LearnerBatch(BatchSeats):
         self._take_seats(np.arange(self.batch.size))
         self._play_opponents(self._blank_outcome())
 
-    def step(self, actions: ArrayLike) -> Outcome:
+    def restart(self, slots: Array) -> None:
+        """Abandon the games in some slots for their next episodes."""
+        self._check_started()
+        self._cut_short, batch = True, self.batch
+        episodes = batch.episodes[slots] + 1
+        seeds = episode_seeds(batch.seed, slots, episodes)
+        for slot, episode, seed in zip(slots.tolist(), episodes, seeds, strict=True):
+            batch.put(slot, Game(self.game(slot).ruleset, seed), episode)
+        self._take_seats(slots)
+        self._play_opponents(self._blank_outcome())
+
+    def step(self, actions: ArrayLike, active: Array | None = None) -> Outcome:
         """Play the learner's actions, then the opponents', into new episodes where games end."""
         self._check_started()
-        self.play(actions)
+        self.play(actions, active)
         self._cut_short = True
         forfeits = self.batch.forfeited.any()
         outcome = self._blank_outcome()
@@ -162,10 +176,16 @@ class LearnerBatch(BatchSeats):
         outcome.forfeited[ended] = batch.forfeited[ended]
         outcome.final_observations[ended] = batch.final_observations(self.seats, ended)
         outcome.final_opponents[ended] = self.seated[ended]
+        if self.final_views is not None:
+            for slot in ended.tolist():
+                game = self.shadows[slot] if self.shadows else batch.final_game(slot)
+                self.final_views[slot] = game.view(self.seats[slot])
         restarted = np.flatnonzero(over)
         if self._recorder:
             for slot in restarted.tolist():
-                self._recorder.save(self.shadows[slot], self.names(slot))
+                game = self.shadows[slot]
+                notes = seed_notes(self.agent_seeds[slot], self.seated[slot, : game.players] >= 0)
+                self._recorder.save(game, self.names(slot), notes)
         self._take_seats(restarted)
 
     def _take_seats(self, slots: Array) -> None:

@@ -2,10 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from planets_env._util.errors import InvalidInput
 from planets_env._util.files import write_atomically
@@ -28,10 +28,12 @@ class Recorder:
             cause = getattr(error, "strerror", error)
             raise InvalidInput(f"record_to: cannot make the folder {folder}: {cause}.") from None
 
-    def save(self, game: Game, agents: Sequence[str] = ()) -> None:
+    def save(
+        self, game: Game, agents: Sequence[str] = (), notes: Mapping[str, Any] | None = None
+    ) -> None:
         if game.seed is None:  # It was put there from a position, and so has no record.
             return
-        text = game.record(agents).to_json()
+        text = game.record(agents, notes).to_json()
         # Only the very same record can take the name of an earlier one.
         tag = blake2b(text.encode(), digest_size=6).hexdigest()
         path = self._folder / f"{game.ruleset.name}-{self._saved:06d}-{tag}.json"

@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from planets_env._players.batch_seats import LEARNER
+from planets_env._players.finding import DEFAULT_AGENT
 from planets_env._players.game_seats import GameSeats
 from planets_env._players.player import Player, instances, make_players
 from planets_env._util.arrays import Array
@@ -41,7 +42,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     def __init__(
         self,
         name: str,
-        opponents: Opponents = "greedy",
+        opponents: Opponents = DEFAULT_AGENT,
         *,
         render_mode: str | None = None,
         reward: str = "win",
@@ -121,7 +122,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
             reward += self._own(self._episodes.play(self._seats.choose(game), trusted=True))
         self._ready = True
         if self._recorder and game.done:
-            self._recorder.save(game, self._seats.names)
+            self._recorder.save(game, self._seats.names, self._seats.notes())
         if self._renderer.live:
             self.render()
         return reward

@@ -25,6 +25,12 @@ class ScaledObservations(BaseWrapper):  # type: ignore[misc]
     def __init__(self, env: PlanetsAEC) -> None:
         if not isinstance(getattr(env, "unwrapped", None), PlanetsAEC):
             raise InvalidInput(f"{type(self).__name__} wraps planets_env.env(...), not {env!r}.")
+        agent = env.possible_agents[0]
+        if env.observation_space(agent) != env.unwrapped.observation_space(agent):
+            raise InvalidInput(
+                f"{type(self).__name__} scales the env's own observations, but a wrapper has "
+                "changed them already. Apply it once, and before such wrappers."
+            )
         super().__init__(env)
         self.ruleset = ruleset = env.unwrapped.ruleset
         self.state_space = scaled_space(ruleset.full_state)

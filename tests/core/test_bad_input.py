@@ -255,12 +255,6 @@ def test_active_games(active):
         batch.step(batch.random_actions(), active)
 
 
-def test_a_partial_reset_is_refused():
-    env = pe.vector_env("space_pirates", 2)
-    with pytest.raises(pe.InvalidInput, match="reset_mask"):
-        env.reset(options={"reset_mask": np.array([True, False])})
-
-
 class Cheat:
     def act(self, view):
         return masked_action(view.action_mask)

@@ -74,7 +74,7 @@ def test_a_forfeit_ends_only_its_own_slot(tmp_path):
     with pytest.warns(UserWarning, match=WARNING):
         _, rewards, terminated, _, info = env.step(actions)
     assert rewards.tolist() == [0, -1, 0]
-    assert terminated.tolist() == info["forfeit"].tolist() == [False, True, False]
+    assert terminated.tolist() == info["final_info"]["forfeit"].tolist() == [False, True, False]
     (path,) = tmp_path.iterdir()
     assert pe.Record.load(path).replay().forfeiter == info["final_info"]["seat"][1]
 

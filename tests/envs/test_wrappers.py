@@ -49,3 +49,10 @@ def test_a_wrapped_env_conforms_and_pickles():
 def test_only_the_aec_env_can_be_wrapped():
     with pytest.raises(pe.InvalidInput, match=r"wraps planets_env\.env"):
         ScaledObservations(pe.parallel_env("space_pirates"))
+
+
+@pytest.mark.parametrize("inner", [ScaledObservations, RLlibObservations])
+@pytest.mark.parametrize("outer", [ScaledObservations, RLlibObservations])
+def test_observations_are_never_scaled_twice(inner, outer):
+    with pytest.raises(pe.InvalidInput, match="changed them already"):
+        outer(inner(pe.env("space_pirates")))
