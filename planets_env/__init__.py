@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from planets_env import _aliases
-from planets_env._players.finding import Agent, AgentSource
+from planets_env._players.finding import DEFAULT_AGENT, Agent, AgentSource
 from planets_env._util.errors import (
     GameOver,
     IllegalAction,
@@ -74,13 +74,13 @@ def parallel_env(name: str, render_mode: str | None = None, **rules: Any) -> Pla
     return PlanetsParallel(name, render_mode, **rules)
 
 
-def gym_env(name: str, opponents: Opponents = "greedy", **rules: Any) -> SingleSeatEnv:
+def gym_env(name: str, opponents: Opponents = DEFAULT_AGENT, **rules: Any) -> SingleSeatEnv:
     """One seat of a game as a Gymnasium environment, with agents in the other seats."""
     return SingleSeatEnv(name, opponents, **rules)
 
 
 def vector_env(
-    name: str, num_envs: int, opponents: Opponents = "greedy", **rules: Any
+    name: str, num_envs: int, opponents: Opponents = DEFAULT_AGENT, **rules: Any
 ) -> SingleSeatVectorEnv:
     """The same as `gym_env` for many games at once. `players` may be a list."""
     return SingleSeatVectorEnv(name, num_envs, opponents, **rules)
@@ -89,11 +89,13 @@ def vector_env(
 def register_game(game_id: str, spec: GameSpec | str) -> None:
     """Add a game under an id such as `my_game-v0`. A `module:name` is imported on first use.
 
-    This reaches the calling process alone. A package offers a game to every process, workers
-    included, through the entry-point group `planets_env.games`.
+    This reaches the calling process and the workers of its matches and training runs. A package
+    offers a game to every process through the entry-point group `planets_env.games`.
     """
+    is_new = game_id not in game_ids()
     add_game(game_id, spec)
-    register_envs(game_id)
+    if is_new:
+        register_envs(game_id)
 
 
 _aliases.install()

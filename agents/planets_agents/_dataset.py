@@ -53,14 +53,12 @@ def play_games(ruleset: Ruleset, players: Sequence[Player], seed: int, numbers: 
     )
     playing = SideBySide(Lineup(ruleset, players), schedule)
     batch, steps = playing.batch, []
-    returns, truncated = np.zeros_like(batch.rewards), np.zeros(len(games), bool)
     while len(slots := np.flatnonzero(playing.live)):
         actions = playing.decide()
         rows = batch.observations, batch.masks, actions.astype(np.int64), batch.to_act
         steps.append([*(column[slots] for column in rows), slots])
         playing.step(actions)
-        returns += batch.rewards
-        truncated |= batch.truncated
+    returns, truncated = playing.rewards, playing.outcomes.winners == 0
 
     columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
     order = np.argsort(columns[-1], kind="stable")

@@ -16,7 +16,7 @@ def add_game(game_id: str, spec: GameSpec | str) -> None:
     """Make a game known by name. Users call `planets_env.register_game`, which adds its envs."""
     if not isinstance(game_id, str) or not re.fullmatch(r"\w+-v\d+", game_id):
         raise InvalidInput(f"A game id looks like 'my_game-v0', not {game_id!r}.")
-    if game_id in _SPECS:
+    if _SPECS.get(game_id, spec) != spec:
         raise InvalidInput(f"The game {game_id!r} is registered already.")
     if not isinstance(spec, GameSpec | str):
         raise InvalidInput(f"A game is a GameSpec or the 'module:name' of one, not {spec!r}.")
@@ -27,6 +27,11 @@ def installed_games() -> list[tuple[str, str]]:
     """The id and `module:name` of each game that a package offers. None of them is imported."""
     offered = entry_points(group="planets_env.games")
     return sorted({(versioned(entry.name), entry.value) for entry in offered})
+
+
+def registered_games() -> dict[str, GameSpec | str]:
+    """Each game as it was given to `add_game`."""
+    return dict(_SPECS)
 
 
 def game_ids() -> tuple[str, ...]:

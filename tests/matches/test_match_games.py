@@ -6,6 +6,7 @@ from match_agents import Dicey, GreedyInBatches, Network, OneByOne, same_games
 
 import planets_env as pe
 from planets_agents import match
+from planets_agents._evaluation.matches import natively, roster
 from planets_agents._evaluation.matches.schedule import Deals
 from planets_agents.bots import GreedyBot
 from planets_env.core.seeds import Domain
@@ -39,6 +40,15 @@ def test_all_three_ways_play_the_same_games(game, players, rules):
 
     assert same_games(play("greedy", 48), play(GreedyInBatches, 48))
     assert same_games(play("greedy", 12), play(OneByOne(bot=GreedyBot), 12))
+
+
+def test_the_native_loop_pauses_for_ctrl_c_and_goes_on_with_the_same_games(monkeypatch):
+    kernel, calls = natively._kernel(pe.ruleset(PIRATES).engine), []
+    monkeypatch.setattr(natively, "_kernel", lambda _: lambda *a: calls.append(0) or kernel(*a))
+    paused = match(PIRATES, ["random", "random"], 2000)
+    assert len(calls) > 1
+    monkeypatch.setattr(roster, "_NATIVE_GAMES", 50)
+    assert same_games(paused, match(PIRATES, ["random", "random"], 2000))
 
 
 def test_plain_bots_never_return_to_python(monkeypatch):

@@ -1,11 +1,14 @@
 import threading
+from dataclasses import replace
 
 import pytest
+from kuhn_poker import SPEC
 from match_agents import Dicey, Dying, Faulty, Network, same_games
 
 import planets_env as pe
 from planets_agents import AgentFailed, match
 from planets_agents.jobs import WorkerLost, open_runner
+from planets_env.core import registry
 
 GAME = "space_pirates"
 
@@ -14,7 +17,12 @@ def test_workers_change_nothing():
     class Local(Dicey):
         """Cannot be imported, like a class in a notebook."""
 
-    agents = [Local(), Network, "greedy"]
+    def locked():
+        agent = Dicey()
+        agent.lock = threading.Lock()  # So each worker must make its own.
+        return agent
+
+    agents = [Local(), Network, locked]
     alone = match(GAME, agents, precision=0.06, max_rounds=40)
     shared = match(GAME, agents, precision=0.06, max_rounds=40, workers=3)
     assert alone.games > 72
@@ -53,3 +61,21 @@ def test_the_runner_keeps_order_and_carries_errors():
 def test_workers_and_a_cluster_exclude_each_other():
     with pytest.raises(pe.InvalidInput, match="not both"):
         open_runner(2, "")
+
+
+def test_a_game_that_is_registered_at_run_time_reaches_the_workers(monkeypatch):
+    monkeypatch.setattr(registry, "_SPECS", registry.registered_games())
+    for name, spec in {
+        "by_path-v0": "kuhn_poker:SPEC",
+        "by_object-v0": SPEC,
+        "variant-v0": replace(SPEC, action_names=lambda world: ("check", "raise")),
+        "homeless-v0": replace(SPEC, engine=replace(SPEC.engine)),
+    }.items():
+        registry.add_game(name, spec)
+    with open_runner(2) as runner:
+        names = runner.map(
+            lambda name: pe.Game(name).action_names[1], ["by_path", "by_object", "variant"]
+        )
+        assert list(names) == ["bet", "bet", "raise"]
+    with pytest.raises(pe.InvalidInput, match="cannot import the rules of homeless-v0"):
+        match("homeless", ["random", "random"], 2, workers=2)

@@ -7,11 +7,14 @@ import typer
 
 from planets_agents._evaluation.reports.figure import check_plot_name
 from planets_agents.cli import common
+from planets_env._players.finding import DEFAULT_AGENT
+
+_AGENT = f"Plays every seat: {common.AGENT_FORMS}  [default: greedy if it can, else random]"
 
 
 def balance(
     name: common.GameName,
-    agent: Annotated[str, typer.Option(help=f"Plays every seat: {common.AGENT_FORMS}")] = "greedy",
+    agent: Annotated[str | None, typer.Option(help=_AGENT)] = None,
     games: Annotated[int, typer.Option(help="Each on a deal of its own.")] = 2000,
     seed: common.Seed = 0,
     rule: common.Rules = None,
@@ -27,6 +30,7 @@ def balance(
 
     if plot:
         check_plot_name(plot)
+    agent = DEFAULT_AGENT if agent is None else agent
     rules = common.parse_rules(rule, name)
     with common.running_agents():
         result = measure(name, agent, games, seed, on_error=on_error, progress=True, **rules)

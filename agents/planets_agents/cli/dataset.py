@@ -5,20 +5,22 @@ from typing import Annotated
 
 import typer
 
-from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, Seed, parse_rules
+from planets_agents.cli import common
 from planets_env import InvalidInput
 
 
 def dataset(
-    name: GameName,
+    name: common.GameName,
     agents: Annotated[
         list[str],
-        typer.Argument(metavar="AGENT...", help=f"One a seat, or one for all: {AGENT_FORMS}"),
+        typer.Argument(
+            metavar="AGENT...", help=f"One a seat, or one for all: {common.AGENT_FORMS}"
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .npz or .safetensors file.")],
     games: Annotated[int, typer.Option(help="How many games to play.")] = 1000,
-    seed: Seed = 0,
-    rule: Rules = None,
+    seed: common.Seed = 0,
+    rule: common.Rules = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Save agents' games as observations, masks, actions, seats and returns."""
@@ -26,5 +28,7 @@ def dataset(
 
     if out.exists() and not overwrite:
         raise InvalidInput(f"{out} exists already. Pass --overwrite to replace it.")
-    saved = write_dataset(out, name, agents, games, seed, progress=True, **parse_rules(rule, name))
+    rules = common.parse_rules(rule, name)
+    with common.running_agents(can_forfeit=False):
+        saved = write_dataset(out, name, agents, games, seed, progress=True, **rules)
     print(f"Saved {len(saved.actions):,} decisions from {games:,} games in {out}")

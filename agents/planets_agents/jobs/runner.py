@@ -8,8 +8,7 @@ from contextlib import redirect_stdout
 from functools import lru_cache
 from typing import Any, Self, TypeVar
 
-import cloudpickle
-
+from planets_agents.jobs.sending import pack, unpack
 from planets_env import InvalidInput, PlanetsError, __version__
 
 Job = TypeVar("Job")
@@ -60,13 +59,7 @@ class RemoteRunner(Runner):
 
     def _share(self, task: Callable[[Any], Any]) -> Any:
         """Make a task ready to be sent."""
-        try:
-            return cloudpickle.dumps(task)
-        except (TypeError, ValueError, RuntimeError, pickle.PicklingError) as error:
-            raise InvalidInput(
-                f"The work cannot be sent to other processes: {error}. "
-                "Give an agent as its class, so that each worker can make its own."
-            ) from error
+        return pack(task)
 
     def _submit(self, shared: Any, job: Any) -> Any:
         """Have a worker call `perform`, and return a ticket."""
@@ -91,12 +84,7 @@ def perform(version: str, task: bytes, job: Any) -> Any:
             return PlanetsError(str(error))
 
 
-@lru_cache(maxsize=1)
-def _unpack(task: bytes) -> Any:
-    try:
-        return pickle.loads(task)
-    except ImportError as error:
-        raise InvalidInput(f"A worker lacks something that the work needs: {error}.") from None
+_unpack = lru_cache(maxsize=1)(unpack)
 
 
 def _unwrap(result: Any) -> Any:

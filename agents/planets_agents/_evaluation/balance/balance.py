@@ -10,6 +10,7 @@ from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, Schedule
 from planets_agents._progress import progress_bar
 from planets_env import AgentSource
+from planets_env._players.finding import DEFAULT_AGENT
 from planets_env._util.checks import integer
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Domain, domain_seed, resolve_seed
@@ -20,7 +21,7 @@ _GAMES_SINGLY = 16
 
 def balance(
     name: str,
-    agent: AgentSource = "greedy",
+    agent: AgentSource = DEFAULT_AGENT,
     games: int = 2000,
     seed: int | None = 0,
     *,
@@ -58,7 +59,7 @@ def _play(lineup: Lineup, seed: int, numbers: range, played: Counter[int]) -> Ou
     rotations = Deals((0,) * players, domain_seed(Domain.MATCH, seed), numbers).schedule()
     # With one agent in every seat, a deal's other rotations would repeat the same game.
     schedule = Schedule(*(column[::players] for column in rotations))
-    outcomes, histories = lineup.play(schedule)
+    outcomes, _, histories = lineup.play(schedule)
     for row in range(outcomes.games):
         played.update(histories[row])
     return outcomes

@@ -10,7 +10,7 @@ from planets_agents._evaluation.matches.schedule import Schedule
 from planets_env import Batch, Game, Record, Ruleset
 from planets_env._players.batch_seats import BatchSeats
 from planets_env._players.failures import AgentFailed
-from planets_env._players.game_seats import GameSeats
+from planets_env._players.game_seats import GameSeats, seed_notes
 from planets_env._players.player import Player
 from planets_env.kit import FORFEIT, Array
 
@@ -29,20 +29,22 @@ class Lineup:
     def in_batches(self) -> bool:
         return all(player.in_batches for player in self.players)
 
-    def play(self, schedule: Schedule) -> tuple[Outcomes, "Histories | list[tuple[int, ...]]"]:
-        """Each game's outcome and its chosen actions."""
+    def play(self, schedule: Schedule) -> tuple[Outcomes, Array, "Histories | list[Sequence[int]]"]:
+        """Each game's outcome, its reward for each seat, and its chosen actions."""
         if self.in_batches:
             games = SideBySide(self, schedule)
             while games.live.any():
                 games.step(games.decide())
-            return games.outcomes, games.histories
+            return games.outcomes, games.rewards, games.histories
         # Otherwise one game at a time, so that an agent needs only one instance a seat.
-        outcomes, histories = Outcomes.blank(schedule.seated), []
+        outcomes, rewards = Outcomes.blank(schedule.seated), []
+        histories: list[Sequence[int]] = []
         for row in range(outcomes.games):
             game = self._play_one(schedule, row)
             outcomes.enter(row, game)
+            rewards.append(game.rewards)
             histories.append(game.history)
-        return outcomes, histories
+        return outcomes, np.array(rewards, np.float32), histories
 
     def rebuild(self, schedule: Schedule, row: int, history: Iterable[int]) -> Game:
         """Deal one of the schedule's games, and play some actions."""
@@ -56,7 +58,8 @@ class Lineup:
 
     def record(self, schedule: Schedule, row: int, history: Iterable[int]) -> Record:
         names = [self.players[index].name for index in schedule.seated[row]]
-        return self.rebuild(schedule, row, history).record(names)
+        notes = seed_notes(schedule.agent_seeds[row], [True] * len(names))
+        return self.rebuild(schedule, row, history).record(names, notes)
 
     def _play_one(self, schedule: Schedule, row: int) -> Game:
         game = self.rebuild(schedule, row, ())
@@ -87,6 +90,7 @@ class SideBySide(BatchSeats):
 
     def __init__(self, lineup: Lineup, schedule: Schedule) -> None:
         self.outcomes, self.histories = Outcomes.blank(schedule.seated), Histories()
+        self.rewards = np.zeros(schedule.seated.shape, np.float32)
         self.live = np.ones(self.outcomes.games, bool)
         self._lineup, self._schedule = lineup, schedule
         batch = Batch(lineup.ruleset.id, len(self.live), **dict(lineup.ruleset.options))
@@ -121,4 +125,4 @@ class SideBySide(BatchSeats):
 
     def _finish(self, slot: int, game: Game) -> None:
         self.outcomes.enter(slot, game)
-        self.live[slot] = False
+        self.rewards[slot], self.live[slot] = game.rewards, False

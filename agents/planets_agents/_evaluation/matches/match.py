@@ -1,6 +1,7 @@
 """A match: one agent a seat, over paired deals."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
@@ -78,7 +79,7 @@ def match(
             while (deals := deals_for_precision(series.deal_shares(), precision)) > series.deals:
                 bar.resize(deals * ruleset.players)
                 series.play_up_to(deals)
-    return MatchResult.of(ruleset, seed, roster.names, series.outcomes)
+    return MatchResult.of(ruleset, seed, roster.names, series.outcomes, series.figures)
 
 
 class Series:
@@ -91,10 +92,15 @@ class Series:
         self._bar, self._records = bar, records
         self._lineup = tuple(range(len(roster.names)))
         self.outcomes = Outcomes.none(len(self._lineup))
+        self._figures: dict[str, list[Array]] = defaultdict(list)
 
     @property
     def deals(self) -> int:
         return self.outcomes.games // len(self._lineup)
+
+    @property
+    def figures(self) -> dict[str, Array]:
+        return {name: np.concatenate(parts) for name, parts in self._figures.items()}
 
     def deal_shares(self) -> Array:
         """Each agent's mean share of the win, as (deals, agents)."""
@@ -103,11 +109,13 @@ class Series:
     def play_up_to(self, deals: int) -> None:
         jobs = self._roster.jobs(self._lineup, self._seed, range(self.deals, deals))
         parts, number = [self.outcomes], self.outcomes.games
-        for outcomes, records in self._runner.map(self._roster, jobs):
+        for outcomes, figures, records in self._runner.map(self._roster, jobs):
             if self._records is not None:
                 for offset, record in enumerate(records):
                     write_atomically(self._records / f"game-{number + offset:06}.json", record)
             parts.append(outcomes)
+            for name, figure in figures.items():
+                self._figures[name].append(figure)
             number += outcomes.games
             self._bar.advance(outcomes.games)
         self.outcomes = Outcomes.join(parts)

@@ -1,7 +1,7 @@
-"""Playing whole games of `random` and `greedy` in one native call."""
+"""Playing whole games of `random` and `greedy` in native code."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ from planets_env.kit import (
 
 _AT_RANDOM = -1
 """Stands in the place of greedy's skills."""
+_DECISIONS_A_CALL = 200_000
+"""Python notices Ctrl-C only between calls."""
 
 
 def is_native(agent: Any, ruleset: Ruleset) -> bool:
@@ -38,27 +40,35 @@ def is_native(agent: Any, ruleset: Ruleset) -> bool:
     return type(agent) in (RandomBot, GreedyBot)
 
 
-def play_natively(lineup: Lineup, schedule: Schedule) -> Outcomes:
-    """Play the very games that a batch would."""
+def play_natively(lineup: Lineup, schedule: Schedule) -> tuple[Outcomes, Array]:
+    """Play the very games that a batch would, and give their outcomes and rewards."""
     ruleset, outcomes = lineup.ruleset, Outcomes.blank(schedule.seated)
     skills = np.array([getattr(each.agent, "skills", _AT_RANDOM) for each in lineup.players])
-    _kernel(ruleset.engine)(
+    rewards = np.zeros(schedule.seated.shape, np.float32)
+    scratch = np.zeros((2, ruleset.state_size), np.int8)
+    ruleset.engine.state(scratch[0]).done = 1
+    play_from = partial(
+        _kernel(ruleset.engine),
         ruleset.templates,
         schedule.game_seeds,
         skills[schedule.seated],
         np.ascontiguousarray(schedule.agent_seeds),
         np.zeros(schedule.seated.shape, np.int64),
-        np.zeros((2, ruleset.state_size), np.int8),
+        scratch,
         outcomes,
+        rewards,
     )
-    return outcomes
+    row = 0
+    while row < outcomes.games:
+        row = play_from(row)
+    return outcomes, rewards
 
 
 @cache
-def _kernel(engine: Engine) -> Callable[..., None]:
+def _kernel(engine: Engine) -> Callable[..., int]:
     state_type, choose = engine.state, greedy.greedy_rule(engine)
     deal, apply, allow_actions = engine.rules.deal, engine.rules.apply, engine.rules.allow_actions
-    score, conceal = engine.rules.score, engine.rules.conceal
+    score, conceal, payoff = engine.rules.score, engine.rules.conceal, engine.rules.payoff
 
     def play_games(
         templates: Array,
@@ -68,14 +78,21 @@ def _kernel(engine: Engine) -> Callable[..., None]:
         decisions: Array,
         scratch: Array,
         outcomes: Outcomes,
-    ) -> None:
-        state, seen = state_type(scratch[0]), state_type(scratch[1])
-        for row in range(len(game_seeds)):
-            copy(scratch[0], templates[world_for(game_seeds[row], len(templates))])
-            state.seed = game_seeds[row]
-            deal(state)
-            refresh_legal(state, allow_actions)
+        rewards: Array,
+        first_row: int,
+    ) -> int:
+        """Play for a while, and return the row to go on with. Its game may be under way."""
+        state, seen, made = state_type(scratch[0]), state_type(scratch[1]), 0
+        for row in range(first_row, len(game_seeds)):
+            if state.done:
+                copy(scratch[0], templates[world_for(game_seeds[row], len(templates))])
+                state.seed = game_seeds[row]
+                deal(state)
+                refresh_legal(state, allow_actions)
             while not state.done:
+                if made == _DECISIONS_A_CALL:
+                    return row
+                made += 1
                 seat = state.to_act
                 if skills[row, seat] == _AT_RANDOM:
                     seed = derive(agent_seeds[row, seat], decisions[row, seat])
@@ -89,7 +106,9 @@ def _kernel(engine: Engine) -> Callable[..., None]:
                     action = move(state, action, apply, allow_actions)
             for seat in range(state.players):
                 outcomes.scores[row, seat] = score(state, seat)
+                rewards[row, seat] = payoff(state, seat)
             outcomes.winners[row], outcomes.starter[row] = state.winners, state.starter
             outcomes.turns[row], outcomes.forfeiter[row] = state.turns, state.forfeiter
+        return len(game_seeds)
 
     return kernel(play_games, engine.name)

@@ -1,17 +1,23 @@
 """The result of a match."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
-from planets_agents._evaluation.matches.statistics import estimate_rate, variance_removed
+from planets_agents._evaluation.matches.statistics import (
+    Estimate,
+    estimate_mean,
+    estimate_rate,
+    variance_removed,
+)
 from planets_agents._evaluation.matches.summary import Summary
 from planets_agents._evaluation.reports.provenance import describe_game, origin
 from planets_agents._evaluation.reports.table import Table, interval, percent
 from planets_env import Ruleset
+from planets_env.kit import Array
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class AgentResult:
         forfeits: Games that it lost by raising an error or by an illegal action.
         variance_removed: The part of the win rate's variance that pairing took away, compared
             with as many unrelated games. `None` if there are too few results to tell.
+        reward: Its mean reward with the 95% interval, in a game that has a payoff of its own.
     """
 
     name: str
@@ -33,6 +40,14 @@ class AgentResult:
     mean_score: float
     forfeits: int
     variance_removed: float | None
+    reward: Estimate | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """One flat row, without the figures that the match did not take."""
+        row = asdict(self)
+        if reward := row.pop("reward"):
+            row |= zip(("mean_reward", "reward_low", "reward_high"), reward, strict=True)
+        return row
 
 
 @dataclass(frozen=True)
@@ -43,8 +58,20 @@ class MatchResult(Summary):
     outcomes: Outcomes = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, ruleset: Ruleset, seed: int, names: Sequence[str], outcomes: Outcomes) -> Self:
-        """Sum up the games of whole deals."""
+    def of(
+        cls,
+        ruleset: Ruleset,
+        seed: int,
+        names: Sequence[str],
+        outcomes: Outcomes,
+        figures: Mapping[str, Array] | None = None,
+    ) -> Self:
+        """Sum up the games of whole deals. Any further `figures` have a column a seat."""
+        by_deal = {
+            name: outcomes.by_agent(figure).mean(axis=1, dtype=float)
+            for name, figure in (figures or {}).items()
+        }
+        rewards, bound = by_deal.pop("reward", None), ruleset.engine.max_payoff
         shares = outcomes.by_agent(outcomes.shares())
         scores = outcomes.by_agent(outcomes.scores)
         forfeits = outcomes.by_agent(outcomes.forfeits())
@@ -55,6 +82,7 @@ class MatchResult(Summary):
                 mean_score=float(scores[..., index].mean()),
                 forfeits=int(forfeits[..., index].sum()),
                 variance_removed=variance_removed(shares[..., index]),
+                reward=None if rewards is None else estimate_mean(rewards[:, index], bound),
             )
             for index, name in enumerate(names)
         )
@@ -72,11 +100,11 @@ class MatchResult(Summary):
 
     def to_dict(self) -> dict[str, Any]:
         """What `planets match --json` prints."""
-        return self._as_dict("match", [asdict(agent) for agent in self.agents])
+        return self._as_dict("match", [agent.to_dict() for agent in self.agents])
 
     def figures(self) -> list[dict[str, Any]]:
         shared = {"games": self.games, "truncated": self.truncated}
-        return [asdict(agent) | shared | origin(self.ruleset, self.seed) for agent in self.agents]
+        return [agent.to_dict() | shared | origin(self.ruleset, self.seed) for agent in self.agents]
 
     def tables(self) -> list[Table]:
         columns = ["Agent", "Win rate", "95% interval", "Mean score"]
@@ -84,6 +112,11 @@ class MatchResult(Summary):
             [a.name, percent(a.win_rate), interval(a.low, a.high), f"{a.mean_score:.2f}"]
             for a in self.agents
         ]
+        if self.agents[0].reward:
+            columns += ["Mean reward", "Its 95% interval"]
+        for row, agent in zip(rows, self.agents, strict=True):
+            if reward := agent.reward:
+                row += [f"{reward.value:+z.3f}", f"{reward.low:+z.3f} to {reward.high:+z.3f}"]
         table = Table(describe_game(self.ruleset), columns, rows)
         return [table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])]
 

@@ -9,9 +9,9 @@ from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
 from planets_env import AgentSource, InvalidInput, Ruleset
-from planets_env._players.finding import agent_name
 from planets_env._players.player import instances, make_players
 from planets_env._util.checks import one_of
+from planets_env.kit import Array, win_reward
 
 ON_ERROR = ("raise", "forfeit")
 
@@ -26,6 +26,8 @@ class Played(NamedTuple):
     """What a job gives back."""
 
     outcomes: Outcomes
+    figures: dict[str, Array]
+    """What is known of each game beside its outcome, with a column a seat."""
     records: list[str]
     """Each game's record as JSON, if those were asked for."""
 
@@ -41,11 +43,15 @@ class Roster:
         keep_records: bool = False,
     ) -> None:
         self.ruleset = ruleset
-        self.names = [agent_name(source) for source in sources]
         self._forfeit = one_of("on_error", on_error, ON_ERROR) == "forfeit"
         self._keep_records = keep_records
         self._players = make_players(sources, ruleset)
         instances(self._players)  # Refuse now one that is listed twice and cannot be copied.
+        self.names = [player.name for player in self._players]
+
+    def __getstate__(self) -> dict[str, Any]:
+        twins = {player: player.without_instances() for player in self._players}
+        return {**vars(self), "_players": [twins[player] for player in self._players]}
 
     def jobs(self, lineup: tuple[int, ...], seed: int, deals: range) -> Iterator[Deals]:
         """Cut a lineup's deals into jobs."""
@@ -62,13 +68,18 @@ class Roster:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
         agents = [player.agent for player in lineup.players]
         if not self._keep_records and all(is_native(agent, self.ruleset) for agent in agents):
-            return Played(play_natively(lineup, schedule), [])
-        outcomes, histories = lineup.play(schedule)
+            outcomes, rewards = play_natively(lineup, schedule)
+            return Played(outcomes, self._figures(rewards), [])
+        outcomes, rewards, histories = lineup.play(schedule)
         records = [
             lineup.record(schedule, row, histories[row]).to_json()
             for row in range(outcomes.games if self._keep_records else 0)
         ]
-        return Played(outcomes, records)
+        return Played(outcomes, self._figures(rewards), records)
+
+    def _figures(self, rewards: Array) -> dict[str, Array]:
+        """The usual rewards tell no more than the outcomes do."""
+        return {} if self.ruleset.engine.rules.payoff is win_reward else {"reward": rewards}
 
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):

@@ -38,6 +38,12 @@ def estimate_rate(deals: Array) -> Estimate:
     )
 
 
+def estimate_mean(deals: Array, bound: float) -> Estimate:
+    """The same for one number a deal, each from `-bound` to `bound`."""
+    _, low, high = estimate_rate((deals / bound + 1) / 2)
+    return Estimate(float(np.mean(deals)), (2 * low - 1) * bound, (2 * high - 1) * bound)
+
+
 def deals_for_precision(shares: Array, precision: float) -> int:
     """How many deals to have played before looking again, given (deals, agents) shares so far.
 

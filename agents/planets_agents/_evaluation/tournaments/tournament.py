@@ -75,7 +75,7 @@ def tournament(
         played = ledger.outcomes().games
         bar.advance(played)
         try:
-            for outcomes, _ in runner.map(roster, _remaining_jobs(plan, roster, played)):
+            for outcomes, *_ in runner.map(roster, _remaining_jobs(plan, roster, played)):
                 ledger.add(outcomes)
                 bar.advance(outcomes.games)
         finally:
