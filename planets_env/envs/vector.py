@@ -169,7 +169,8 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
 
     def _info(self) -> dict[str, Array]:
         masks, seats = self.learner_batch.batch.masks.copy(), self.learner_batch.seats.copy()
-        info = {"action_mask": masks, "seat": seats, "forfeit": np.zeros(self.num_envs, bool)}
+        forfeits = np.zeros(self.num_envs, bool)
+        info: dict[str, Array] = {"action_mask": masks, "seat": seats, "forfeit": forfeits}
         for key, last in self._last_info.items():
             info[key][self._over] = last[self._over]
         return info

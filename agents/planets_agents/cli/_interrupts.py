@@ -31,7 +31,7 @@ def end_on_interrupt() -> None:
 def _interrupt(*_: object) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second one would break off the tidying up.
     # A compiler's callbacks swallow the interrupt, or turn it into errors of their own.
-    sys.unraisablehook = threading.excepthook = lambda _: None
+    sys.unraisablehook, threading.excepthook = lambda _: None, lambda _: None
     sys.excepthook = _leave
     raise KeyboardInterrupt
 

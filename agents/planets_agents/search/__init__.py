@@ -25,6 +25,8 @@ class SearchBot(CompiledAgent):
     """
 
     name = "search"
+    preferences_only_rank = True
+    """Its shares order the actions, and are no probabilities."""
 
     def __init__(self, simulations: int | None = None) -> None:
         if simulations is not None:
