@@ -17,6 +17,7 @@ from invariants import check_states, records
 import planets_env as pe
 
 SECONDS_A_CASE = 300  # Room for compiling. Only a hang takes longer.
+LONGEST_MESSAGE = 2000
 
 
 def exercise(game, rng, steps):
@@ -47,7 +48,7 @@ def fuzz(cases, seed, steps):
                 if game is not None or not isinstance(error, pe.PlanetsError):
                     error.add_note(f"From a damaged {name}. Repeat it with --seed {case} --cases 1")
                     raise
-                str(error).encode()  # It has to be fit to print.
+                assert len(str(error).encode()) < LONGEST_MESSAGE, error
             tally[name]["refused" if game is None else "accepted"] += 1
     faulthandler.cancel_dump_traceback_later()
     return tally

@@ -152,7 +152,7 @@ def validated(model: type[AnyModel], data: Any, subject: str = "") -> AnyModel:
 
 
 def _describe(problem: Any) -> str:
-    where = ".".join(str(step) for step in problem["loc"])
+    where = ".".join(brief(step).strip("'") for step in problem["loc"])
     if problem["type"] == "value_error":
         cause = str(problem["ctx"]["error"])
     elif problem["type"] == "missing":

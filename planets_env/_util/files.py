@@ -56,7 +56,7 @@ def check_depth(data: Any) -> None:
     level = [[data]]
     for _ in range(MAX_DEPTH + 1):
         parts = (holder.values() if isinstance(holder, dict) else holder for holder in level)
-        level = [x for part in parts for x in part if x and isinstance(x, dict | list)]
+        level = [x for part in parts for x in part if x and type(x) in (dict, list)]
         if not level:
             return
     raise ValueError(_TOO_DEEP)

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from resaving import TOOLS
 from tabletop import MAP
 
 import planets_agents
@@ -19,10 +20,13 @@ from planets_env.core import record_format
 from planets_training.config import make_config
 
 PRESETS = sorted(Path(pe.__file__).parent.glob("games/*/*/*.toml"))
+SAMPLES = sorted((Path(__file__).parents[1] / "compatibility/samples").glob("[rs]*-v*.json"))
+BIG_SEED = 2**62 + 12_345
 ODD_VALUES = [
     None, True, -1, 0, 1, 2, 7, 31, 127, 128, 256, 2**31, 2**63, 10**30, 1.5, float("nan"),
     float("inf"), "", " ", "harbor", "asteroid", "start", "alien", "+4", "#1", "\0", "\ud800", "é",
     "x" * 1000, "../..", [], [[]], [0] * 200, {}, {"": {}}, {"planets": 3},
+    str(BIG_SEED), "9" * 400, {"/seed": "1"}, {"": ["seed"], "/rules/board/die/-1": "0"},
 ]  # fmt: skip
 POSITIONS = {
     "space_pirates_advanced": {
@@ -75,7 +79,7 @@ def saved_games(name, players):
     """Saved positions of every phase that a short game at random reaches, and its end."""
     rng, by_phase = random.Random(0), {}
     components = {"universe" if name == "mission_planets" else "board": "small"}
-    game = pe.Game(name, players=players, skip_forced=False, max_rounds=8, **components)
+    game = pe.Game(name, BIG_SEED, players=players, skip_forced=False, max_rounds=8, **components)
     while not game.done:
         by_phase[game.view(0).phase] = game.clone()
         kinds = {game.action_names[a].partition(":")[0]: a for a in shuffled(game, rng)}
@@ -117,8 +121,9 @@ def load_position(rng):
 
 def load_board(rng):
     board = pe.ruleset("space_pirates", board="small").rules["board"]
-    settings = {"planets": 4, "seed": 1, "count": 2, "colors": 2, "treasures": {"bang": 4}}
-    board = damaged(rng.choice([board, board, settings]), rng)
+    rows = board | {"places": [[name, *at] for name, at in board["places"].items()]}
+    settings = {"planets": 4, "seed": "1", "count": 2, "colors": 2, "treasures": {"bang": 4}}
+    board = damaged(rng.choice([board, rows, settings]), rng)
     return pe.Game("space_pirates_advanced", board=board, players=rng.randint(2, 4))
 
 
@@ -154,20 +159,29 @@ def load_file(rng):
 @cache
 def saved_record(name):
     components = {"universe" if name == "mission_planets" else "board": "small"}
-    game, rng = pe.Game(name, max_rounds=4, **components), random.Random(0)
+    game, rng = pe.Game(name, BIG_SEED, max_rounds=4, **components), random.Random(0)
     while not game.done:
         game.step(rng.choice(game.legal_actions()))
-    return game.record(["greedy", "random"], {"run": 7}).to_json()
+    return game.record(["greedy", "random"], {"run": [7, BIG_SEED]}).to_json()
 
 
 def load_record(rng):
     saved = damaged(json.loads(saved_record(rng.choice(list(POSITIONS)))), rng)
     if rng.random() < 0.7:  # Forged checks let the damage reach the replay.
         with suppress(KeyError, TypeError, AttributeError):
-            parts = (saved[key] for key in ("game", "rules", "seed", "actions"))
+            parts = (saved[key] for key in ("game", "rules", "seed", "actions", "version"))
             saved["checks"] = "".join(record_format._checks(*parts))
     record = pe.Record.from_json(json.dumps(saved))
     return [record.start(), *(move.game for move in record.moves())][-1]
+
+
+def load_resaved(rng):
+    """A frozen state or record of any version, damaged after a tool has saved it again."""
+    path = rng.choice(SAMPLES)
+    text = json.dumps(damaged(json.loads(rng.choice(TOOLS)(path.read_text("utf-8"))), rng))
+    if path.name.startswith("state"):
+        return pe.Game.from_json(text)
+    return pe.Record.from_json(text).replay()
 
 
 def load_config(rng):
@@ -210,6 +224,7 @@ LOADERS = {
     "universe": load_universe,
     "file": load_file,
     "record": load_record,
+    "resaved": load_resaved,
     "config": load_config,
     "policy": load_policy,
 }
