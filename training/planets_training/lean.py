@@ -1,18 +1,27 @@
 """Parts for MaskablePPO that spend no work on illegal actions. Few of the ids are ever legal."""
 
 from collections.abc import Generator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from gymnasium.spaces import Box, Dict, Discrete, Space
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.torch_layers import (
+    BaseFeaturesExtractor,
+    FlattenExtractor,
+    MlpExtractor,
+)
 from torch import Tensor
 
 from planets_agents.policies.features import legal_pairs
 from planets_env import InvalidInput
 from planets_env.kit import Array
+
+_MASKED_LOG_PROB = -1e8  # As in sb3-contrib, where it is finite so that losses are.
+_NO_ACTION = 2**31
 
 
 class LegalDistribution:
@@ -34,8 +43,10 @@ class LegalDistribution:
         return empty.scatter_reduce(0, self.rows, values, "amax", include_self=False)
 
     def log_prob(self, actions: Tensor) -> Tensor:
-        """The log-probability of one legal action a row."""
-        return self._row_sum(self.log_probs * (self.actions == actions[self.rows]))
+        """The log-probability of one action a row."""
+        taken = self.actions == actions.reshape(self._size)[self.rows]
+        masked = self.log_probs.new_full((self._size,), _MASKED_LOG_PROB)
+        return masked.index_put((self.rows[taken],), self.log_probs[taken])
 
     def entropy(self) -> Tensor:
         return -self._row_sum(self.log_probs.exp() * self.log_probs)
@@ -46,11 +57,24 @@ class LegalDistribution:
         if not deterministic:
             keys = keys - torch.rand_like(keys).log().neg().log()
         best = keys == self._row_max(keys)[self.rows]
-        return -self._row_max(torch.where(best, -self.actions, -(2**31)))
+        chosen = -self._row_max(torch.where(best, -self.actions, -_NO_ACTION))
+        if chosen.max() == _NO_ACTION:
+            raise InvalidInput("The policy's scores are not finite. Has its training diverged?")
+        return chosen
 
 
 class LeanPolicy(MaskableActorCriticPolicy):
     """A policy for a `Discrete` action space that works with a `LegalDistribution`."""
+
+    runs_extractor: ClassVar[bool] = False
+    """Whether `score` heeds `features_extractor_class`, which is otherwise refused."""
+
+    def make_features_extractor(self) -> BaseFeaturesExtractor:
+        name = type(self).__name__
+        _count_actions(name, self.action_space)
+        if not self.runs_extractor and self.features_extractor_class is not FlattenExtractor:
+            raise InvalidInput(f"{name} takes no features extractor. LeanMlpPolicy does.")
+        return super().make_features_extractor()
 
     def score(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
         """The score of each legal action, and the value of each observation."""
@@ -58,16 +82,17 @@ class LeanPolicy(MaskableActorCriticPolicy):
 
     def assess(self, obs: Any, masks: Any) -> tuple[LegalDistribution, Tensor]:
         """The distribution over the legal actions, and the values."""
-        if masks is None:
-            masks = np.ones((len(obs), self.action_space.n), bool)  # type: ignore[attr-defined]
-        table = (masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)).reshape(
-            len(obs), -1
-        )
+        shape = _count_rows(obs), _count_actions(type(self).__name__, self.action_space)
+        masks = np.ones(shape, bool) if masks is None else masks
+        table = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
+        if table.size != shape[0] * shape[1]:
+            raise InvalidInput(f"The masks must have the shape {shape}, not {table.shape}.")
+        table = table.reshape(shape)
         if not table.any(axis=1).all():
             raise InvalidInput("A mask has no legal action.")
         rows, actions = legal_pairs(table)
         scores, values = self.score(obs, rows, actions)
-        return LegalDistribution(scores, self.tensor(rows), self.tensor(actions), len(obs)), values
+        return LegalDistribution(scores, self.tensor(rows), self.tensor(actions), shape[0]), values
 
     def tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.device)
@@ -86,26 +111,56 @@ class LeanPolicy(MaskableActorCriticPolicy):
         return values, distribution.log_prob(actions), distribution.entropy()
 
     def get_distribution(self, obs: Any, action_masks: Array | None = None) -> Any:
-        return self.assess(obs, action_masks)[0]
+        """The stock distribution. It can be masked anew, so it scores illegal actions too."""
+        scores = self.assess(obs, None)[0].log_probs
+        distribution = self.action_dist.proba_distribution(scores)
+        distribution.apply_masking(action_masks)
+        return distribution
+
+    def _predict(
+        self, observation: Any, deterministic: bool = False, action_masks: Array | None = None
+    ) -> Tensor:
+        return self.assess(observation, action_masks)[0].get_actions(deterministic)
+
+
+def _count_rows(obs: Any) -> int:
+    return len(next(iter(obs.values())) if isinstance(obs, dict) else obs)
+
+
+def _count_actions(subject: str, space: Space[Any]) -> int:
+    if not isinstance(space, Discrete):
+        raise InvalidInput(f"{subject} needs a Discrete action space, not {space}.")
+    return int(space.n)
 
 
 class LeanMlpPolicy(LeanPolicy):
     """The network of `"MlpPolicy"`, with the same options and weights, but quicker to train."""
 
+    runs_extractor = True
+
     def score(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
-        # Cells for missing seats and places are zero in every row, and add nothing to any sum.
-        cells = obs.abs().amax(0).nonzero().squeeze(1)
-        inputs, networks = (
-            obs.float(),
-            (self.mlp_extractor.policy_net, self.mlp_extractor.value_net),
-        )
-        in_use = inputs.index_select(1, cells)
-        for_actor, for_critic = (
-            _through(network, in_use, cells) if len(network) else inputs for network in networks
-        )
+        for_actor, for_critic = self._latents(obs)
         table = self.action_net(for_actor)
         legal = self.tensor(rows * table.shape[1] + actions)
         return table.flatten().index_select(0, legal), self.value_net(for_critic)
+
+    def _latents(self, obs: Any) -> tuple[Tensor, Tensor]:
+        mlp, space = self.mlp_extractor, self.observation_space
+        plain = type(self.features_extractor) is FlattenExtractor and type(mlp) is MlpExtractor
+        if plain and isinstance(space, Box) and len(space.shape) == 1 and not obs.requires_grad:
+            # Cells for missing seats and places are zero in every row, and add nothing to any sum.
+            inputs = obs.float()
+            cells = inputs.abs().amax(0).nonzero().squeeze(1)
+            in_use = inputs.index_select(1, cells)
+            for_actor, for_critic = (
+                _through(network, in_use, cells) if len(network) else inputs
+                for network in (mlp.policy_net, mlp.value_net)
+            )
+            return for_actor, for_critic
+        features: Any = self.extract_features(obs)
+        if self.share_features_extractor:
+            return mlp(features)  # type: ignore[no-any-return]
+        return mlp.forward_actor(features[0]), mlp.forward_critic(features[1])
 
 
 def _through(network: Any, inputs: Tensor, cells: Tensor) -> Tensor:
@@ -121,27 +176,32 @@ class LeanRolloutBuffer(MaskableRolloutBuffer):
     """Keeps masks as booleans, and neither reallocates nor reorders its large arrays."""
 
     def reset(self) -> None:
+        if isinstance(self.observation_space, Dict):
+            raise InvalidInput("For Dict observations, leave rollout_buffer_class at its default.")
         kept = self.__dict__.get("observations")
         RolloutBuffer.reset(self)
         if kept is None:
-            self.mask_dims = int(self.action_space.n)  # type: ignore[attr-defined]
+            self.mask_dims = _count_actions(type(self).__name__, self.action_space)
             self.action_masks = np.ones((self.buffer_size, self.n_envs, self.mask_dims), bool)
         else:
             self.observations = kept
+            self.action_masks.fill(True)
 
     def get(  # type: ignore[override]
         self, batch_size: int | None = None
     ) -> Generator[MaskableRolloutBufferSamples, None, None]:
+        """Minibatches of `batch_size`. A last step on its own joins the one before."""
+        assert self.full, "The rollout is not complete."
         size = self.buffer_size * self.n_envs
         columns = (self.values, self.log_probs, self.advantages, self.returns)
         flat = [
-            self.observations.reshape(size, -1),
+            self.observations.reshape(size, *self.observations.shape[2:]),
             self.actions.reshape(size, -1),
             *(column.reshape(size) for column in columns),
             self.action_masks.reshape(size, -1),
         ]
-        # Equal parts: a last minibatch of one would have no standard deviation.
-        parts = max(size // (batch_size or size), 1)
-        for chosen in np.array_split(np.random.permutation(size), parts):
+        # A minibatch of one would have no standard deviation.
+        step = batch_size or size
+        for chosen in np.split(np.random.permutation(size), range(step, size - (step > 1), step)):
             picked = (self.to_torch(each.take(chosen, axis=0), copy=False) for each in flat)
             yield MaskableRolloutBufferSamples(*picked)
