@@ -1,12 +1,16 @@
+from functools import partial
+
+import gymnasium
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import data_equivalence
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
-from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 from training_tools import NAMES
 
 import planets_env as pe
-from planets_training import vec_env
+from planets_training import as_agent, vec_env
 
 
 def last_legal(masks):
@@ -93,3 +97,38 @@ def test_training_under_vec_normalize_sees_real_values():
     assert len(np.unique(seen)) > 100
     assert seen.min() < -0.5 < 0.5 < seen.max()
     assert len(model.ep_info_buffer) >= 8
+
+
+@pytest.mark.filterwarnings("ignore:.*forfeit")
+@pytest.mark.parametrize("ending", ["win", "truncation", "forfeit"])
+def test_it_answers_as_a_dummy_vec_env_does(ending):
+    settings = {"render_mode": "ansi", "on_illegal": "forfeit", "players": 3}
+    settings |= {"max_rounds": 2} if ending == "truncation" else {}
+    stock = DummyVecEnv([lambda: pe.gym_env("space_pirates", "greedy", **settings)])
+    answers = []
+    for env in (stock, vec_env("space_pirates", 1, "greedy", **settings)):
+        answer = [env.metadata, env.seed(3), env.reset(), env.reset_infos[0]]
+        while len(answer) < 16:
+            masks = get_action_masks(env)
+            *step, infos = env.step(masks.argmin(1) if ending == "forfeit" else last_legal(masks))
+            if step[2][0]:
+                seats = env.get_attr("seat") + env.env_method("get_wrapper_attr", "seat")
+                answer += [step, infos[0], env.reset_infos[0], seats]
+        assert type(env.env_method("render")[0]) is str
+        with pytest.warns(UserWarning, match="render mode"):
+            assert env.get_images() == [None]
+        with pytest.raises(IndexError):
+            env.get_attr("render_mode", 1)
+        answers.append(answer)
+    for expected, found in zip(*answers, strict=True):
+        assert data_equivalence(expected, found), (expected, found)
+
+
+def test_a_new_process_finds_the_game_by_the_long_id():
+    make = partial(gymnasium.make, "planets_env:planets/space_pirates-v0", opponents="random")
+    env = SubprocVecEnv([make], start_method="spawn")
+    try:
+        model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=8, n_epochs=1).learn(8)
+        assert as_agent(model).header.game == "space_pirates-v0"
+    finally:
+        env.close()

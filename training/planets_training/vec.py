@@ -1,5 +1,6 @@
 """The Stable-Baselines3 vector environment."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from planets_env import InvalidInput, Opponents
 from planets_env.envs.learner_batch import LearnerBatch, Outcome
-from planets_env.envs.rendering import Renderer
+from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.spaces import scaled_space
 from planets_env.kit import Array
 
@@ -18,8 +19,9 @@ from planets_env.kit import Array
 class PlanetsVecEnv(VecEnv):
     """Many single-seat envs on one `Batch`. Each slot is the trajectory of one seat at a time.
 
-    The step that ends an episode has `terminal_observation`, `TimeLimit.truncated` and `forfeit`
-    in its info. Slot 0 plays the games of a `gym_env` with the same seed.
+    Slot 0 plays the games of a `gym_env` with the same seed. `reset_infos`, and the info of a step
+    that ends an episode, are those of a `DummyVecEnv`. Other steps have an empty one, for speed:
+    ask `action_masks()` and `get_attr("seat")`.
 
     Args:
         name: The game.
@@ -46,6 +48,10 @@ class PlanetsVecEnv(VecEnv):
         self.render_mode = render_mode
         spaces = scaled_space(ruleset.observation), Discrete(ruleset.action_count)
         super().__init__(self.learner_batch.batch.size, *spaces)
+        self.metadata: dict[str, Any] = {
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+        }
         self._seeds[0] = settings.get("seed")
         self._actions = np.zeros(0, np.int64)
 
@@ -59,12 +65,16 @@ class PlanetsVecEnv(VecEnv):
         self.learner_batch.reset(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
+        self._note_starts(np.arange(self.num_envs))
+        if self._renderer.live:
+            self.render()
         return self.learner_batch.observations()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
+        seats = self.learner_batch.seats.copy()
         outcome = self._play(self._actions)
         dones = outcome.terminated | outcome.truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
@@ -74,9 +84,20 @@ class PlanetsVecEnv(VecEnv):
             infos[slot] = {
                 "terminal_observation": final,
                 "TimeLimit.truncated": bool(outcome.truncated[slot]),
+                "action_mask": np.zeros(self.ruleset.action_count, np.int8),
+                "seat": int(seats[slot]),
                 "forfeit": bool(outcome.forfeited[slot]),
             }
+        self._note_starts(ended)
+        if self._renderer.live:
+            self.render()
         return self.learner_batch.observations(), outcome.rewards, dones, infos
+
+    def _note_starts(self, slots: Array) -> None:
+        masks, seats = self.learner_batch.batch.masks, self.learner_batch.seats
+        for slot in slots.tolist():
+            mask, seat = masks[slot].astype(np.int8), int(seats[slot])
+            self.reset_infos[slot] = {"action_mask": mask, "seat": seat, "forfeit": False}
 
     def _play(self, actions: Array) -> Outcome:
         return self.learner_batch.step(actions)
@@ -88,21 +109,23 @@ class PlanetsVecEnv(VecEnv):
     def render(self, mode: str | None = None) -> Any:
         """One text a game for `ansi`, all games tiled for `rgb_array`, the first for `human`."""
         if self.render_mode in ("ansi", "human") and mode in (None, self.render_mode):
-            views = self.learner_batch.views()
             if self.render_mode == "human":
-                return self._renderer.render(views[0])
-            return [self._renderer.render(view) for view in views]
+                return self.env_method("render", indices=0)[0]
+            return self.env_method("render")
         return super().render(mode)
 
     def get_images(self) -> Sequence[Array | None]:
         if self.render_mode != "rgb_array":
+            warnings.warn(f"The render mode is {self.render_mode}, not rgb_array.", stacklevel=2)
             return [None] * self.num_envs
-        return [self._renderer.render(view) for view in self.learner_batch.views()]
+        return list(self.env_method("render"))
 
     def close(self) -> None:
         self._renderer.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "seat":
+            return [int(self.learner_batch.seats[slot]) for slot in self._get_indices(indices)]
         value = getattr(self, attr_name)
         return [value for _ in self._get_indices(indices)]
 
@@ -114,11 +137,20 @@ class PlanetsVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
-        """Answer `action_masks`, with one array. The slots have no other methods of their own."""
-        if method_name != "action_masks":
-            raise AttributeError(f"The slots of a PlanetsVecEnv have no method {method_name!r}.")
-        masks = self.action_masks()
-        return masks if indices is None else masks[list(self._get_indices(indices))]
+        """Answer `action_masks`, with one array, `render` and `get_wrapper_attr`."""
+        if method_name == "action_masks":
+            masks = self.action_masks()
+            return masks if indices is None else masks[self._get_indices(indices)]
+        if method_name == "render":
+            views = self.learner_batch.views()
+            return [self._renderer.render(views[slot]) for slot in self._get_indices(indices)]
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(args[0] if args else kwargs["name"], indices)
+        raise AttributeError(f"The slots of a PlanetsVecEnv have no method {method_name!r}.")
+
+    def _get_indices(self, indices: VecEnvIndices) -> list[int]:
+        slots = range(self.num_envs)
+        return [slots[index] for index in super()._get_indices(indices)]
 
     def env_is_wrapped(
         self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
