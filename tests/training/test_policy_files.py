@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 import torch
+from gymnasium.wrappers import DtypeObservation, RescaleObservation, TransformObservation
 from safetensors.numpy import save_file
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
@@ -100,8 +101,13 @@ class Doubling(FlattenExtractor):
         return 2 * observations
 
 
-def normalized():
-    env = VecNormalize(vec_env("space_pirates", 2))
+def trained(wrapper, *settings):
+    env = wrapper(pe.gym_env("space_pirates", "random"), *settings)
+    return MaskablePPO("MlpPolicy", env, n_steps=4, batch_size=4, n_epochs=1, seed=0).learn(4)
+
+
+def normalized(**settings):
+    env = VecNormalize(vec_env("space_pirates", 2), **settings)
     return MaskablePPO("MlpPolicy", env, n_steps=2, batch_size=4, n_epochs=1).learn(4)
 
 
@@ -109,17 +115,50 @@ def normalized():
     ("make", "cause"),
     [
         (lambda: opinionated("space_pirates", activation_fn=nn.Softsign), "Softsign"),
-        (lambda: opinionated("space_pirates", features_extractor_class=Doubling), "extractor|MLP"),
+        (lambda: opinionated("space_pirates", features_extractor_class=Doubling), "extractor"),
         (normalized, "VecNormalize"),
+        (lambda: trained(RescaleObservation, np.float32(-1), np.float32(1)), "space"),
+        (lambda: trained(DtypeObservation, np.int8), "space"),
+        (lambda: trained(TransformObservation, np.sqrt, None), "a wrapper changed"),
     ],
 )
-def test_a_model_that_cannot_be_rebuilt_is_refused(make, cause, tmp_path):
+def test_a_zip_that_cannot_be_rebuilt_is_refused(make, cause, tmp_path):
     model = make()
     model.save(tmp_path / "model.zip")
     with pytest.raises(pe.InvalidInput, match=cause):
         load_policy(tmp_path / "model.zip")
-    with pytest.raises(pe.InvalidInput, match=cause):
-        as_agent(model)
+
+
+def test_a_zip_whose_rewards_alone_were_normalized_plays(tmp_path):
+    model = normalized(norm_obs=False)
+    model.save(tmp_path / "model.zip")
+    policy = load_policy(tmp_path / "model.zip", deterministic=True)
+    assert_chooses_alike(model, policy, midgame("space_pirates"))
+
+
+def test_files_are_known_by_their_content(tmp_path):
+    model, zipped, plain = opinionated("space_pirates"), tmp_path / "lr0.001", tmp_path / "a.zip"
+    model.save(zipped)
+    as_agent(model).save(plain)
+    for path in (zipped, plain):
+        assert_chooses_alike(model, load_policy(path, deterministic=True), midgame("space_pirates"))
+    zipped.write_bytes(zipped.read_bytes()[:-99])
+    with pytest.raises(pe.InvalidInput, match="not a whole Stable-Baselines3 model"):
+        load_policy(zipped)
+
+
+@pytest.mark.parametrize("version", ["2.5.1", "2.9.1+cu128"])
+def test_a_torch_with_an_unsafe_loader_reads_no_zip(version, tmp_path, monkeypatch):
+    opinionated("space_pirates").save(tmp_path / "model.zip")
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)(version))
+    with pytest.raises(pe.InvalidInput, match=r"torch>=2\.10"):
+        load_policy(tmp_path / "model.zip")
+
+
+def test_a_file_that_uses_no_later_field_is_written_as_before(tmp_path):
+    sample = SAMPLES / "mlp-v1.safetensors"
+    load_policy(sample).save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == sample.read_bytes()
 
 
 def test_another_game_or_layout_is_refused(tmp_path):
@@ -158,6 +197,9 @@ def test_damaged_files_are_refused(tmp_path):
         ),
         "finite": lambda: write_tensors(
             path, FORMAT, header, tensors | {"layers.0.bias": bias + np.nan}
+        ),
+        "table of inputs": lambda: write_tensors(
+            path, FORMAT, header | {"inputs": "table"}, tensors
         ),
         "no layer": lambda: write_tensors(path, FORMAT, header, tensors | {"extra": bias}),
     }

@@ -8,9 +8,10 @@ from planets_env import MissingExtra
 
 if TYPE_CHECKING:
     from planets_training.config import Config, make_config
-    from planets_training.export import as_agent, read_sb3_zip
+    from planets_training.export import as_agent
     from planets_training.lean import LeanMlpPolicy, LeanRolloutBuffer
     from planets_training.run import train
+    from planets_training.sb3_zip import read_sb3_zip
     from planets_training.scorer import ScorerPolicy
     from planets_training.seeds import train_seeds
     from planets_training.vec import PlanetsVecEnv, vec_env
@@ -38,7 +39,7 @@ _HOMES = {
     "ScorerPolicy": "scorer",
     "as_agent": "export",
     "make_config": "config",
-    "read_sb3_zip": "export",
+    "read_sb3_zip": "sb3_zip",
     "train": "run",
     "train_seeds": "seeds",
     "vec_env": "vec",

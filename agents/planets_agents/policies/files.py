@@ -24,7 +24,11 @@ Cells = tuple[str, tuple[Whole, ...], Whole]
 
 
 class Header(Model):
-    """What a policy is for. A Stable-Baselines3 `.zip` names no game and no layout."""
+    """What a policy is for. A Stable-Baselines3 `.zip` names no game and no layout.
+
+    To extend it, add a field that defaults to None, and name its tensors `<field>.*`. Such a field
+    is written only where it is set, so other files stay readable by earlier releases.
+    """
 
     version: Literal[1] = 1
     game: str | None
@@ -34,6 +38,8 @@ class Header(Model):
     activation: Literal["relu", "tanh", "leaky_relu", "elu", "silu"]
     features: Literal[1] = 1
     """The version of the features that a scorer reads."""
+    inputs: Literal["table"] | None = None
+    """If set, an MLP reads `inputs.table[cell, count]` in place of the scaled count."""
 
 
 def layout_of(ruleset: Ruleset) -> tuple[Cells, ...]:
@@ -87,4 +93,6 @@ def write_policy(
     path: str | os.PathLike[str], header: Header, tensors: Mapping[str, Array]
 ) -> None:
     """Write a policy file atomically."""
-    write_tensors(path, FORMAT, header.model_dump(mode="json"), tensors)
+    unused = {name for name, field in Header.model_fields.items() if field.default is None}
+    unused -= header.model_dump(exclude_none=True).keys()
+    write_tensors(path, FORMAT, header.model_dump(mode="json", exclude=unused), tensors)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from itertools import count, pairwise, takewhile
+from typing import Protocol
 
 import numpy as np
 
 from planets_agents.policies.features import Describer
+from planets_agents.policies.files import Header
 from planets_agents.policies.kernels import add_products
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
@@ -17,6 +19,14 @@ ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "elu": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
     "silu": lambda x: x * (1 + np.tanh(x / 2)) / 2,
 }
+
+
+class Network(Protocol):
+    def bind(self, ruleset: Ruleset, cells: int) -> None:
+        """Get ready to read the first `cells` of a ruleset's observations."""
+
+    def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
+        """Score the actions that `legal_pairs` lists for `int8` observations."""
 
 
 class Layer:
@@ -60,10 +70,21 @@ def _run(layers: list[Layer], activation: str, values: Array) -> Array:
     return layers[-1](values)
 
 
-class Mlp:
-    """`layers.0`, `layers.1`, ... lead from the scaled observation to a score for every action."""
+def look_up(table: Array, counts: Array) -> Array:
+    """`table[cell, count]` for each cell of each row."""
+    return np.ascontiguousarray(table[np.arange(len(table)), counts])
 
-    def __init__(self, tensors: Mapping[str, Array], activation: str) -> None:
+
+class Mlp:
+    """`layers.0`, `layers.1`, ... lead from the scaled observation to a score for every action.
+
+    With a `table`, the first layer reads `table[cell, count]` for each cell instead.
+    """
+
+    def __init__(
+        self, tensors: Mapping[str, Array], activation: str, table: Array | None = None
+    ) -> None:
+        self._table = table
         self._layers, self._activation = _stack(tensors, "layers"), activation
         _check_chain(self._layers)
         _check_all_used(tensors, self._layers)
@@ -77,10 +98,13 @@ class Mlp:
                 f"but {ruleset.id} has {cells} and {ruleset.action_count}."
             )
         self._high = ruleset.observation.high[:cells].astype(np.float32)
+        if self._table is not None and self._table.shape != (cells, self._high.max() + 1):
+            raise InvalidInput(f"its table of inputs does not fit {ruleset.id}.")
 
     def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
-        scaled = observations[:, : len(self._high)] / self._high
-        scores: Array = _run(self._layers, self._activation, scaled)[rows, actions]
+        counts = observations[:, : len(self._high)]
+        inputs = counts / self._high if self._table is None else look_up(self._table, counts)
+        scores: Array = _run(self._layers, self._activation, inputs)[rows, actions]
         return scores
 
 
@@ -113,3 +137,13 @@ class Scorer:
 
 
 NETWORKS: dict[str, type[Mlp | Scorer]] = {"mlp": Mlp, "scorer": Scorer}
+
+
+def build_network(header: Header, tensors: Mapping[str, Array]) -> Network:
+    """The network that a policy file describes."""
+    if header.inputs is None:
+        return NETWORKS[header.network](tensors, header.activation)
+    layers = dict(tensors)
+    if header.network != "mlp" or (table := layers.pop("inputs.table", None)) is None:
+        raise InvalidInput("its table of inputs is missing, or belongs to no MLP.")
+    return Mlp(layers, header.activation, table)

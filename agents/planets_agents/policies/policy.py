@@ -12,7 +12,7 @@ from planets_agents._games import shipped_policy
 from planets_agents.policies.features import legal_pairs
 from planets_agents.policies.files import POLICY_FILE, Header, layout_of, read_policy, write_policy
 from planets_agents.policies.kernels import pick_best
-from planets_agents.policies.networks import NETWORKS
+from planets_agents.policies.networks import Network, build_network
 from planets_agents.seeded import SeededAgent
 from planets_env import InvalidInput, Ruleset, View
 from planets_env._util.checks import integers
@@ -43,17 +43,18 @@ class Policy(SeededAgent):
         self.deterministic = _flag(name, deterministic)
         self.tensors = {key: np.array(tensor) for key, tensor in tensors.items()}
         self._ruleset: Ruleset | None = None
+        self._game, self._layout = header.game, header.layout
         try:
             for key, tensor in self.tensors.items():
                 if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
                     raise InvalidInput(f"{key!r:.60} must hold finite float32 numbers.")
-            self._network = NETWORKS[header.network](self.tensors, header.activation)
+            self._network: Network = build_network(header, self.tensors)
         except InvalidInput as error:
             raise InvalidInput(f"{name} is damaged: {error}") from None
 
     def bind(self, ruleset: Ruleset) -> None:
         """Get ready for a game, or refuse one that the policy was not made for."""
-        game, layout = self.header.game, self.header.layout
+        game, layout = self._game, self._layout
         if game not in (None, ruleset.id):
             raise InvalidInput(f"{self.name} is a policy for {game}, not for {ruleset.id}.")
         cells = ruleset.observation.size
@@ -131,6 +132,14 @@ def _flag(name: str, deterministic: object) -> bool:
     return deterministic
 
 
+def _starts_as_zip(file: Path) -> bool:
+    """Unlike `zipfile.is_zipfile`, this knows one that was cut short, and no weights fool it."""
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        return False
+    with file.open("rb") as content:
+        return content.read(4) == b"PK\3\4"
+
+
 def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Policy:
     """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`."""
     file = Path(path)
@@ -138,7 +147,7 @@ def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Po
         file /= POLICY_FILE
         if not file.exists():
             raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
-    read = resolve_name(_ZIP_READER) if file.suffix.lower() == ".zip" else read_policy
+    read = resolve_name(_ZIP_READER) if _starts_as_zip(file) else read_policy
     header, tensors = read(file)
     return Policy(header, tensors, os.fspath(path), deterministic)
 
