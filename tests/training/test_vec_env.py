@@ -1,11 +1,9 @@
-from functools import partial
-
-import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMonitor, VecNormalize
 from training_tools import NAMES
 
@@ -125,8 +123,8 @@ def test_it_answers_as_a_dummy_vec_env_does(ending):
 
 
 def test_a_new_process_finds_the_game_by_the_long_id():
-    make = partial(gymnasium.make, "planets_env:planets/space_pirates-v0", opponents="random")
-    env = SubprocVecEnv([make], start_method="spawn")
+    long_id, fresh = "planets_env:planets/space_pirates-v0", {"start_method": "spawn"}
+    env = make_vec_env(long_id, vec_env_cls=SubprocVecEnv, vec_env_kwargs=fresh)
     try:
         model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=8, n_epochs=1).learn(8)
         assert as_agent(model).header.game == "space_pirates-v0"

@@ -10,6 +10,7 @@ from gymnasium.spaces import Discrete
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from planets_env import InvalidInput, Opponents
+from planets_env._players.finding import DEFAULT_AGENT
 from planets_env.envs.learner_batch import LearnerBatch, Outcome
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.spaces import scaled_space
@@ -35,7 +36,7 @@ class PlanetsVecEnv(VecEnv):
         self,
         name: str,
         num_envs: int,
-        opponents: Opponents = "greedy",
+        opponents: Opponents = DEFAULT_AGENT,
         *,
         render_mode: str | None = None,
         **settings: Any,
@@ -159,7 +160,7 @@ class PlanetsVecEnv(VecEnv):
 
 
 def vec_env(
-    name: str, num_envs: int, opponents: Opponents = "greedy", **rules: Any
+    name: str, num_envs: int, opponents: Opponents = DEFAULT_AGENT, **rules: Any
 ) -> PlanetsVecEnv:
     """The same as `planets_env.vector_env`, as a Stable-Baselines3 `VecEnv`."""
     return PlanetsVecEnv(name, num_envs, opponents, **rules)
