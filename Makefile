@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: setup test lint docs demo bench bench-bots train-published fuzz soak clean \
-	test-wheel test-installs test-integrations test-ray
+	test-wheel test-installs test-integrations test-ray test-slow test-latest-numba
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
@@ -41,11 +41,17 @@ train-published: setup  ## Repeat the trainings in docs/training.md
 docs: setup  ## Build the manual in site/
 	$(BIN)/mkdocs build
 
+test-slow: setup  ## Run the slow tests that need nothing more than `make setup`
+	$(BIN)/pytest -m slow --ignore tests/matches/test_ray_cluster.py -k "not record_video"
+
 test-wheel: setup  ## Build the wheel, and try it in a clean venv
 	$(BIN)/python tools/installs.py wheel
 
 test-installs: setup  ## Try every way to install, the lowest versions and Python 3.13
 	$(BIN)/python tools/installs.py
+
+test-latest-numba: setup  ## Run the core tests on the latest Numba, even one past our cap
+	$(BIN)/python tools/installs.py latest-numba
 
 test-integrations: setup  ## Train with TorchRL, Tianshou and RLlib, each in a venv of its own
 	$(BIN)/python tools/run_examples.py

@@ -1,6 +1,7 @@
 """Install the project as users do, in clean venvs outside the checkout, and try it there.
 
-`wheel` is quick enough for CI. With no arguments, every way is tried.
+`wheel` is quick enough for CI. With no arguments, every other way is tried, except `latest-numba`:
+its failure means that the cap must stay, not that the project is broken.
 """
 
 import json
@@ -15,6 +16,14 @@ from shutil import which
 
 ROOT = Path(__file__).resolve().parents[1]
 CORE_TESTS = [f"tests/{part}" for part in ("games", "core", "engine", "envs", "players", "bots")]
+EXTRA_TESTS = {
+    "train": ["tests/training"],
+    "render": ["tests/drawing", "tests/envs/test_render_modes.py"],
+    "play": ["tests/play"],
+    "openspiel": ["tests/kit"],
+    "ray": ["-m", "slow", "tests/matches/test_ray_cluster.py"],
+}
+TEST_TOOLS = ["pytest", "psutil", "selenium", ROOT / "examples/kuhn_poker"]
 PACKAGES = {"planets_env": "", "planets_agents": "agents/", "planets_training": "training/"}
 
 
@@ -65,15 +74,32 @@ def wheel(folder, train=False):
     try_commands(folder, built.as_uri(), train)
 
 
+def run_tests(commands, tests):
+    print(run(commands / "pytest", "-q", *tests, cwd=ROOT).stdout.splitlines()[-1])
+
+
 def core_tests(folder, *pins, python=sys.executable):
-    ours = f"{ROOT}[render]", ROOT / "examples/kuhn_poker"
-    commands = install(folder, *ours, "pytest", "psutil", *pins, python=python)
-    print(run(commands / "pytest", "-q", *CORE_TESTS, cwd=ROOT).stdout.splitlines()[-1])
+    run_tests(install(folder, f"{ROOT}[render]", *TEST_TOOLS, *pins, python=python), CORE_TESTS)
 
 
-def lowest_versions():
+def lowest_versions(*extras):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    return [re.sub(r">=([\d.]+).*", r"==\1", needed) for needed in project["dependencies"]]
+    lists = [project["dependencies"], *(project["optional-dependencies"][name] for name in extras)]
+    return [re.sub(r">=([\d.]+).*", r"==\1", needed) for each in lists for needed in each]
+
+
+def lowest_extras(folder):
+    ours = f"{ROOT}[{','.join(EXTRA_TESTS)}]"
+    commands = install(folder, ours, *TEST_TOOLS, *lowest_versions(*EXTRA_TESTS))
+    for tests in EXTRA_TESTS.values():
+        run_tests(commands, tests)
+
+
+def latest_numba(folder):
+    install(folder, f"{ROOT}[render]", *TEST_TOOLS)
+    commands = install(folder, "--upgrade", "numba")  # Named alone, it is not held to our cap.
+    print(run(commands / "pip", "show", "numba", cwd=folder).stdout.splitlines()[1])
+    run_tests(commands, CORE_TESTS)
 
 
 WAYS = {
@@ -82,13 +108,15 @@ WAYS = {
     "sdist": lambda folder: try_commands(folder, build("sdist", folder).as_uri(), train=True),
     "git": lambda folder: try_commands(folder, f"git+file://localhost{ROOT}", train=True),
     "lowest": lambda folder: core_tests(folder, *lowest_versions()),
+    "lowest-extras": lowest_extras,
     "python3.13": lambda folder: core_tests(
         folder, python=which("python3.13") or sys.exit("python3.13 is not on the PATH.")
     ),
+    "latest-numba": latest_numba,
 }
 
 if __name__ == "__main__":
-    for way in sys.argv[1:] or list(WAYS)[1:]:
+    for way in sys.argv[1:] or list(WAYS)[1:-1]:
         with tempfile.TemporaryDirectory() as outside:
             WAYS[way](Path(outside))
         print(f"{way}: works")
