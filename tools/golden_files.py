@@ -21,6 +21,7 @@ PLAYTHROUGHS = {
     "space_pirates-v0": {"players": 2},
     "space_pirates_advanced-v0": {"players": 3},
     "mission_planets-v0": {"players": 3, "points_to_win": 5},
+    "mission_planets-v1": {"players": 3, "points_to_win": 4},
 }
 
 
@@ -36,6 +37,7 @@ class Chooser:
             by_kind.setdefault(view.action_names[action].partition(":")[0], []).append(action)
         if "end_turn" in by_kind and next(self.draws) % 8:
             by_kind.pop("give", None)
+            by_kind.pop("want", None)
         alike = list(by_kind.values())[next(self.draws) % len(by_kind)]
         return alike[next(self.draws) % len(alike)]
 

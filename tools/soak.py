@@ -12,7 +12,7 @@ from invariants import CARDS, TREASURES, check_batch
 import planets_env as pe
 from planets_agents.bots import GreedyBot
 
-NAMES = ("space_pirates", "space_pirates_advanced", "mission_planets")
+NAMES = ("space_pirates", "space_pirates_advanced", "mission_planets", "mission_planets-v1")
 CHECKED_SLOTS, CHECKED_STEPS = 256, 400
 LONG_SLOTS = 1024
 STEPS_BETWEEN_CHECKS = 5000
@@ -57,11 +57,12 @@ def random_universe(rng, players):
 
 def random_rules(name, run, rng):
     """Random options. Player counts come in turn, so that none is missed."""
-    players = 2 + run % (5 if name == "mission_planets" else 3)
+    is_mission = name.startswith("mission_planets")
+    players = 2 + run % (5 if is_mission else 3)
     options = pe.ruleset(name).spec.options.model_fields
     rules = {key: rng.random() < 0.5 for key in options if isinstance(options[key].default, bool)}
     rules |= {"players": players, "max_rounds": rng.choice([5, 30, 500, 500])}
-    if name != "mission_planets":
+    if not is_mission:
         return rules | {"board": rng.choice(["default", "small", random_boards(rng)])}
     return rules | {
         "universe": rng.choice(["default", random_universe(rng, players)]),

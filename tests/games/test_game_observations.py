@@ -10,8 +10,11 @@ from invariants import CARDS, TREASURES
 import planets_env as pe
 
 SEATS = ("starter", "turn_seat", "to_act", "defender", "toll_owner")
-SETS_OF_SEATS = ("asked", "winners", "accepted", "deck_seen_by")
-ROWS_BY_SEAT = ("ship", "pirate", "astronaut", "bases", "hand", "hand_size", "used", "known")
+SETS_OF_SEATS = ("asked", "winners", "accepted", "addressed", "countered", "deck_seen_by")
+ROWS_BY_SEAT = (
+    "ship", "pirate", "astronaut", "bases", "hand", "hand_size", "used", "known", "counter_give",
+    "counter_want",
+)  # fmt: skip
 PIRATES = [ruleset for ruleset in RULESETS if ruleset.name != "mission_planets"]
 MISSIONS = [ruleset for ruleset in RULESETS if ruleset.name == "mission_planets"]
 FARTHEST = 7

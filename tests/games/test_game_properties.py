@@ -30,7 +30,7 @@ PHASES = {
 
 
 def rulesets_of(name):
-    return [ruleset for ruleset in RULESETS if ruleset.name == name]
+    return [ruleset for ruleset in RULESETS if ruleset.id == f"{name}-v0"]
 
 
 @every_game
@@ -64,7 +64,7 @@ def test_invariants_hold_and_scores_equal_a_recount(ruleset):
 
 @every_ruleset
 def test_invariants_hold_under_random_play_in_a_batch(ruleset):
-    batch = pe.Batch(ruleset.name, 128, seed=1, **ruleset.rules)
+    batch = pe.Batch(ruleset.id, 128, seed=1, **ruleset.rules)
     for _ in range(150):
         batch.step(batch.random_actions())
         check_batch(batch)

@@ -72,7 +72,7 @@ def hands(game):
 
 @every_ruleset
 def test_twins_that_show_a_seat_the_same_events_give_it_the_same_view(ruleset):
-    ruleset = pe.ruleset(ruleset.name, **ruleset.rules | {"skip_forced": False})
+    ruleset = pe.ruleset(ruleset.id, **ruleset.rules | {"skip_forced": False})
     rng, game, twin, telling = random.Random(0), None, None, Counter()
     for step in range(STEPS):
         if game is None or game.done:
@@ -113,7 +113,7 @@ def test_future_dice_change_nothing(ruleset):
 @every_ruleset
 def test_a_batch_conceals_as_a_game_does(ruleset):
     games = [game for game in from_each_phase(ruleset) if not game.done]
-    batch = pe.Batch(ruleset.name, len(games), **ruleset.rules)
+    batch = pe.Batch(ruleset.id, len(games), **ruleset.rules)
     for slot, game in enumerate(games):
         batch.put(slot, game)
     for _ in range(5):  # Only a batch that has moved holds dice that were rolled ahead.

@@ -26,12 +26,16 @@ RULES = {
     "space_pirates_advanced": PIRATE_RULES,
     "mission_planets": MISSION_RULES,
 }
-RULESETS = [pe.ruleset(name, **rules) for name in RULES for rules in RULES[name]]
+HAGGLING = [
+    pe.ruleset("mission_planets-v1", players=3, observe_graph=True),
+    pe.ruleset("mission_planets-v1", players=6, max_trade_cards=2, points_to_win=5),
+]
+RULESETS = [pe.ruleset(name, **rules) for name in RULES for rules in RULES[name]] + HAGGLING
 DECISIONS = 2500
 
 every_game = pytest.mark.parametrize("name", RULES)
 every_ruleset = pytest.mark.parametrize(
-    "ruleset", RULESETS, ids=lambda ruleset: f"{ruleset.name}-{ruleset.players}"
+    "ruleset", RULESETS, ids=lambda ruleset: f"{ruleset.id}-{ruleset.players}"
 )
 
 

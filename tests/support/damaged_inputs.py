@@ -40,6 +40,7 @@ POSITIONS = {
         "hands": {1: ["gas", "gas", "meteorite"], 0: ["hidden_base"]}, "deck": ["fuel"],
     },
 }  # fmt: skip
+POSITIONS["mission_planets-v1"] = POSITIONS["mission_planets"]
 
 
 def cells(tree):
@@ -78,7 +79,7 @@ def damaged(data, rng):
 def saved_games(name, players):
     """Saved positions of every phase that a short game at random reaches, and its end."""
     rng, by_phase = random.Random(0), {}
-    components = {"universe" if name == "mission_planets" else "board": "small"}
+    components = {"universe" if name.startswith("mission_planets") else "board": "small"}
     game = pe.Game(name, BIG_SEED, players=players, skip_forced=False, max_rounds=8, **components)
     while not game.done:
         by_phase[game.view(0).phase] = game.clone()
@@ -158,7 +159,7 @@ def load_file(rng):
 
 @cache
 def saved_record(name):
-    components = {"universe" if name == "mission_planets" else "board": "small"}
+    components = {"universe" if name.startswith("mission_planets") else "board": "small"}
     game, rng = pe.Game(name, BIG_SEED, max_rounds=4, **components), random.Random(0)
     while not game.done:
         game.step(rng.choice(game.legal_actions()))

@@ -121,9 +121,25 @@ def _check_mission(ruleset, states, hands):
     assert (give <= hands[np.arange(len(states)), states["turn_seat"]]).all(), "offers are held"
     assert max(give.sum(1).max(), want.sum(1).max()) <= options.max_trade_cards
     assert (states["offers_made"] <= options.max_offers).all()
+    if "countered" in ruleset.engine.state.fields:
+        _check_haggling(ruleset, states, hands)
 
     checked = placed & (states["phase"] != PAYING_TOLL)
     in_turn = np.arange(players) == states["turn_seat"][:, None]
     winners = (points >= options.points_to_win) & in_turn & checked[:, None]
     backs = np.add.reduceat(hands, [0, 6], axis=2, dtype=np.int8)
     return np.concatenate([hands, backs], axis=2), points, winners
+
+
+def _check_haggling(ruleset, states, hands):
+    players, rows = ruleset.players, np.arange(len(states))
+    public = states["known"][:, players, :players, : len(CARDS)]
+    give, want = states["counter_give"][:, :players], states["counter_want"][:, :players]
+    assert (states["give"] <= public[rows, states["turn_seat"]]).all(), "offers are shown"
+    assert (give <= public).all(), "counter-offers are shown"
+    assert np.array_equal((give + want).any(2), members(states["countered"], players))
+    assert not ((states["accepted"] | states["countered"]) & ~states["addressed"]).any()
+    assert (states["draft_give"] <= hands[rows, states["to_act"]]).all(), "drafts are held"
+    for sides in ((give, want), (states["draft_give"], states["draft_want"])):
+        assert not np.minimum(*sides).any(), "no kind is on both sides"
+        assert np.sum(sides, axis=-1).max() <= ruleset.options.max_trade_cards

@@ -29,10 +29,11 @@ def pirates(*rolls, seed=0, advanced=False, **keys):
     return _set_up(name, seed, keys | {"turn_dice": rolls})
 
 
-def mission(*hand, seed=0, **keys):
+def mission(*hand, seed=0, version=0, **keys):
     """Mission Planets on `MAP`, with seat 0 holding `hand` and, unless told, past its roll."""
     hands = {0: hand} | keys.pop("hands", {})
-    return _set_up("mission_planets", seed, {"tiles": MAP, "rolled": True, "hands": hands} | keys)
+    keys = {"tiles": MAP, "rolled": True, "hands": hands} | keys
+    return _set_up(f"mission_planets-v{version}", seed, keys)
 
 
 def play(game, *actions):

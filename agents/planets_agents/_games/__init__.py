@@ -11,6 +11,8 @@ from planets_env import Ruleset
 from planets_env.kit import Engine, rule
 
 _FOLDERS = ("space_pirates", "mission_planets")
+_PACKAGES = {folder: folder for folder in _FOLDERS} | {"mission_planets_v1": "mission_planets.v1"}
+"""By the engine's name."""
 
 
 @cache
@@ -23,9 +25,9 @@ def knowledge_of(engine: Engine) -> Knowledge:
             return heuristic(state)
 
         return Knowledge(greedy=choose)
-    if engine.name not in _FOLDERS:
+    if engine.name not in _PACKAGES:
         return Knowledge()
-    knowledge: Knowledge = import_module(f"{__name__}.{engine.name}").KNOWLEDGE
+    knowledge: Knowledge = import_module(f"{__name__}.{_PACKAGES[engine.name]}").KNOWLEDGE
     return knowledge
 
 

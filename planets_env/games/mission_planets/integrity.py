@@ -23,6 +23,7 @@ from planets_env.games.mission_planets.state import (
 from planets_env.kit import (
     DIE_FACES,
     NOBODY,
+    Row,
     below,
     bit,
     check_counts,
@@ -40,6 +41,14 @@ from planets_env.kit import (
 
 def restore(state: State) -> None:
     """Check a state from outside, and work out the fields that are not saved."""
+    restore_common(state)
+    give, want, phase = np.asarray(state.give), np.asarray(state.want), state.phase
+    require(give.any() == (Phase.GIVE <= phase <= Phase.PARTNER), "an offer gives some card")
+    require(want.any() == (Phase.WANT <= phase <= Phase.PARTNER), "an offer wants some card")
+
+
+def restore_common(state: State) -> None:
+    """The part of `restore` that every version has."""
     check_turn(state, DIE_FACES)
     tiles = sorted(tile for tile in list(state.tile_at)[: state.spot_count] if tile != ALIEN)
     require(tuple(tiles) == listed(state.planets | state.space_tiles), "each tile must lie once")
@@ -90,15 +99,19 @@ def _check_counts(state: State) -> None:
     require((faces <= known[..., [ANY_PLANET_CARD, ANY_SPACE_CARD]]).all(), "a count is askew")
 
 
+def check_terms(state: State, give: Row, want: Row, held: Row) -> bool:
+    """Check the two sides of an offer, and return whether they have any card."""
+    gives, wants = np.asarray(give), np.asarray(want)
+    require(max(gives.sum(), wants.sum()) <= state.max_trade_cards, "an offer has too many cards")
+    require(not (gives * wants).any(), "an offer wants a card that it gives")
+    require(covers(held, give), "an offer gives cards that are not held")
+    return bool(gives.any() or wants.any())
+
+
 def _check_offer(state: State) -> None:
-    give, want = np.asarray(state.give), np.asarray(state.want)
     phase, public = state.phase, state.known[state.players]
-    require(give.any() == (Phase.GIVE <= phase <= Phase.PARTNER), "an offer gives some card")
-    require(want.any() == (Phase.WANT <= phase <= Phase.PARTNER), "an offer wants some card")
-    require(max(give.sum(), want.sum()) <= state.max_trade_cards, "an offer has too many cards")
-    require(not (give * want).any(), "an offer wants a card that it gives")
-    require(give.any() <= state.offers_made <= state.max_offers, "the offers are miscounted")
-    require(covers(public[state.turn_seat], state.give), "an offer gives cards that are not held")
+    is_open = check_terms(state, state.give, state.want, public[state.turn_seat])
+    require(is_open <= state.offers_made <= state.max_offers, "the offers are miscounted")
     require(not state.accepted or phase in (Phase.ANSWER, Phase.PARTNER), "no offer to accept")
     require(not has(state.accepted, state.turn_seat), "the proposer has accepted")
     for seat in listed(state.accepted):

@@ -134,6 +134,12 @@ GRAPH_START = Observation.size
 
 @rule
 def observe(state: State, seat: int, out: Array) -> None:
+    observe_common(state, seat, out, GRAPH_START)
+
+
+@rule
+def observe_common(state: State, seat: int, out: Array, graph_start: int) -> None:
+    """The cells that every version has. A later one puts its own before the graph."""
     seen = Observation(out)
     spread(seen.seats, everybody(state))
     seen.rounds_left = min(state.max_rounds - state.round, ROUNDS_SHOWN)
@@ -143,7 +149,7 @@ def observe(state: State, seat: int, out: Array) -> None:
     _observe_supplies(state, seat, seen)
     _observe_map(state, seat, seen)
     if state.observe_graph:
-        copy(Graph(out, GRAPH_START).distances, state.distance)
+        copy(Graph(out, graph_start).distances, state.distance)
 
 
 @rule

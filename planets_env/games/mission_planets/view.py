@@ -114,9 +114,8 @@ class MissionPlanetsView(View):
     def offer(self) -> Offer | None:
         """The open offer, if any."""
         state = self._state
-        if not (give := tally(Card, state.give)):
-            return None
-        return Offer(state.turn_seat, give, tally(Card, state.want), listed(state.accepted))
+        give, want = tally(Card, state.give), tally(Card, state.want)
+        return Offer(state.turn_seat, give, want, listed(state.accepted)) if give or want else None
 
     def situation(self) -> str:
         return text.situation(self)

@@ -59,7 +59,7 @@ def _leader(seen: Observation) -> int:
 
 
 @rule
-def _counterpart(seen: Observation) -> int:
+def counterpart(seen: Observation) -> int:
     """The seat that proposes the open offer or receives the open toll, or else the leader."""
     for seat in range(1, MAX_PLAYERS):
         if seen.turn[seat] or seen.toll_owner[seat]:
@@ -68,7 +68,7 @@ def _counterpart(seen: Observation) -> int:
 
 
 @rule
-def _first_card(cards: Row) -> int:
+def first_card(cards: Row) -> int:
     for card in range(CARD_KINDS):
         if cards[card]:
             return card
@@ -159,8 +159,12 @@ def _put_standing(out: Array, at: int, seen: Observation, rules: State, seat: in
 
 @rule
 def describe_situation(observation: Array, template: Array, out: Array) -> int:
-    seen, rules, at = Observation(observation), State(template), 0
-    other, players = _counterpart(seen), total(seen.seats, 0, MAX_PLAYERS)
+    return put_situation(out, Observation(observation), State(template))
+
+
+@rule
+def put_situation(out: Array, seen: Observation, rules: State) -> int:
+    at, other, players = 0, counterpart(seen), total(seen.seats, 0, MAX_PLAYERS)
     for phase in range(PHASES):
         at = put(out, at, (seen.phase[phase] > 0,))
     at = put_steps(out, at, players, 3, 5)
@@ -195,18 +199,18 @@ def _tile_of(seen: Observation, kind: int, target: int) -> int:
 
 
 @rule
-def _cards_of(seen: Observation, kind: int, target: int) -> tuple[int, int]:
+def cards_of(seen: Observation, kind: int, target: int) -> tuple[int, int]:
     """The card that an action gains and the card that it costs. Of an offer, the first of each."""
     if kind == Action.EXTRA:
         return target, NO_CARD
     if kind == Action.SPEND or kind == Action.PAY or kind == Action.DISCARD or kind == Action.GIVE:
         return NO_CARD, target
     if kind == Action.WANT:
-        return target, _first_card(seen.give)
+        return target, first_card(seen.give)
     if kind == Action.PROPOSE or kind == Action.PARTNER:
-        return _first_card(seen.want), _first_card(seen.give)
+        return first_card(seen.want), first_card(seen.give)
     if kind == Action.ACCEPT:
-        return _first_card(seen.give), _first_card(seen.want)
+        return first_card(seen.give), first_card(seen.want)
     return NO_CARD, NO_CARD
 
 
@@ -215,10 +219,24 @@ def describe_choice(observation: Array, template: Array, action: int, out: Array
     seen, rules = Observation(observation), State(template)
     kind = KIND_OF[action]
     target = action - kind
-    other = target + 1 if kind == Action.PARTNER else _counterpart(seen)
+    other = target + 1 if kind == Action.PARTNER else counterpart(seen)
     at = put_one_hot(out, 0, KIND_NUMBER[action], KINDS)
+    return put_choice(out, at, seen, rules, kind, target, other, cards_of(seen, kind, target))
+
+
+@rule
+def put_choice(
+    out: Array,
+    at: int,
+    seen: Observation,
+    rules: State,
+    kind: int,
+    target: int,
+    other: int,
+    cards: tuple[int, int],
+) -> int:
     at = put(out, at, ((kind >= Action.ACCEPT) * (seen.points[other] - seen.points[0]) / 4,))
-    for card in _cards_of(seen, kind, target):
+    for card in cards:
         if card != NO_CARD:
             _put_card(out, at, seen, rules, card, other)
         at += CARD_CELLS

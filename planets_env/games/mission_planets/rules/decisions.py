@@ -10,16 +10,30 @@ from planets_env.kit import allow, allow_each, rule, seat_after, tell
 def allow_actions(state: State) -> None:
     phase = state.phase
     if phase == Phase.ACT:
-        allow(state, Action.END_TURN)
-        travel.allow_travel(state)
-        bases.allow_building(state)
-        attacks.allow_attacks(state)
+        allow_own_actions(state)
         trade.allow_new_offer(state)
     elif phase == Phase.GIVE or phase == Phase.WANT:
         trade.allow_building_offer(state)
     elif phase == Phase.ANSWER or phase == Phase.PARTNER:
         trade.allow_answers(state)
-    elif phase == Phase.FUEL_JUMP or phase == Phase.SPEND_JUMP:
+    else:
+        allow_follow_ups(state)
+
+
+@rule
+def allow_own_actions(state: State) -> None:
+    """What the player in turn can do without anybody's consent."""
+    allow(state, Action.END_TURN)
+    travel.allow_travel(state)
+    bases.allow_building(state)
+    attacks.allow_attacks(state)
+
+
+@rule
+def allow_follow_ups(state: State) -> None:
+    """The phases other than `ACT` that are no part of a trade."""
+    phase = state.phase
+    if phase == Phase.FUEL_JUMP or phase == Phase.SPEND_JUMP:
         allow_each(state, Action.JUMP, travel.jump_targets(state))
     elif phase == Phase.DISCARD:
         allow_each(state, Action.DISCARD, cards.cards_held(state, state.turn_seat))
@@ -34,11 +48,18 @@ def allow_actions(state: State) -> None:
 @rule
 def apply(state: State, action: int) -> None:
     kind = KIND_OF[action]
-    target = action - kind
-    new_turn = False
     if kind >= Action.GIVE:
-        _negotiate(state, kind, target)
-    elif kind == Action.END_TURN:
+        _negotiate(state, kind, action - kind)
+    else:
+        play_own_action(state, kind, action - kind)
+    turn.check_for_win(state)
+
+
+@rule
+def play_own_action(state: State, kind: int, target: int) -> None:
+    """Play any action that is no part of a trade."""
+    new_turn = False
+    if kind == Action.END_TURN:
         tell(state, Event.END_TURN, state.turn_seat)
         new_turn = turn.close_turn(state)
     elif kind == Action.DISCARD:
@@ -50,7 +71,6 @@ def apply(state: State, action: int) -> None:
         _act(state, kind, target)
     if new_turn:
         turn.begin_turn(state)
-    turn.check_for_win(state)
 
 
 @rule

@@ -30,15 +30,21 @@ def allow_new_offer(state: State) -> None:
 def allow_building_offer(state: State) -> None:
     """First the cards to give, then the cards wanted, then `propose`. There is no way back."""
     if state.phase == Phase.GIVE and total(state.give, 0, CARD_KINDS) < state.max_trade_cards:
-        spare = 0
-        for card in range(CARD_KINDS):
-            spare |= bit(card) * (state.hand[state.turn_seat, card] > state.give[card])
-        allow_each(state, Action.GIVE, spare)
+        allow_each(state, Action.GIVE, spare_cards(state.hand[state.turn_seat], state.give))
     if total(state.want, 0, CARD_KINDS) < state.max_trade_cards:
         given = with_at_least(state.give, CARD_KINDS, 1)
         allow_each(state, Action.WANT, below(CARD_KINDS) & ~given)
     if state.phase == Phase.WANT:
         allow(state, Action.PROPOSE)
+
+
+@rule
+def spare_cards(hand: Row, give: Row) -> int:
+    """The kinds of which a hand has more than it offers."""
+    spare = 0
+    for card in range(CARD_KINDS):
+        spare |= bit(card) * (hand[card] > give[card])
+    return spare
 
 
 @rule
@@ -83,12 +89,21 @@ def allow_answers(state: State) -> None:
 
 @rule
 def accept(state: State) -> None:
-    seat = state.to_act
-    state.accepted |= bit(seat)
-    for card in range(CARD_KINDS):
-        count_shown(state, seat, card, state.want[card])
-    tell(state, Event.ACCEPT, seat)
+    note_acceptance(state)
     _ask_next(state)
+
+
+@rule
+def note_acceptance(state: State) -> None:
+    state.accepted |= bit(state.to_act)
+    show_cards(state, state.to_act, state.want)
+    tell(state, Event.ACCEPT, state.to_act)
+
+
+@rule
+def show_cards(state: State, seat: int, cards: Row) -> None:
+    for card in range(CARD_KINDS):
+        count_shown(state, seat, card, cards[card])
 
 
 @rule
@@ -98,11 +113,17 @@ def decline(state: State) -> None:
         _ask_next(state)
     else:
         tell(state, Event.NO_DEAL, state.turn_seat)
-        _close_offer(state)
+        close_offer(state)
 
 
 @rule
 def trade_with(state: State, partner: int) -> None:
+    swap_cards(state, partner)
+    close_offer(state)
+
+
+@rule
+def swap_cards(state: State, partner: int) -> None:
     seat = state.turn_seat
     tell(state, Event.TRADE, seat, partner)
     for card in range(CARD_KINDS):
@@ -110,7 +131,6 @@ def trade_with(state: State, partner: int) -> None:
             pass_openly(state, seat, partner, card)
         for _ in range(state.want[card]):
             pass_openly(state, partner, seat, card)
-    _close_offer(state)
 
 
 @rule
@@ -120,7 +140,7 @@ def _ask_next(state: State) -> None:
 
 
 @rule
-def _close_offer(state: State) -> None:
+def close_offer(state: State) -> None:
     fill(state.give, 0)
     fill(state.want, 0)
     state.accepted = 0

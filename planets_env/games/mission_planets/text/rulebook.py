@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, cast
 
 from planets_env.games.mission_planets.universe import PLANET_CARDS, PlanetKind
+from planets_env.games.mission_planets.v1.options import Options as HagglingOptions
 from planets_env.kit import counted, items, round_limit
 
 if TYPE_CHECKING:
@@ -55,9 +56,27 @@ def _worth(name: str, kind: PlanetKind) -> str:
 
 
 def _trade(options: "Options") -> str:
+    if isinstance(options, HagglingOptions):
+        return _haggling(options)
     return (
         f"Trade: you may make {counted(options.max_offers, 'offer')} a turn. Build one with "
         f"give:<card>, then want:<card>, up to {counted(options.max_trade_cards, 'card')} a side, "
         "then propose; once begun it cannot be dropped. Each opponent answers accept or decline. "
         "You close with partner:+k, who sits k seats after you, or decline them all."
+    )
+
+
+def _haggling(options: HagglingOptions) -> str:
+    counter = (
+        ", or counter, and then builds terms of its own in the same way and ends with propose"
+        if options.counters
+        else ""
+    )
+    return (
+        f"Trade: you may begin {counted(options.max_offers, 'offer')} a turn. Build one with "
+        f"give:<card> and want:<card>, up to {counted(options.max_trade_cards, 'card')} a side. "
+        "One side may stay empty, for a gift or a request. Nobody sees it until you propose it to "
+        "everybody, or with propose:+k to the one who sits k seats after you; cancel drops it. "
+        f"Each opponent who is asked answers accept or decline{counter}. "
+        "You close with partner:+k on the terms that this player agreed to, or decline them all."
     )

@@ -27,6 +27,28 @@ GOOD_LANDINGS = 2
 
 @rule
 def choose(state: State, skills: int) -> int:
+    phase = state.phase
+    if phase == Phase.GIVE:
+        return Action.WANT + trade.card_to_want(state, state.give)
+    if phase == Phase.WANT:
+        return Action.PROPOSE
+    if phase == Phase.ANSWER:
+        return answer(state, skills)
+    if phase == Phase.PARTNER:
+        return trade.choose_partner(state)
+    return play_on(state, skills)
+
+
+@rule
+def answer(state: State, skills: int) -> int:
+    may_accept = has(skills, Skill.TRADE) and is_legal(state.legal, Action.ACCEPT)
+    accepts = may_accept and trade.should_accept(state, state.turn_seat, state.give, state.want)
+    return Action.ACCEPT if accepts else Action.DECLINE
+
+
+@rule
+def play_on(state: State, skills: int) -> int:
+    """The choice while no trade is under way."""
     phase, seat = state.phase, state.to_act
     space_cards = has(skills, Skill.SPACE_CARDS)
     if phase == Phase.ACT:
@@ -38,15 +60,6 @@ def choose(state: State, skills: int) -> int:
         return Action.DISCARD + least_useful(state, seat)
     if phase == Phase.TOLL:
         return _settle_toll(state)
-    if phase == Phase.GIVE:
-        return Action.WANT + trade.card_to_want(state)
-    if phase == Phase.WANT:
-        return Action.PROPOSE
-    if phase == Phase.ANSWER:
-        may_accept = has(skills, Skill.TRADE) and is_legal(state.legal, Action.ACCEPT)
-        return Action.ACCEPT if may_accept and trade.should_accept(state) else Action.DECLINE
-    if phase == Phase.PARTNER:
-        return trade.choose_partner(state)
     return _best_landing(state, space_cards)
 
 

@@ -29,11 +29,10 @@ def _gain(state: State, seat: int, gets: Row, gives: Row) -> int:
 
 
 @rule
-def should_accept(state: State) -> bool:
-    seat, proposer = state.to_act, state.turn_seat
-    own = _gain(state, seat, state.give, state.want)
-    theirs = _gain(state, proposer, state.want, state.give)
-    return _agrees(state, own, theirs, is_near_the_win(state, seat, proposer))
+def should_accept(state: State, other: int, gets: Row, gives: Row) -> bool:
+    seat = state.to_act
+    own, theirs = _gain(state, seat, gets, gives), _gain(state, other, gives, gets)
+    return _agrees(state, own, theirs, is_near_the_win(state, seat, other))
 
 
 @rule
@@ -98,10 +97,10 @@ def card_to_offer(state: State) -> int:
 
 
 @rule
-def card_to_want(state: State) -> int:
+def card_to_want(state: State, give: Row) -> int:
     wants, gains = scratch(CARD_KINDS), scratch(CARD_KINDS)
     _find_swaps(state, wants, gains)
-    given = with_at_least(state.give, CARD_KINDS, 1)
+    given = with_at_least(give, CARD_KINDS, 1)
     if gains[lowest(given)] and not has(given, wants[lowest(given)]):
         return int(wants[lowest(given)])
 

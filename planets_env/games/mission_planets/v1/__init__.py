@@ -1,0 +1,1 @@
+"""Version 1, whose trade has counter-offers. Every other rule is the folder's above."""

@@ -1,0 +1,76 @@
+"""A seat's view of version 1."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from planets_env.games.mission_planets.state import Card
+from planets_env.games.mission_planets.v1 import text
+from planets_env.games.mission_planets.v1.drafts import is_drafting
+from planets_env.games.mission_planets.v1.state import Drafting
+from planets_env.games.mission_planets.view import MissionPlanetsView, Offer
+from planets_env.kit import Meaning, Row, listed, seat_names, tally
+
+
+class Terms(NamedTuple):
+    """A counter-offer, from the side of the seat that makes it."""
+
+    give: dict[str, int]
+    want: dict[str, int]
+
+
+class HagglingView(MissionPlanetsView):
+    """What a seat knows of `mission_planets-v1`. A draft shows only to the seat that builds it."""
+
+    __slots__ = ()
+
+    @property
+    def phase(self) -> str:
+        """As in version 0, with `offer` and `counter` for the building of terms."""
+        state = self._state
+        return Drafting(state.phase).label if is_drafting(state) else super().phase
+
+    @property
+    def offers_left(self) -> int:
+        """How many more offers the player in turn may begin."""
+        return super().offers_left - (self.phase == "offer")
+
+    @property
+    def offer(self) -> Offer | None:
+        """The open offer, or the draft in the phase `offer`. One side may be empty."""
+        if self.phase == "offer":
+            return Offer(self.turn_seat, *self._draft, ())
+        return super().offer
+
+    @property
+    def addressed(self) -> tuple[int, ...]:
+        """The seats that the open offer is put to."""
+        return listed(self._state.addressed)
+
+    @property
+    def counters(self) -> dict[int, Terms]:
+        """The counter-offers by seat. In the phase `counter`, the draft is among them."""
+        state = self._state
+        made = {
+            seat: _terms(state.counter_give[seat], state.counter_want[seat])
+            for seat in listed(state.countered)
+        }
+        return made | {self.to_act: self._draft} if self.phase == "counter" else made
+
+    @property
+    def _draft(self) -> Terms:
+        return _terms(self._state.draft_give, self._state.draft_want)
+
+    def situation(self) -> str:
+        return "\n".join([super().situation(), *text.bargaining(self)])
+
+    def question(self, names: Sequence[str] | None = None) -> str:
+        if self.offer and self.legal_actions():
+            return text.question(self, self.offer, seat_names(self, names))
+        return super().question(names)
+
+    def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
+        return text.explain(self, action, seat_names(self, names)) or super().explain(action, names)
+
+
+def _terms(give: Row, want: Row) -> Terms:
+    return Terms(tally(Card, give), tally(Card, want))
