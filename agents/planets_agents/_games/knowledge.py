@@ -1,10 +1,12 @@
 """What a game's folder here tells the agents."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from planets_env import Event
 
 
 @dataclass(frozen=True)
@@ -19,5 +21,7 @@ class Knowledge:
     """Has `GAME`, `OPTION`, `KEYS` and `describe`, for `planets check`."""
     playouts: Mapping[str, int] = field(default_factory=dict)
     """By the game's name: what `search` can play out in 20 ms, times the player count."""
+    count_trades: Callable[[Iterable[Sequence[Event]], int], Mapping[str, list[int]]] | None = None
+    """Named counts for each seat, given the events of each move of a game and its player count."""
     folder: Path | None = None
     """Holds the shipped policies, as `<agent>/<game id>.safetensors`."""

@@ -26,6 +26,9 @@ def match(
     records: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save every game in this folder.")
     ] = None,
+    count_trades: Annotated[
+        bool, typer.Option("--count-trades", help="Also show offers, trades, gifts and cards.")
+    ] = False,
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
@@ -42,6 +45,7 @@ def match(
             precision=precision,
             on_error=on_error,
             records=records,
+            count_trades=count_trades,
             workers=workers,
             ray=ray,
             progress=True,

@@ -1,13 +1,13 @@
 """The agents of a schedule's games, and the two ways of playing those in Python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_env import Batch, Game, Record, Ruleset
+from planets_env import Batch, Event, Game, Record, Ruleset
 from planets_env._players.batch_seats import BatchSeats
 from planets_env._players.failures import AgentFailed
 from planets_env._players.game_seats import GameSeats, seed_notes
@@ -55,6 +55,15 @@ class Lineup:
             else:
                 game.step(action)
         return game
+
+    def moves(
+        self, schedule: Schedule, row: int, history: Iterable[int]
+    ) -> Iterator[Sequence[Event]]:
+        """The events of each move of a game, forced ones included."""
+        game = self.rebuild(schedule, row, ())
+        for action in history:
+            if action != FORFEIT:
+                yield from game.unfold(action)
 
     def record(self, schedule: Schedule, row: int, history: Iterable[int]) -> Record:
         names = [self.players[index].name for index in schedule.seated[row]]

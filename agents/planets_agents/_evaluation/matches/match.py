@@ -35,6 +35,7 @@ def match(
     precision: float | None = None,
     on_error: str = "raise",
     records: str | os.PathLike[str] | None = None,
+    count_trades: bool = False,
     workers: int = 1,
     ray: str | None = None,
     domain: Domain = Domain.MATCH,
@@ -52,6 +53,8 @@ def match(
         on_error: An agent that raises an error or plays an illegal action stops the match
             with `AgentFailed` under `"raise"`, and loses that game under `"forfeit"`.
         records: A folder in which to save every game as `game-000000.json` and so on.
+        count_trades: Also give each agent's offers, trades, gifts and so on. Each game is replayed
+            in Python for that.
         workers: How many local processes share the games. The result does not depend on it.
         ray: The address of a Ray cluster to play on instead.
         domain: The purpose of the games. Two purposes share no deals, whatever their seeds.
@@ -67,7 +70,7 @@ def match(
     games = integer("games", DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
     seed = resolve_seed(seed)
     folder = None if records is None else _unused_folder(Path(records))
-    roster = Roster(ruleset, agents, on_error, keep_records=folder is not None)
+    roster = Roster(ruleset, agents, on_error, folder is not None, count_trades)
 
     with open_runner(workers, ray) as runner, progress_bar("games", 0, progress) as bar:
         series = Series(roster, domain_seed(domain, seed), runner, bar, folder)

@@ -31,6 +31,7 @@ class AgentResult:
         variance_removed: The part of the win rate's variance that pairing took away, compared
             with as many unrelated games. `None` if there are too few results to tell.
         reward: Its mean reward with the 95% interval, in a game that has a payoff of its own.
+        trading: Its offers, trades and so on, as means a game, if they were counted.
     """
 
     name: str
@@ -41,10 +42,12 @@ class AgentResult:
     forfeits: int
     variance_removed: float | None
     reward: Estimate | None = None
+    trading: dict[str, float] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         """One flat row, without the figures that the match did not take."""
         row = asdict(self)
+        row |= row.pop("trading")
         if reward := row.pop("reward"):
             row |= zip(("mean_reward", "reward_low", "reward_high"), reward, strict=True)
         return row
@@ -83,6 +86,7 @@ class MatchResult(Summary):
                 forfeits=int(forfeits[..., index].sum()),
                 variance_removed=variance_removed(shares[..., index]),
                 reward=None if rewards is None else estimate_mean(rewards[:, index], bound),
+                trading={key: float(deals[:, index].mean()) for key, deals in by_deal.items()},
             )
             for index, name in enumerate(names)
         )
@@ -118,7 +122,13 @@ class MatchResult(Summary):
             if reward := agent.reward:
                 row += [f"{reward.value:+z.3f}", f"{reward.low:+z.3f} to {reward.high:+z.3f}"]
         table = Table(describe_game(self.ruleset), columns, rows)
-        return [table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])]
+        table = table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
+        return [table, self._trading_table()] if self.agents[0].trading else [table]
+
+    def _trading_table(self) -> Table:
+        figures = [key.replace("_", " ").capitalize() for key in self.agents[0].trading]
+        rows = [[a.name, *(f"{mean:.2f}" for mean in a.trading.values())] for a in self.agents]
+        return Table("Trading, mean a game", ["Agent", *figures], rows)
 
     def notes(self) -> list[str]:
         notes = super().notes()

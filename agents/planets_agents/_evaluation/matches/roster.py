@@ -4,10 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
+from planets_agents._games import knowledge_of
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env._players.player import instances, make_players
 from planets_env._util.checks import one_of
@@ -41,10 +44,15 @@ class Roster:
         sources: Sequence[AgentSource],
         on_error: str = "raise",
         keep_records: bool = False,
+        count_trades: bool = False,
     ) -> None:
         self.ruleset = ruleset
         self._forfeit = one_of("on_error", on_error, ON_ERROR) == "forfeit"
         self._keep_records = keep_records
+        self._count_trades = knowledge_of(ruleset.engine).count_trades if count_trades else None
+        if count_trades and not self._count_trades:
+            raise InvalidInput(f"{ruleset.id} has no trades to count.")
+        self._needs_moves = keep_records or count_trades
         self._players = make_players(sources, ruleset)
         instances(self._players)  # Refuse now one that is listed twice and cannot be copied.
         self.names = [player.name for player in self._players]
@@ -67,7 +75,7 @@ class Roster:
     def __call__(self, deals: Deals) -> Played:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
         agents = [player.agent for player in lineup.players]
-        if not self._keep_records and all(is_native(agent, self.ruleset) for agent in agents):
+        if not self._needs_moves and all(is_native(agent, self.ruleset) for agent in agents):
             outcomes, rewards = play_natively(lineup, schedule)
             return Played(outcomes, self._figures(rewards), [])
         outcomes, rewards, histories = lineup.play(schedule)
@@ -75,7 +83,12 @@ class Roster:
             lineup.record(schedule, row, histories[row]).to_json()
             for row in range(outcomes.games if self._keep_records else 0)
         ]
-        return Played(outcomes, self._figures(rewards), records)
+        figures = self._figures(rewards)
+        if count := self._count_trades:
+            moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
+            games = [count(each, self.ruleset.players) for each in moves]
+            figures |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
+        return Played(outcomes, figures, records)
 
     def _figures(self, rewards: Array) -> dict[str, Array]:
         """The usual rewards tell no more than the outcomes do."""
@@ -83,7 +96,7 @@ class Roster:
 
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):
-            return _NETWORK_GAMES if self._keep_records else _NATIVE_GAMES
+            return _NETWORK_GAMES if self._needs_moves else _NATIVE_GAMES
         return _NETWORK_GAMES if hasattr(agent, "act_batch") else _SLOW_GAMES
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from planets_agents._games.knowledge import Knowledge
-from planets_agents._games.mission_planets import components, features
+from planets_agents._games.mission_planets import components, features, trading
 from planets_agents._games.mission_planets.greedy import choice
 
 KNOWLEDGE = Knowledge(
@@ -11,5 +11,6 @@ KNOWLEDGE = Knowledge(
     features=features,
     components=components,
     playouts={"mission_planets": 600},
+    count_trades=trading.count_trades,
     folder=Path(__file__).parent,
 )
