@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from contextlib import suppress
 from typing import Any
 
 MAX_ENTRIES = 100_000
@@ -31,13 +30,23 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise ValueError(f"it has more than {MAX_ENTRIES:,} lines and entries")
     try:
         return _parse(text)
+    except ValueError as error:
+        table = _parse_loosely(text)
+        if table is None:
+            raise
+        if any(value != 1 for key, value in table.items() if key.lower() == "version"):
+            raise ValueError(
+                f"{error}. Only version 1 forgives `True`, no-break spaces, "
+                "and bare keys with spaces or accents"
+            ) from None
+        return table
+
+
+def _parse_loosely(text: str) -> dict[str, Any] | None:
+    try:
+        return _parse(_PIECE.sub(_mend, text)) if len(text) <= _LONGEST_MENDED else None
     except ValueError:
-        with suppress(ValueError):
-            if len(text) <= _LONGEST_MENDED:
-                table = _parse(_PIECE.sub(_mend, text))
-                if all(value == 1 for key, value in table.items() if key.lower() == "version"):
-                    return table
-        raise
+        return None
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -173,7 +173,7 @@ def test_version_2_is_plain_toml(save):
     loose = BOARD.replace('"big bear" =', "big bear =")
     for text in (f"version = 1\n{loose}", f"version = 2\n{BOARD}"):
         assert load("board", save(text)) is load("board", save(BOARD))
-    with pytest.raises(pe.InvalidInput, match=r"not valid TOML: Expected '=' .*line 17, column 5"):
+    with pytest.raises(pe.InvalidInput, match=r"line 17, column 5.*bare keys with spaces"):
         load("board", save(f"version = 2\n{loose}"))
 
 
