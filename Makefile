@@ -61,10 +61,10 @@ test-ray: setup  ## Play on a two-node Ray cluster, and kill a node midway
 	$(BIN)/pytest -m slow tests/matches/test_ray_cluster.py
 
 fuzz: setup  ## Feed damaged files to the loaders, with bounds checks on
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/games/fuzz.py
+	NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests/support $(BIN)/python tools/fuzz.py
 
 soak: setup  ## Play a billion decisions, and check invariants and memory
-	$(BIN)/python tests/games/soak.py
+	PYTHONPATH=tests/support $(BIN)/python tools/soak.py
 
 clean:  ## Remove .venv and the compiled code
 	rm -rf .venv

@@ -55,7 +55,7 @@ def restore_json(document: Any, source: str = "document") -> Any:
     """Undo what jq, JavaScript or a key sorter did to JSON data of ours, such as a result.
 
     It mends the seeds and the order of places in `document` itself, takes out the key `"exact"`
-    and returns the document. A value that was edited on purpose stays. Errors begin with `source`.
+    and returns the document. A number that was edited on purpose stays. Errors name `source`.
     """
     notes = document.pop(EXACT, {}) if isinstance(document, dict) else {}
     if not isinstance(notes, dict):
@@ -72,19 +72,22 @@ def restore_json(document: Any, source: str = "document") -> Any:
             value = holder[key]
         except (LookupError, TypeError, ValueError):
             continue  # That part was taken out.
-        if digits:
-            holder[key] = int(note) if value in _roundings(int(note)) else value
-        elif isinstance(value, dict):
+        if digits and value in _roundings(int(note)):
+            holder[key] = int(note)
+        elif not digits and isinstance(value, dict):
             holder[key] = {name: value[name] for name in note if name in value} | value
     return document
 
 
 def _locate(document: Any, pointer: str) -> tuple[Any, str | int]:
+    if not pointer.startswith("/"):
+        raise LookupError
     holder: Any = [document]
     key: str | int = 0
     for step in re.finditer(r"/([^/]*)", pointer):
-        holder, name = holder[key], step[1].replace("~1", "/").replace("~0", "~")
-        key = name if isinstance(holder, dict) else int(name)
+        holder, key = holder[key], step[1].replace("~1", "/").replace("~0", "~")
+        if isinstance(holder, list) and re.fullmatch(r"0|[1-9][0-9]*", step[1]):
+            key = int(key)
     return holder, key
 
 

@@ -15,6 +15,7 @@ from planets_env._util.toml import parse_toml
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
 MAX_DEPTH = 200
+_MOST_VALUES = MAX_DOCUMENT_BYTES // 2
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 _LONGEST_DRAFT_STEM = 40
 
@@ -39,6 +40,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
 def parse_json(text: str | bytes, subject: str) -> Any:
     """Parse JSON, refusing a key that stands twice, where `json` would drop a value silently."""
     try:
+        _check_count(text)
         data = json.loads(
             text.lstrip("\ufeff") if isinstance(text, str) else text,
             object_pairs_hook=_without_repeats,
@@ -49,6 +51,14 @@ def parse_json(text: str | bytes, subject: str) -> Any:
     except (ValueError, TypeError) as error:
         raise InvalidInput(f"{subject}: is not valid JSON: {error}.") from None
     return data
+
+
+def _check_count(text: Any) -> None:
+    """A tensor file's header may be far longer than a document, but not as crowded."""
+    if len(text) > MAX_DOCUMENT_BYTES:
+        marks = "[{," if isinstance(text, str) else b"[{,"
+        if sum(map(text.count, marks)) > _MOST_VALUES:
+            raise ValueError(f"it holds more than {_MOST_VALUES:,} values")
 
 
 def check_depth(data: Any) -> None:

@@ -95,7 +95,9 @@ class Record:
         saved = parse_record(text, source)
         altered = first_altered_move(saved)
         if altered == 0:
-            hint = " Tools like jq alter numbers in a version 1 record." * (saved.version == 1)
+            hint = (
+                " Tools like jq alter numbers in a version 1 record." if saved.version < 2 else ""
+            )
             raise InvalidInput(
                 f"{source}: fails before move 1: its game, rules or seed changed.{hint}"
             )

@@ -95,6 +95,12 @@ def test_an_edit_is_not_undone():
     )
 
 
+@pytest.mark.parametrize("pointer", ["", "seeds/0", "/game/0", "/seeds/00", "/seeds/1", "/seeds"])
+def test_a_pointer_that_leads_to_no_number_changes_nothing(pointer):
+    saved = {"game": "a", "seeds": [int(float(BIG))], "exact": {pointer: str(BIG)}}
+    assert pe.restore_json(saved) == {"game": "a", "seeds": [int(float(BIG))]}
+
+
 def test_a_seed_from_the_system_needs_no_protection():
     assert max(pe.Game("space_pirates", None).seed for _ in range(20)) < 2**53
 

@@ -12,7 +12,7 @@ from planets_agents._evaluation.benchmark.result import BenchmarkResult
 from planets_agents._evaluation.reports.formats import as_csv
 from planets_agents.policies.files import Header
 from planets_agents.replay.preferences import Preferences
-from planets_env._util.files import MAX_DEPTH, read_document, write_atomically
+from planets_env._util.files import MAX_DEPTH, parse_json, read_document, write_atomically
 from planets_env.core.record_format import SavedRecord
 from planets_env.core.state_format import SavedGame
 from planets_env.games.mission_planets.universe import Universe
@@ -49,6 +49,12 @@ def test_a_deep_or_crowded_file_is_refused(text, cause, tmp_path):
     (tmp_path / "file").write_text(text)
     with pytest.raises(pe.InvalidInput, match=cause):
         read_document(tmp_path / "file")
+
+
+def test_a_long_header_may_not_be_crowded():
+    assert len(parse_json(f'"{"a" * 2**24}"', "header")) == 2**24
+    with pytest.raises(pe.InvalidInput, match="more than 8,388,608 values"):
+        parse_json(b"[" + b"[]," * 2**23, "header")
 
 
 def test_notes_that_can_be_saved_can_be_loaded():
