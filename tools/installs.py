@@ -20,7 +20,7 @@ EXTRA_TESTS = {
     "train": ["tests/training"],
     "render": ["tests/drawing", "tests/envs/test_render_modes.py"],
     "play": ["tests/play"],
-    "openspiel": ["tests/kit"],
+    "openspiel": ["tests/openspiel"],
     "ray": ["-m", "slow", "tests/matches/test_ray_cluster.py"],
 }
 TEST_TOOLS = ["pytest", "psutil", "selenium", ROOT / "examples/kuhn_poker"]

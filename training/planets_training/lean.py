@@ -45,8 +45,8 @@ class LegalDistribution:
     def log_prob(self, actions: Tensor) -> Tensor:
         """The log-probability of one action a row."""
         taken = self.actions == actions.reshape(self._size)[self.rows]
-        masked = self.log_probs.new_full((self._size,), _MASKED_LOG_PROB)
-        return masked.index_put((self.rows[taken],), self.log_probs[taken])
+        masked = 1 - self._row_sum(taken.to(self.log_probs.dtype))
+        return self._row_sum(self.log_probs * taken) + masked * _MASKED_LOG_PROB
 
     def entropy(self) -> Tensor:
         return -self._row_sum(self.log_probs.exp() * self.log_probs)

@@ -73,7 +73,8 @@ class Replay:
     def over(self, env: Any) -> Any:
         """A new copy of the wrapper, around another env."""
         wrapper: Any = object.__new__(self._types[0])
-        places: dict[Any, Any] = dict(enumerate(self._types), env=env, wrapper=wrapper)
+        places: dict[Any, Any] = dict(enumerate(self._types))
+        places.update(env=env, wrapper=wrapper)
 
         class Thawer(pickle.Unpickler):
             def persistent_load(self, place: Any) -> Any:
