@@ -50,7 +50,7 @@ class TreeSearch(CompiledAgent):
 @cache
 def _kernel(engine: Engine) -> Callable[..., None]:
     state_type, choose = engine.state, greedy_rule(engine)
-    _, apply, allow_actions, _, score, _, _, _, sample_hidden, _ = engine.rules
+    _, apply, allow_actions, _, score, _, _, _, sample_hidden, *_ = engine.rules
 
     def grow_tree(
         known: Array,

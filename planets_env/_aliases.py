@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
+from planets_env._util.errors import InvalidInput
 from planets_env.core.definition import components, spec
 from planets_env.core.engine import rules
 
@@ -58,6 +59,12 @@ class Engine(spec.Engine):
     ) -> None:  # fmt: skip
         super().__init__(name, state, rules, action_count, observation, graph, secrets)
         vars(self)["sources"] = sources
+
+    def check_reroll(self) -> None:
+        raise InvalidInput(
+            f"{self.name} cannot be rerolled: build its Engine from planets_env.kit, with a "
+            "`reshuffle` rule for what lies face down."
+        )
 
 
 def source_digest(folder: Path) -> str:

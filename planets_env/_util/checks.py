@@ -62,6 +62,24 @@ def integers(name: str, values: Any, length: int, error: type[Exception] = Inval
     return array.astype(np.int64)
 
 
+def indices(name: str, values: Any, size: int) -> Array:
+    """Return a row of indices below `size` as a new `int64` array. `None` means all of them."""
+    if values is None:
+        return np.arange(size)
+    array = as_array(name, values)
+    chosen = integers(name, array, array.size)
+    if len(chosen) and not 0 <= chosen.min() <= chosen.max() < size:
+        raise InvalidInput(f"{name} must lie from 0 to {size - 1}.")
+    return chosen
+
+
+def flag(name: str, value: Any) -> bool:
+    """Return `value` if it is true or false, and not just truthy."""
+    if not isinstance(value, bool | np.bool_):
+        raise InvalidInput(f"{name} is true or false, not {brief(value)}.")
+    return bool(value)
+
+
 def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
     """Return `value` if it is one of the choices."""
     if not isinstance(value, str) or value not in choices:

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from planets_env._util.errors import InvalidInput
@@ -15,14 +16,19 @@ class OutOfMemory(InvalidInput, MemoryError):
 
 def check_memory(needed: int, subject: str) -> None:
     """Refuse at once what the system would grant lazily, and kill the process for later."""
+    if needed > _memory():
+        raise OutOfMemory(
+            f"{subject} needs {needed >> 20:,} MiB of memory, "
+            f"but there are only {_memory() >> 20:,} MiB."
+        )
+
+
+@cache
+def _memory() -> int:
     limits = [2**47]
     with suppress(AttributeError, OSError, ValueError):
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
             limits.append(int(Path(path).read_text(encoding="ascii")))
-    if needed > min(limits):
-        raise OutOfMemory(
-            f"{subject} needs {needed >> 20:,} MiB of memory, "
-            f"but there are only {min(limits) >> 20:,} MiB."
-        )
+    return min(limits)

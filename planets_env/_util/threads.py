@@ -1,9 +1,31 @@
-"""The threads that help to step a batch."""
+"""The threads that help to step a batch, and the guard that keeps callers' threads apart."""
 
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
+from functools import wraps
+from threading import RLock
+from typing import Any, TypeVar, cast
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class Guard(type(RLock())):  # type: ignore[misc]
+    """A reentrant lock. A copy of its owner gets a new one."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Guard, ()
+
+
+def exclusive(method: Method) -> Method:
+    """Make threads take turns at a method, by its object's `_guard`."""
+
+    @wraps(method)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        with self._guard:
+            return method(self, *args, **kwargs)
+
+    return cast(Method, guarded)
 
 
 class StepThreads:
@@ -24,15 +46,29 @@ class StepThreads:
 
     def run(self, step: Callable[[int, int], bool]) -> None:
         """Complete one `step(thread, patience)`. Call `dismiss` before passing another."""
-        if self._threads > 1 and self._process != os.getpid():
-            self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="planets-batch")
-            self._process, self._helpers = os.getpid(), {}
+        self._start()
         patience = self._looks // self._threads
         for thread in range(1, self._threads):
             if thread not in self._helpers or self._helpers[thread].done():
                 self._helpers[thread] = self._pool.submit(step, thread, patience)
         if not step(0, patience):
             self.dismiss()
+
+    def share(self, work: Callable[[], None]) -> None:
+        """Complete work that its threads divide among themselves, once `run`'s helpers leave."""
+        self._start()
+        helpers = [self._pool.submit(work) for _ in range(1, self._threads)]
+        try:
+            work()
+        finally:
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+
+    def _start(self) -> None:
+        if self._threads > 1 and self._process != os.getpid():
+            self._pool = ThreadPoolExecutor(self._threads - 1, thread_name_prefix="planets-batch")
+            self._process, self._helpers = os.getpid(), {}
 
     def dismiss(self) -> None:
         """Wait until every helper has left the kernel."""

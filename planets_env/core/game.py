@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from threading import RLock
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
@@ -13,15 +14,16 @@ from planets_env.core.definition.actions import spelling
 from planets_env.core.definition.events import Event, read_events
 from planets_env.core.engine.dice import drop_rolls_ahead, world_for
 from planets_env.core.engine.game_kernels import REFUSED
-from planets_env.core.engine.journal import collect_events
+from planets_env.core.engine.journal import MAX_EVENTS, collect_events
 from planets_env.core.engine.legal import list_actions
 from planets_env.core.engine.play import NO_ACTION, forced_action, forfeit, refresh_legal
 from planets_env.core.engine.sets import listed
-from planets_env.core.engine.state import NOBODY, is_truncated
+from planets_env.core.engine.state import EVENT_WIDTH, NOBODY, Narration, is_truncated
+from planets_env.core.journals import journal_size, rows_since
 from planets_env.core.ruleset import Ruleset, make_ruleset
-from planets_env.core.seeds import resolve_seed
+from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.state_format import dump_game, load_game
-from planets_env.core.view import View
+from planets_env.core.view import View, look
 
 if TYPE_CHECKING:
     from planets_env.core.records import Record
@@ -36,13 +38,15 @@ _ACTION_ID = "h"  # A history of these is cloned as plain memory, however long t
 class Game:
     """A whole game, hidden parts included. Hand agents its views, never the game itself.
 
+    Threads that share one take turns: each call is played whole, or refused.
+
     Args:
         name: `space_pirates`, `space_pirates_advanced` or `mission_planets`; or a `Ruleset`.
         seed: Fixes the deal and all dice. `None` draws one.
         **rules: The game's options, such as `players=4`.
     """
 
-    __slots__ = ("_buffer", "_history", "_ruleset", "_seed", "_to_act")
+    __slots__ = ("_buffer", "_history", "_lock", "_ruleset", "_seed", "_to_act")
 
     def __init__(self, name: str | Ruleset, seed: int | None = 0, **rules: Any) -> None:
         if isinstance(name, Ruleset) and rules:
@@ -51,7 +55,7 @@ class Game:
         seed = resolve_seed(seed)
         self._ruleset = ruleset
         self._seed: int | None = seed
-        self._history = array(_ACTION_ID)
+        self._history, self._lock = array(_ACTION_ID), RLock()
         self._buffer = ruleset.blank_game(_world(ruleset, seed))
         self._to_act = ruleset.kernels.start(self._buffer, seed)
 
@@ -76,7 +80,7 @@ class Game:
         """
         game = cls.__new__(cls)
         game._ruleset, game._buffer, game._seed = ruleset, buffer, None
-        game._history = array(_ACTION_ID)
+        game._history, game._lock = array(_ACTION_ID), RLock()
         if to_act is None:
             game._settle()
         else:
@@ -86,10 +90,10 @@ class Game:
     def _settle(self) -> None:
         """Do after a change made in Python what the step kernel does after its own."""
         state, journal = self._state, self._ruleset.journal(self._buffer)
-        state.narrating = 1
+        state.narrating = Narration.GAME
         drop_rolls_ahead(state)
         refresh_legal(state, self._ruleset.engine.rules.allow_actions)
-        collect_events(state, journal)
+        collect_events(state, self._notes)
         journal.choice_count = list_actions(state.legal, journal.choices)
         self._to_act = state.to_act
 
@@ -103,7 +107,8 @@ class Game:
 
     def to_json(self) -> str:
         """The whole game as text, hidden parts and future dice included."""
-        return dump_game(self._ruleset, self._buffer, self._seed, self._history.tolist())
+        with self._lock:
+            return dump_game(self._ruleset, self._buffer, self._seed, self._history.tolist())
 
     def record(
         self, agents: Sequence[str] = (), notes: Mapping[str, Any] | None = None
@@ -111,16 +116,15 @@ class Game:
         """The game so far as a `Record`, with a name for each seat and JSON notes if you like."""
         from planets_env.core.records import Record
 
-        return Record.from_game(self, agents, notes)
+        return Record.from_game(self.clone(), agents, notes)
 
     def clone(self) -> Self:
         """An independent copy that will see the same dice."""
         twin = object.__new__(type(self))
-        twin._ruleset = self._ruleset
-        twin._buffer = self._buffer[:]
-        twin._history = self._history[:]
-        twin._seed = self._seed
-        twin._to_act = self._to_act
+        twin._ruleset, twin._lock = self._ruleset, RLock()
+        with self._lock:
+            twin._buffer, twin._history = self._buffer[:], self._history[:]
+            twin._seed, twin._to_act = self._seed, self._to_act
         return twin
 
     __copy__ = clone
@@ -140,35 +144,59 @@ class Game:
         ruleset = self._ruleset
         if type(action) is not int or not 0 <= action < ruleset.action_count:
             action = self.action_id(action)
-        to_act = ruleset.kernels.step(self._buffer, action, True)
-        if to_act == REFUSED:
-            self._refuse(f"{ruleset.action_names[action]!r} (id {action}) is not legal now.")
-        self._to_act = to_act
-        self._history.append(action)
+        with self._lock:
+            to_act = ruleset.kernels.step(self._buffer, action, True)
+            if to_act == REFUSED:
+                self._refuse(f"{ruleset.action_names[action]!r} (id {action}) is not legal now.")
+            self._to_act = to_act
+            self._history.append(action)
 
     def unfold(self, action: int | str) -> Iterator[tuple[Event, ...]]:
         """Do what `step` does a move at a time, pausing with the events of each. Exhaust it."""
         action = self.action_id(action)
-        if action not in self.legal_actions():
-            self.step(action)  # Raises.
         journal = self._ruleset.journal(self._buffer)
-        journal.read[self._to_act] = journal.written
-        self._history.append(action)
+        with self._lock:
+            if action not in self.legal_actions():
+                self.step(action)  # Raises.
+            journal.read[self._to_act] = journal.written
+            self._history.append(action)
+            events, action, played = *self._move(action), len(self._history)
+        yield events
         while action != NO_ACTION:
-            told = journal.written
-            self._to_act = self._ruleset.kernels.step(self._buffer, action, False)
-            yield self._events_since(told)
-            action = forced_action(self._state)
+            with self._lock:
+                if len(self._history) != played:
+                    raise IllegalAction("The game was stepped while a move was still unfolding.")
+                events, action = self._move(action)
+            yield events
+
+    def _move(self, action: int) -> tuple[tuple[Event, ...], int]:
+        """Play one legal action, and return its events and the forced action that follows."""
+        told = self._ruleset.journal(self._buffer).written
+        self._to_act = self._ruleset.kernels.step(self._buffer, action, False)
+        return self._events_since(told), forced_action(self._state)
 
     def forfeit(self) -> None:
         """End the game as a loss for the seat to act. The others share the win."""
-        if self.done:
-            self._refuse("Nobody can forfeit.")
-        journal = self._ruleset.journal(self._buffer)
-        journal.read[self._to_act] = journal.written
-        forfeit(self._state, self._ruleset.engine.rules.finish)
-        self._settle()
-        self._history.append(FORFEIT)
+        with self._lock:
+            if self.done:
+                self._refuse("Nobody can forfeit.")
+            journal = self._ruleset.journal(self._buffer)
+            journal.read[self._to_act] = journal.written
+            forfeit(self._state, self._ruleset.engine.rules.finish)
+            self._settle()
+            self._history.append(FORFEIT)
+
+    def reroll(self, seed: int | None = None) -> None:
+        """Draw new future dice, and a new order for what nobody has seen. Every hand stays.
+
+        The game no longer follows from a seed then, and so has no record.
+        """
+        drawn = domain_seed(Domain.REROLLS, seed)
+        self._ruleset.engine.check_reroll()
+        with self._lock:
+            if not self.done:
+                self._ruleset.kernels.reroll(self._buffer, drawn)
+                self._seed = None
 
     def action_id(self, action: Any) -> int:
         """The id of an action, legal or not. A name's case and spacing do not matter."""
@@ -199,15 +227,18 @@ class Game:
         ruleset = self._ruleset
         if type(seat) is not int or not 0 <= seat < ruleset.players:
             seat = self._check_seat(seat)
-        data = np.empty(ruleset.view_size, _INT8)
-        choices = ruleset.kernels.look(self._buffer, seat, data)
-        return (ruleset.spec.view or View)(ruleset, seat, data, choices)
+        return look(ruleset, self._buffer, seat)
 
     def spectate(self) -> View:
         """A view whose named facts show everything, for drawings and replays. Not for agents."""
-        ruleset, seat = self._ruleset, max(self._to_act, 0)
-        observation, mask = self.observe(seat)
-        data = np.concatenate([np.frombuffer(self._buffer, _INT8), mask, observation])
+        with self._lock:
+            ruleset, seat = self._ruleset, max(self._to_act, 0)
+            observation, mask = self.observe(seat)
+            gap = np.zeros(ruleset.known_at - ruleset.observation_end, _INT8)
+            used = ruleset.state_size + journal_size(ruleset.journal(self._buffer).held)
+            data = np.concatenate(
+                [mask, observation, gap, np.frombuffer(self._buffer, _INT8, used)]
+            )
         return (ruleset.spec.view or View)(ruleset, seat, data, int(mask.sum()), all_seeing=True)
 
     def observe(self, seat: int) -> tuple[Array, Array]:
@@ -223,15 +254,27 @@ class Game:
     def full_state(self, seat: int = 0) -> Array:
         """A seat's observation followed by what it hides, for a critic. Dice are left out."""
         secrets = np.empty(self._ruleset.engine.secrets.size, _INT8)
-        self._ruleset.kernels.expose(self._buffer, self._check_seat(seat), secrets)
-        return np.concatenate([self.observe(seat)[0], secrets])
+        with self._lock:
+            self._ruleset.kernels.expose(self._buffer, self._check_seat(seat), secrets)
+            return np.concatenate([self.observe(seat)[0], secrets])
+
+    def witnessed(self, seat: int, rows: int) -> tuple[Array, int, bool]:
+        """A seat's `history`, `history_lengths` and `history_overflow`, as a `Batch` gives them."""
+        view, rows = self.view(seat), integer("rows", rows, 1, MAX_EVENTS)
+        news, history = view.event_rows, np.zeros((rows, EVENT_WIDTH), _INT8)
+        history[: len(news)] = news[-rows:]
+        return history, min(len(news), rows), len(news) > rows or view.missed_events > 0
 
     def _check_seat(self, seat: Any) -> int:
         return integer("seat", seat, 0, self._ruleset.players - 1)
 
     def _events_since(self, first: int) -> tuple[Event, ...]:
         forms = self._ruleset.spec.event_forms(self._ruleset.worlds[self._state.world])
-        return tuple(read_events(self._ruleset.journal(self._buffer), first, forms))
+        return read_events(rows_since(self._notes, first), forms)
+
+    @property
+    def _notes(self) -> Array:
+        return self._ruleset.notes(self._buffer)
 
     @property
     def _state(self) -> Any:
@@ -274,7 +317,7 @@ class Game:
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """What the latest step brought about, secrets included: at most its last 128 events."""
+        """What the latest step brought about, secrets included: at most `max_events` events."""
         return self._events_since(max(self._ruleset.journal(self._buffer).read))
 
     @property

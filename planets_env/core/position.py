@@ -7,7 +7,7 @@ from pydantic import Field
 
 from planets_env._util.checks import Model, Whole
 from planets_env._util.errors import InvalidInput, unknown
-from planets_env.core.engine.state import MAX_LOADED_DICE, BaseState
+from planets_env.core.engine.state import MAX_LOADED_DICE, BaseState, Narration
 from planets_env.core.engine.structs import Row
 from planets_env.core.ruleset import Ruleset
 
@@ -26,7 +26,7 @@ class BasePosition(Model):
     def set_up(self, ruleset: Ruleset, state: BaseState, seed: int) -> None:
         """Turn a template into this position. What it leaves unsaid comes from the seed."""
         state.seed = seed
-        state.narrating = 1
+        state.narrating = Narration.GAME
         state.loaded_dice_left = load_dice(state.loaded_dice, self.dice)
         check_seats(state, "turn", [self.turn])
         self.arrange(state, ruleset.worlds[state.world])

@@ -1,5 +1,6 @@
 """A game together with one choice of its options."""
 
+import struct
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -16,7 +17,11 @@ from planets_env.core.definition.options import BaseOptions
 from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.state import NOBODY, BaseState
 from planets_env.core.engine.structs import Buffer
+from planets_env.core.journals import journal_size, transcribe
 from planets_env.core.registry import find_game
+
+_USUAL_NEWS = 64
+_LIMIT, _LIMIT_AT = struct.Struct(Journal.fields["limit"].dtype.char), Journal.offset("limit")
 
 
 class Ruleset:
@@ -40,19 +45,22 @@ class Ruleset:
         self.worlds = self.spec.worlds(options)
 
         self.action_count = engine.action_count
-        self.action_names = self.spec.action_names(self.worlds[0])
+        numbers = tuple(map(str, range(self.action_count)))
+        self.action_names = self.spec.action_names(self.worlds[0]) or numbers
         self.action_ids = {spelling(name): action for action, name in enumerate(self.action_names)}
         seen = [engine.observation, engine.graph] if options.observe_graph else [engine.observation]
         self.observation = Layout(*seen)
         self.full_state = Layout(*seen, engine.secrets)
 
-        # Byte offsets, worked out once: a game is its state and journal; a view adds two vectors.
+        # Byte offsets, worked out once. A game is its state and its journal. A view is a mask and
+        # an observation, then a game whose journal is cut short after its news.
         self.state_size = engine.state.size
-        self.game_size = self.state_size + Journal.size
+        self.game_size = self.state_size + journal_size(options.max_events)
         self.choices_at = self.state_size + Journal.offset("choices")
         self.choice_count_at = self.state_size + Journal.offset("choice_count")
-        self.observation_at = self.game_size + self.action_count
-        self.view_size = self.observation_at + self.observation.size
+        self.observation_end = self.action_count + self.observation.size
+        self.known_at = -(-self.observation_end // 8) * 8
+        self.usual_view_size = self.view_size(_USUAL_NEWS)
 
         self.templates = np.zeros((len(self.worlds), self.state_size), np.int8)
         for index, template in enumerate(self.templates):
@@ -77,12 +85,31 @@ class Ruleset:
         """The buffer of a game that is not dealt yet."""
         return self.game_buffer(self.templates[world])
 
-    def game_buffer(self, state: Array) -> bytearray:
-        """A copy of a state, followed by an empty journal."""
-        return bytearray(state[: self.state_size].tobytes().ljust(self.game_size, b"\0"))
+    def game_buffer(self, state: Array, notes: Array | None = None) -> bytearray:
+        """A copy of a state, followed by a copy of a journal or else an empty one."""
+        buffer = bytearray(state[: self.state_size].tobytes().ljust(self.game_size, b"\0"))
+        if notes is not None and len(notes):
+            transcribe(notes, self.notes(buffer), self.options.max_events)
+        else:
+            _LIMIT.pack_into(buffer, self.state_size + _LIMIT_AT, self.options.max_events)
+        return buffer
+
+    def view_size(self, events: int) -> int:
+        """The bytes of a view with room for so many events."""
+        return self.known_at + self.state_size + journal_size(events)
+
+    def notes(self, game: Buffer) -> Array:
+        """The bytes of a game's journal, not a copy."""
+        return np.frombuffer(game, np.int8, offset=self.state_size)
 
     def journal(self, game: Buffer) -> Journal:
         return Journal(game, self.state_size)
+
+    @property
+    def event_kinds(self) -> dict[int, tuple[str, ...]]:
+        """For each number in a history's first column: the event's name, then its details'."""
+        forms = self.spec.event_forms(self.worlds[0])
+        return {int(k): (k.label, *(d.name for d in form.details)) for k, form in forms.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _shared, (self.id, self.options)

@@ -2,9 +2,16 @@
 
 import secrets
 from enum import IntEnum
+from functools import cache
 
-from planets_env._util.checks import integer
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planets_env._util.arrays import Array
+from planets_env._util.checks import integer, integers
+from planets_env._util.errors import InvalidInput
 from planets_env._util.exact import SAFE_BITS
+from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.streams import MAX_SEED, derive
 
 
@@ -19,6 +26,7 @@ class Domain(IntEnum):
     SEATING = 6
     RANDOM_ACTIONS = 7
     SAMPLES = 8
+    REROLLS = 9
 
 
 def resolve_seed(seed: int | None) -> int:
@@ -33,4 +41,22 @@ def resolve_seed(seed: int | None) -> int:
 
 def domain_seed(domain: Domain, seed: int | None) -> int:
     """The seed that a user's `seed` stands for within one purpose."""
-    return derive(derive(domain, MAX_SEED - 1), resolve_seed(seed))
+    return derive(_stream(domain), resolve_seed(seed))
+
+
+def check_seeds(name: str, seeds: ArrayLike, length: int) -> Array:
+    """Return a row of seeds as a new `int64` array."""
+    checked = integers(name, seeds, length)
+    if checked.min(initial=0) < 0:
+        raise InvalidInput(f"{name} must lie from 0 to 2**63 - 1.")
+    return checked
+
+
+def domain_seeds(domain: Domain, seeds: Array) -> Array:
+    """`domain_seed` for each of a row of checked seeds."""
+    return derive_each(np.full(len(seeds), _stream(domain)), seeds)
+
+
+@cache
+def _stream(domain: Domain) -> int:
+    return derive(domain, MAX_SEED - 1)

@@ -6,19 +6,24 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field as Limit
 
+from planets_env._util.arrays import Array
 from planets_env._util.checks import Model, Whole, integer, validated
 from planets_env._util.errors import InvalidInput, unknown
 from planets_env._util.exact import EXACT, looks_rounded, restore_json, with_exact
 from planets_env._util.files import parse_json
 from planets_env.core.definition.events import EventForms, read_events
 from planets_env.core.definition.integrity import require
-from planets_env.core.engine.journal import REMEMBERED_EVENTS, Column, Journal
+from planets_env.core.engine.journal import Column, Journal
+from planets_env.core.engine.state import EVENT_WIDTH
 from planets_env.core.engine.streams import MAX_SEED
-from planets_env.core.engine.structs import Field, Struct
-from planets_env.core.numbering import check_numbering, numbering
+from planets_env.core.engine.structs import Field, Struct, ints
+from planets_env.core.journals import refill, rows_since
+from planets_env.core.numbering import check_numbering, numbering, refuse_sorted_board
 from planets_env.core.ruleset import Ruleset, make_ruleset
 
 VERSION = 2
+_RING_OF_VERSION_1 = 128
+_EVENT_CELL = ints(low=-1, high=127)
 _MOST_EVENTS = 2**52
 """A count past this is wound back on loading, so that no play can take it to its limit."""
 
@@ -45,7 +50,7 @@ def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: li
         "seed": seed,
         "history": history,
         "state": _dump(ruleset.engine.state(buffer)),
-        "journal": _dump(ruleset.journal(buffer)),
+        "journal": _dump_journal(ruleset, buffer),
     }
     return _as_text(with_exact(saved))
 
@@ -62,18 +67,18 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     for key, value in saved.rules.items():
         if isinstance(value, str):  # A saved game may come from anyone, so it names no files.
             raise InvalidInput(f"saved game: rules.{key} must be given in full, not as text.")
+    if saved.numbering is None and not protected:
+        refuse_sorted_board(saved.rules, "saved game")
     ruleset = make_ruleset(saved.game, saved.rules)
     check_numbering(saved.numbering, ruleset, "saved game")
     world = integer("saved game: state.world", saved.state.get("world"), 0, len(ruleset.worlds) - 1)
     buffer = ruleset.blank_game(world)
-    state, journal = ruleset.engine.state(buffer), ruleset.journal(buffer)
+    state = ruleset.engine.state(buffer)
     _load(state, saved.state, "state")
-    _load(journal, saved.journal, "journal")
     ruleset.spec.restore(state)
 
     require(all(-1 <= a < ruleset.action_count for a in saved.history), "an unknown past action")
-    _check_journal(journal, ruleset.spec.event_forms(ruleset.worlds[world]), ruleset.players)
-    _wind_back(journal)
+    _load_journal(saved, ruleset, ruleset.notes(buffer), world)
     if not protected and looks_rounded(data) and not _has_its_own_seed(saved, ruleset, text, data):
         raise InvalidInput(
             "saved game: its seed was rounded, as jq and JavaScript do, so it would roll other "
@@ -96,20 +101,40 @@ def _has_its_own_seed(saved: SavedGame, ruleset: Ruleset, text: str, data: Any) 
     return _dump(ruleset.engine.state(replayed)) == saved.state
 
 
-def _wind_back(journal: Journal) -> None:
-    if journal.written > _MOST_EVENTS:
-        laps = (journal.written - _MOST_EVENTS // 2) // REMEMBERED_EVENTS
-        journal.written -= laps * REMEMBERED_EVENTS
-        for seat, read in enumerate(journal.read):
-            journal.read[seat] = max(0, read - laps * REMEMBERED_EVENTS)
+def _dump_journal(ruleset: Ruleset, buffer: bytearray) -> dict[str, Any]:
+    """With the events that some seat has yet to read, the oldest first."""
+    journal = ruleset.journal(buffer)
+    unread = rows_since(ruleset.notes(buffer), min(list(journal.read)[: ruleset.players]))
+    return {**_dump(journal), "events": unread.tolist()}
 
 
-def _check_journal(journal: Journal, forms: EventForms, players: int) -> None:
+def _load_journal(saved: SavedGame, ruleset: Ruleset, notes: Array, world: int) -> None:
+    journal, counts = Journal(notes), dict(saved.journal)
+    events = counts.pop("events", None)
+    _load(journal, counts, "journal")
     require(max(journal.read) <= journal.written, "a seat has read events that never were")
-    cells = np.delete(np.asarray(journal.events), Column.SECRET, axis=1)
-    require((cells >= 0).all(), "an event holds a negative number")
+    length = len(events) if isinstance(events, list) and saved.version > 1 else _RING_OF_VERSION_1
+    if not _fits(events, _EVENT_CELL, (length, EVENT_WIDTH)):
+        raise InvalidInput(
+            f"saved game: journal.events must be rows of {EVENT_WIDTH} small numbers."
+        )
+    rows = np.array(events, np.int8).reshape(-1, EVENT_WIDTH)
+    if saved.version == 1:  # It holds a ring, in which event n has row n modulo its length.
+        rows = np.roll(rows, -(journal.written % length), axis=0)
+    unread = journal.written - min(list(journal.read)[: ruleset.players])
+    refill(notes, ruleset.options.max_events, rows := rows[max(len(rows) - unread, 0) :])
+    _check_events(rows, ruleset.spec.event_forms(ruleset.worlds[world]), ruleset.players)
+
+    surplus = journal.written - _MOST_EVENTS // 2 if journal.written > _MOST_EVENTS else 0
+    journal.written -= surplus
+    for seat, read in enumerate(journal.read):
+        journal.read[seat] = max(0, read - surplus)
+
+
+def _check_events(rows: Array, forms: EventForms, players: int) -> None:
+    require((np.delete(rows, Column.SECRET, 1) >= 0).all(), "an event holds a negative number")
     try:
-        events = list(read_events(journal, min(journal.read), forms))
+        events = read_events(rows, forms)
     except (LookupError, ValueError):
         raise InvalidInput("saved game: journal.events: an event cannot be read.") from None
     for event in events:

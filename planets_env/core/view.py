@@ -1,24 +1,32 @@
 """What one seat may know."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from planets_env._util.arrays import Array
 from planets_env._util.errors import InvalidInput
 from planets_env.core.definition.events import Event, read_events
-from planets_env.core.definition.words import Meaning, counted
+from planets_env.core.definition.words import Meaning, counted, sentence
 from planets_env.core.engine._numba.compiler import Code
-from planets_env.core.engine.journal import REMEMBERED_EVENTS
+from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.sets import listed
 from planets_env.core.engine.state import is_truncated
 from planets_env.core.engine.structs import Row
+from planets_env.core.journals import rows_since
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import Domain, domain_seed
 
 if TYPE_CHECKING:
     from planets_env.core.game import Game
+
+
+_INT8 = np.dtype(np.int8)
+
+
+class NoPicture(InvalidInput, NotImplementedError):
+    """A picture was asked of a game that brings no drawing."""
 
 
 class View:
@@ -30,6 +38,9 @@ class View:
     """
 
     __slots__ = ("_all_seeing", "_bytes", "_choice_count", "_ruleset", "_seat")
+
+    turn_openers: ClassVar[tuple[str, ...]] = ("roll",)
+    """The kinds of event that begin a turn, so that a story tells each in its own."""
 
     def __init__(
         self, ruleset: Ruleset, seat: int, data: Array, choice_count: int, all_seeing: bool = False
@@ -44,16 +55,16 @@ class View:
     @property
     def observation(self) -> Array:
         """The flat `int8` features, read-only. `observation_layout` names their parts."""
-        return self._bytes[self._ruleset.observation_at :]
+        return self._bytes[self._ruleset.action_count : self._ruleset.observation_end]
 
     @property
     def action_mask(self) -> Array:
         """One `int8` for each action id, read-only: 1 if legal. All zero while the seat waits."""
-        return self._bytes[self._ruleset.game_size : self._ruleset.observation_at]
+        return self._bytes[: self._ruleset.action_count]
 
     def legal_actions(self) -> list[int]:
         """The legal action ids in rising order. Empty while the seat waits."""
-        start = self._ruleset.choices_at
+        start = self._ruleset.known_at + self._ruleset.choices_at
         return list(self._bytes[start : start + self._choice_count].tobytes())
 
     @property
@@ -74,11 +85,16 @@ class View:
     @property
     def state_bytes(self) -> Array:
         """The engine's state with the hidden parts erased, read-only, for compiled agents."""
-        return self._bytes[: self._ruleset.state_size]
+        start = self._ruleset.known_at
+        return self._bytes[start : start + self._ruleset.state_size]
+
+    @property
+    def _notes(self) -> Array:
+        return self._bytes[self._ruleset.known_at + self._ruleset.state_size :]
 
     @property
     def _state(self) -> Any:
-        return self._ruleset.engine.state(self._bytes)
+        return self._ruleset.engine.state(self._bytes, self._ruleset.known_at)
 
     @property
     def seat(self) -> int:
@@ -138,39 +154,48 @@ class View:
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """What happened since this seat last chose, that choice included: the latest 128 events."""
-        journal = self._ruleset.journal(self._bytes)
-        forms = self._ruleset.spec.event_forms(self.world)
-        return tuple(read_events(journal, journal.read[self._seat], forms))
+        """What happened since this seat last chose, that choice included, up to `max_events`."""
+        return read_events(self.event_rows, self._ruleset.spec.event_forms(self.world))
+
+    @property
+    def event_rows(self) -> Array:
+        """The same as rows of small integers, laid out as in `Batch.history`."""
+        return rows_since(self._notes, Journal(self._notes).read[self._seat])
 
     @property
     def missed_events(self) -> int:
         """How many events came before `events` and no longer fit."""
-        journal = self._ruleset.journal(self._bytes)
-        return max(0, journal.written - journal.read[self._seat] - REMEMBERED_EVENTS)
+        journal = Journal(self._notes)
+        return max(0, journal.written - journal.read[self._seat] - journal.held)
 
     def situation(self) -> str:
-        """The position in a few lines of text."""
-        raise NotImplementedError
+        """The position in a few lines of text. Unless a game words it, this is its observation."""
+        stage = "over" if self.done else f"player_{self.to_act} to act"
+        parts = self._ruleset.observation.split(self.observation)
+        lines = [f"{name}: {cells.tolist()}" for name, cells in parts.items()]
+        heading = f"{self._ruleset.name}, turn {self.turns}: {stage}. player_{self.seat} observes:"
+        return "\n".join([heading, *lines])
 
     def rules_text(self) -> str:
         """The rules in brief, as this game's options make them."""
-        raise NotImplementedError
+        return f"{self._ruleset.name} does not describe its rules."
 
     def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
         """One event in plain words, with as much of its secret as it holds.
 
         Here and below, `names` says what to call each seat.
         """
-        raise NotImplementedError
+        facts = ", ".join(f"{key} {x}" for key, x in {**event.details, **event.secret}.items())
+        who = names[event.seat] if names else f"player_{event.seat}"
+        return sentence(f"{who}: {event.kind}" + (f" ({facts})" if facts else ""))
 
     def question(self, names: Sequence[str] | None = None) -> str:
         """The open decision in words."""
-        raise NotImplementedError
+        return "What do you play?"
 
     def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
         """What a legal action does."""
-        raise NotImplementedError
+        return Meaning(self.action_names[action])
 
     def text(self) -> str:
         """The situation, what happened since this seat last chose, and its legal actions."""
@@ -193,12 +218,12 @@ class View:
 
     def svg(self, names: Sequence[str] = ()) -> str:
         """The position as an SVG picture that shows no more than this view knows."""
-        raise NotImplementedError
+        raise NoPicture(f"{self._ruleset.id} has no picture, so it can be shown as text only.")
 
     def _repr_svg_(self) -> str | None:
         try:
             return self.svg()
-        except NotImplementedError:  # A notebook then shows the `repr` of a game without art.
+        except NoPicture:  # A notebook then shows the `repr` of a game without art.
             return None
 
     def sample(self, seed: int | None = None) -> "Game":
@@ -207,7 +232,8 @@ class View:
 
         if self._all_seeing:
             raise InvalidInput("A spectator's view hides nothing to sample. Clone the game.")
-        buffer = bytearray(self._bytes[: self._ruleset.game_size].tobytes())
+        buffer = bytearray(self._bytes[self._ruleset.known_at :].tobytes())
+        buffer = buffer[: self._ruleset.game_size].ljust(self._ruleset.game_size, b"\0")
         to_act = self._ruleset.kernels.sample(buffer, self._seat, domain_seed(Domain.SAMPLES, seed))
         return Game.from_buffer(self._ruleset, buffer, to_act)
 
@@ -234,3 +260,11 @@ class View:
 def tally(kinds: type[Code], counts: Row) -> dict[str, int]:
     """Counts by the name of their kind, without the zeros."""
     return {kind.label: counts[kind] for kind in kinds if counts[kind]}
+
+
+def look(ruleset: Ruleset, game: bytearray, seat: int) -> View:
+    """A seat's view of a game's buffer."""
+    data = np.empty(ruleset.usual_view_size, _INT8)
+    while (choices := ruleset.kernels.look(game, seat, ruleset.known_at, data)) < 0:
+        data = np.empty(ruleset.view_size(-choices), _INT8)
+    return (ruleset.spec.view or View)(ruleset, seat, data, choices)

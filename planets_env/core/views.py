@@ -1,13 +1,20 @@
 """The views of many games at once."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from planets_env._util.arrays import Array
+from planets_env._util.checks import indices
+from planets_env.core.engine.journal import Journal
+from planets_env.core.engine.state import Narration
 from planets_env.core.ruleset import Ruleset
-from planets_env.core.view import View
+from planets_env.core.view import View, look
+
+if TYPE_CHECKING:
+    from planets_env.core.batch import Batch
 
 
 class Views:
@@ -16,25 +23,54 @@ class Views:
     Attributes:
         ruleset: That of the first game. The others may differ from it in their player count.
         states: One engine state a row, with the hidden parts erased, for compiled agents.
+        journals: Each seat's news. The rows are empty unless the batch keeps a history.
     """
 
-    def __init__(self, rulesets: Sequence[Ruleset], states: Array) -> None:
-        self._rulesets = {ruleset.players: ruleset for ruleset in rulesets}
-        self.ruleset = rulesets[0]
+    def __init__(
+        self, rulesets: Sequence[Ruleset], states: Array, journals: Array | None = None
+    ) -> None:
+        self.rulesets, self.ruleset = tuple(rulesets), rulesets[0]
         self.states = states
+        self.journals = np.zeros((len(states), 0), np.int8) if journals is None else journals
 
     @classmethod
     def of(cls, view: View) -> Self:
         """A single view, for an agent that is written for many."""
         return cls([view.ruleset], view.state_bytes[None].copy())
 
+    @property
+    def ruleset_numbers(self) -> Array:
+        """Which of `rulesets` each game plays by."""
+        players = self.states[:, self.ruleset.engine.state.offset("players"), None]
+        numbers: Array = np.argmax(players == [each.players for each in self.rulesets], axis=1)
+        return numbers
+
+    def sample(self, seeds: ArrayLike, rows: ArrayLike | None = None) -> "Batch":
+        """A batch to search in, with each game as `View.sample` gives it, and no `auto_reset`.
+
+        Args:
+            seeds: One for each game of the new batch.
+            rows: The views to sample, all by default. A row may be named many times.
+        """
+        from planets_env.core.batch import Batch
+
+        history = Journal(self.journals[0]).limit if self.journals.size else 0
+        return Batch._from_views(self, seeds, indices("rows", rows, len(self)), history)
+
+    def take(self, rows: ArrayLike) -> Self:
+        """Some of these views. A row may be named many times."""
+        chosen = indices("rows", rows, len(self))
+        return type(self)(self.rulesets, self.states[chosen], self.journals[chosen])
+
     def __len__(self) -> int:
         return len(self.states)
 
     def __iter__(self) -> Iterator[View]:
-        for row in self.states:
-            state = self.ruleset.engine.state(row)
-            ruleset, seat = self._rulesets[state.players], state.to_act
-            data = np.empty(ruleset.view_size, np.int8)
-            choices = ruleset.kernels.look(ruleset.game_buffer(row), seat, data)
-            yield (ruleset.spec.view or View)(ruleset, seat, data, choices)
+        for number, state, news in zip(
+            self.ruleset_numbers, self.states, self.journals, strict=True
+        ):
+            ruleset = self.rulesets[number]
+            buffer = ruleset.game_buffer(state, news)
+            known = ruleset.engine.state(buffer)
+            known.narrating = Narration.GAME
+            yield look(ruleset, buffer, known.to_act)

@@ -89,7 +89,7 @@ def test_a_step_reports_the_forced_moves_that_follow_it(name):
     game = record.start()
     for action, events in zip(record.actions, by_decision, strict=True):
         game.step(action)
-        assert list(game.events) == events[-128:]
+        assert list(game.events) == events
     assert any(move.events for move in record.moves() if not move.chosen)
 
 

@@ -118,7 +118,8 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
     """The search for one game's engine. It compiles on its first call."""
     state_type, greedy = engine.state, knowledge_of(engine).greedy
     choose, trust = (greedy, BENEFIT_OF_THE_DOUBT) if greedy else (_choose_at_random, 0.0)
-    _, apply, allow_actions, _, score, _, _, _, sample_hidden, payoff = engine.rules
+    apply, allow_actions, score = engine.rules.apply, engine.rules.allow_actions, engine.rules.score
+    sample_hidden, payoff = engine.rules.sample_hidden, engine.rules.payoff
     plays_to_win = payoff is win_reward
 
     def search(known: Array, seed: int, simulations: int, work: Workspace) -> int:

@@ -1,11 +1,12 @@
 """Events as Python sees them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import Code
-from planets_env.core.engine.journal import NO_SECRET, REMEMBERED_EVENTS, Column, Journal
+from planets_env.core.engine.journal import NO_SECRET, Column
 from planets_env.core.engine.sets import listed
 from planets_env.core.engine.structs import Row
 
@@ -45,13 +46,10 @@ class EventForm(NamedTuple):
 EventForms = Mapping[Code, EventForm]
 
 
-def read_events(journal: Journal, since: int, forms: EventForms) -> Iterator[Event]:
-    """Decode the events from number `since` onward, as far as the journal still holds them."""
-    kinds = {int(kind): kind for kind in forms}
-    for index in range(max(since, journal.written - REMEMBERED_EVENTS), journal.written):
-        cells = journal.events[index % REMEMBERED_EVENTS]
-        kind = kinds[cells[Column.KIND]]
-        yield _decode(kind, forms[kind], cells)
+def read_events(rows: Array, forms: EventForms) -> tuple[Event, ...]:
+    """Decode rows of a journal."""
+    kinds = {int(kind): (kind, form) for kind, form in forms.items()}
+    return tuple(_decode(*kinds[cells[Column.KIND]], cells) for cells in rows.tolist())
 
 
 def _decode(kind: Code, form: EventForm, cells: Row) -> Event:

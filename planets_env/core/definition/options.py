@@ -1,9 +1,14 @@
 """The rule options that every game has."""
 
-from pydantic import Field, StrictBool
+from typing import Any
+
+from pydantic import Field, SerializerFunctionWrapHandler, StrictBool, model_serializer
 
 from planets_env._util.checks import Model, Whole
-from planets_env.core.engine.state import MAX_ROUNDS, MAX_SEATS
+from planets_env.core.engine.journal import MAX_EVENTS
+from planets_env.core.engine.state import MAX_EVENTS_A_MOVE, MAX_ROUNDS, MAX_SEATS
+
+_USUAL_MAX_EVENTS = 1024
 
 
 class BaseOptions(Model):
@@ -19,3 +24,17 @@ class BaseOptions(Model):
     observe_graph: StrictBool = Field(
         False, description="Append the whole map's connections to each observation."
     )
+    max_events: Whole = Field(
+        _USUAL_MAX_EVENTS,
+        ge=MAX_EVENTS_A_MOVE,
+        le=MAX_EVENTS,
+        description="The most events that a view holds.",
+    )
+
+    @model_serializer(mode="wrap")
+    def _without_the_usual_limit(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """It changes no game, so records and results name it only where it was set."""
+        options: dict[str, Any] = dump(self)
+        if self.max_events == _USUAL_MAX_EVENTS:
+            options.pop("max_events", None)
+        return options

@@ -6,7 +6,13 @@ They are separate streams, so one seed deals the same board and turn dice whatev
 from planets_env.core.engine._numba.compiler import Code, rule
 from planets_env.core.engine._numba.native import fill
 from planets_env.core.engine.sets import total
-from planets_env.core.engine.state import MAX_CHANCE_DRAWS, MAX_SEATS, ROUNDS_AHEAD, BaseState
+from planets_env.core.engine.state import (
+    MAX_CHANCE_DRAWS,
+    MAX_SEATS,
+    ROUNDS_AHEAD,
+    BaseState,
+    Narration,
+)
 from planets_env.core.engine.streams import derive, pick
 from planets_env.core.engine.structs import Row
 
@@ -46,7 +52,8 @@ def roll_turn_die(state: BaseState, faces: int) -> int:
         state.loaded_turn_dice_left -= 1
         return state.loaded_turn_dice[state.loaded_turn_dice_left]
     if state.round >= state.rolled_rounds:
-        if state.narrating:  # A single game keeps no rolls, so that equal games have equal bytes.
+        # A single game keeps no rolls, so that equal games have equal bytes.
+        if state.narrating == Narration.GAME:
             return _turn_die(state.seed, state.round, state.turn_seat, faces)
         _roll_ahead(state, faces)
     return state.turn_dice[state.turn_seat * ROUNDS_AHEAD + (state.round & (ROUNDS_AHEAD - 1))]

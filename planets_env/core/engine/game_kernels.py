@@ -6,11 +6,11 @@ from typing import NamedTuple
 from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import kernel
 from planets_env.core.engine._numba.native import copy, fill, part
-from planets_env.core.engine.journal import Journal, collect_events, copy_news
+from planets_env.core.engine.journal import Journal, collect_events, copy_news, count_news
 from planets_env.core.engine.legal import is_legal, list_actions, write_mask
-from planets_env.core.engine.play import NO_ACTION, hide_from, move, refresh_legal
+from planets_env.core.engine.play import NO_ACTION, hide_from, move, refresh_legal, reroll
 from planets_env.core.engine.rules import Rules
-from planets_env.core.engine.state import BaseState
+from planets_env.core.engine.state import EVENT_WIDTH, BaseState, Narration
 from planets_env.core.engine.structs import Buffer
 
 REFUSED = -2
@@ -20,27 +20,29 @@ class GameKernels(NamedTuple):
     start: Callable[[Buffer, int], int]
     step: Callable[[Buffer, int, bool], int]
     observe: Callable[[Buffer, int, Array], None]
-    look: Callable[[Buffer, int, Array], int]
+    look: Callable[[Buffer, int, int, Array], int]
     expose: Callable[[Buffer, int, Array], None]
     sample: Callable[[Buffer, int, int], int]
+    reroll: Callable[[Buffer, int], None]
 
 
 def build_game_kernels(
     name: str, state_type: type[BaseState], rules: Rules, action_count: int
 ) -> GameKernels:
     """Nothing compiles here: each kernel waits for its first call."""
-    deal, apply, allow_actions, _, _, observe_rule, expose_rule, conceal, sample_hidden, _ = rules
-    state_size = state_type.size
-    game_size = state_size + Journal.size
+    deal, apply, allow_actions = rules.deal, rules.apply, rules.allow_actions
+    observe_rule, expose_rule = rules.observe, rules.expose
+    conceal, sample_hidden, reshuffle = rules.conceal, rules.sample_hidden, rules.reshuffle
+    state_size, ring_at = state_type.size, Journal.size
 
     def start(buffer: Buffer, seed: int) -> int:
         """Deal the template in the buffer, and return the seat to act."""
         state, journal = state_type(buffer), Journal(buffer, state_size)
         state.seed = seed
-        state.narrating = 1
+        state.narrating = Narration.GAME
         deal(state)
         refresh_legal(state, allow_actions)
-        collect_events(state, journal)
+        collect_events(state, part(buffer, state_size, len(buffer) - state_size))
         journal.choice_count = list_actions(state.legal, journal.choices)
         return state.to_act
 
@@ -53,7 +55,7 @@ def build_game_kernels(
             journal.read[state.to_act] = journal.written
         while action != NO_ACTION:
             forced = move(state, action, apply, allow_actions)
-            collect_events(state, journal)
+            collect_events(state, part(buffer, state_size, len(buffer) - state_size))
             action = forced if play_forced else NO_ACTION
         journal.choice_count = list_actions(state.legal, journal.choices)
         return state.to_act
@@ -66,17 +68,22 @@ def build_game_kernels(
             write_mask(state.legal, out, action_count)
         observe_rule(state, seat, part(out, action_count, len(out) - action_count))
 
-    def look(buffer: Buffer, seat: int, out: Array) -> int:
-        """Write the game as a seat knows it, its mask and its observation; count its choices."""
+    def look(buffer: Buffer, seat: int, known_at: int, out: Array) -> int:
+        """Write a seat's mask and observation and, from `known_at` on, the game as it knows it.
+
+        Return how many choices it has or, if `out` is too short for its news, minus their number.
+        """
+        notes, news_at = part(buffer, state_size, len(buffer) - state_size), known_at + state_size
+        if news_at + ring_at + count_news(notes, seat) * EVENT_WIDTH > len(out):
+            return -count_news(notes, seat)
         fill(out, 0)
-        copy(part(out, 0, state_size), part(buffer, 0, state_size))
-        known, news = state_type(out), Journal(out, state_size)
+        copy(part(out, known_at, state_size), part(buffer, 0, state_size))
+        known, news = state_type(out, known_at), Journal(out, news_at)
         hide_from(known, seat, conceal)
-        copy_news(Journal(buffer, state_size), seat, news)
+        copy_news(notes, seat, part(out, news_at, len(out) - news_at), Journal(notes).limit)
         news.choice_count = list_actions(known.legal, news.choices)
-        write_mask(known.legal, part(out, game_size, action_count), action_count)
-        features = game_size + action_count
-        observe_rule(known, seat, part(out, features, len(out) - features))
+        write_mask(known.legal, out, action_count)
+        observe_rule(known, seat, part(out, action_count, known_at - action_count))
         return news.choice_count
 
     def expose(buffer: Buffer, seat: int, out: Array) -> None:
@@ -87,11 +94,14 @@ def build_game_kernels(
         """Make a whole game of what a seat knows, and return the seat to act."""
         state, journal = state_type(buffer), Journal(buffer, state_size)
         state.seed = seed
-        state.narrating = 1
+        state.narrating = Narration.GAME
         sample_hidden(state, seat)
         refresh_legal(state, allow_actions)
         journal.choice_count = list_actions(state.legal, journal.choices)
         return state.to_act
 
-    entries = start, step, observe, look, expose, sample
+    def reroll_game(buffer: Buffer, seed: int) -> None:
+        reroll(state_type(buffer), seed, reshuffle)
+
+    entries = start, step, observe, look, expose, sample, reroll_game
     return GameKernels._make(kernel(entry, name, light=True) for entry in entries)

@@ -1,10 +1,12 @@
-"""Events: how rules report them, and where a single game keeps the latest ones.
+"""Events: how rules report them, and the journal that keeps the latest ones.
 
-A batch narrates nothing and has no journal, so there an event costs one untaken branch.
+A journal is a `Journal` record followed by a ring of events. `notes` are the bytes of both. A batch
+without a history narrates nothing, so there an event costs one untaken branch.
 """
 
+from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import Code, rule
-from planets_env.core.engine._numba.native import copy, fill
+from planets_env.core.engine._numba.native import copy, fill, part
 from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import (
     EVENT_WIDTH,
@@ -13,9 +15,9 @@ from planets_env.core.engine.state import (
     MAX_SEATS,
     BaseState,
 )
-from planets_env.core.engine.structs import Grid, Row, Struct, ints, octets
+from planets_env.core.engine.structs import Row, Struct, ints, octets
 
-REMEMBERED_EVENTS = 128
+MAX_EVENTS = 2**15 - 1
 NO_SECRET = -1
 
 
@@ -32,13 +34,18 @@ class Column(Code):
 
 
 class Journal(Struct):
-    """What a `Game` keeps beside its state."""
+    """What a game keeps beside its state."""
 
     written: int = ints(high=2**62, doc="events so far; the ring holds the latest")
     read: Row = ints(MAX_SEATS, high=2**62, doc="`written` when each seat last chose")
-    events: Grid = ints(REMEMBERED_EVENTS, EVENT_WIDTH, low=-1, high=127)
+    limit: int = ints(high=MAX_EVENTS, saved=False, doc="the ring's length")
+    held: int = ints(high=MAX_EVENTS, saved=False, doc="how much of it is in use")
+    next: int = ints(high=MAX_EVENTS, saved=False, doc="where the next event goes")
     choices: Row = octets(MAX_ACTIONS)
     choice_count: int = octets()
+
+
+_RING_AT = Journal.size
 
 
 @rule
@@ -67,23 +74,60 @@ def whisper(state: BaseState, secret: int, witnesses: int) -> None:
 
 
 @rule
-def collect_events(state: BaseState, journal: Journal) -> None:
-    for index in range(state.outbox_size):
-        copy(journal.events[journal.written % REMEMBERED_EVENTS], state.outbox[index])
-        journal.written += 1
+def _row_at(row: int) -> int:
+    return _RING_AT + row * EVENT_WIDTH
+
+
+@rule
+def clear_journal(notes: Array, limit: int) -> None:
+    journal = Journal(notes)
+    journal.written = journal.held = journal.next = 0
+    journal.limit = limit
+    fill(journal.read, 0)
+
+
+@rule
+def collect_events(state: BaseState, notes: Array) -> None:
+    """Move the events of a move from the state's outbox to the journal."""
+    journal = Journal(notes)
+    count, at, limit = state.outbox_size, journal.next, journal.limit
+    for index in range(count):
+        copy(part(notes, _row_at(at), EVENT_WIDTH), state.outbox[index])
+        at = 0 if at + 1 == limit else at + 1
+    journal.written += count
+    journal.held, journal.next = min(journal.held + count, limit), at
     state.outbox_size = 0
     fill(state.outbox, 0)
 
 
 @rule
-def copy_news(journal: Journal, seat: int, news: Journal) -> None:
-    """Fill a blank journal with what happened since a seat last chose, as that seat saw it."""
-    news.written = journal.written
+def count_news(notes: Array, seat: int) -> int:
+    """How many of the events since a seat last chose are still held."""
+    journal = Journal(notes)
+    return min(journal.written - journal.read[seat], journal.held)
+
+
+@rule
+def write_news(notes: Array, seat: int, out: Array) -> int:
+    """Write those events as the seat saw them, the oldest first, and return their number."""
+    journal, count = Journal(notes), count_news(notes, seat)
+    wrapped = max(count - journal.next, 0)
+    cells, split = part(out, 0, count * EVENT_WIDTH), wrapped * EVENT_WIDTH
+    later = len(cells) - split
+    copy(part(cells, 0, split), part(notes, _row_at(journal.limit) - split, split))
+    copy(part(cells, split, later), part(notes, _row_at(journal.next) - later, later))
+    for at in range(0, count * EVENT_WIDTH, EVENT_WIDTH):
+        seen = has(cells[at + Column.WITNESSES], seat)
+        cells[at + Column.SECRET] = cells[at + Column.SECRET] if seen else NO_SECRET
+    return count
+
+
+@rule
+def copy_news(notes: Array, seat: int, news: Array, limit: int) -> None:
+    """Make a blank journal of `limit` events hold those, and no more than that seat may know."""
+    journal, known = Journal(notes), Journal(news)
+    count = write_news(notes, seat, part(news, _RING_AT, len(news) - _RING_AT))
+    known.written, known.limit, known.held = journal.written, limit, count
+    known.next = 0 if count == limit else count
     for other in range(MAX_SEATS):
-        news.read[other] = journal.read[seat]
-    oldest = max(journal.read[seat], journal.written - REMEMBERED_EVENTS)
-    for index in range(oldest, journal.written):
-        at = index % REMEMBERED_EVENTS
-        copy(news.events[at], journal.events[at])
-        if not has(news.events[at, Column.WITNESSES], seat):
-            news.events[at, Column.SECRET] = NO_SECRET
+        known.read[other] = journal.read[seat]

@@ -65,3 +65,11 @@ def hide_from(state: BaseState, seat: int, conceal: Callable[[Any, int], None]) 
     if seat != state.to_act:
         fill(state.legal, 0)
     conceal(state, seat)
+
+
+@rule
+def reroll(state: BaseState, seed: int, reshuffle: Callable[[Any], None]) -> None:
+    """Draw anew all that nobody knows yet."""
+    forget_dice(state)
+    state.seed = seed
+    reshuffle(state)

@@ -4,7 +4,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine.state import win_reward
+
+
+@rule
+def _nothing_face_down(state: Any) -> None:
+    pass
 
 
 class Rules(NamedTuple):
@@ -30,3 +36,5 @@ class Rules(NamedTuple):
     """Refill a concealed state that has a new seed with hidden parts that fit the seat's view."""
     payoff: Callable[[Any, int], float] = win_reward
     """A seat's reward once the game is over, for a game in which more counts than who wins."""
+    reshuffle: Callable[[Any], None] = _nothing_face_down
+    """Put what no seat has seen, such as a deck, in a new order by `chance`. Hands stay."""

@@ -21,6 +21,8 @@ class Tally(Code):
     STEPPED = 0
     ENDED = 1
     SEED = 2
+    DISMISSED = 3
+    """Set to make idle threads leave at once."""
 
 
 class _Lane(Code):

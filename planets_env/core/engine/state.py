@@ -1,6 +1,6 @@
 """The part of the state that every game has, and the passing of turns."""
 
-from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.compiler import Code, rule
 from planets_env.core.engine._numba.native import count
 from planets_env.core.engine.sets import below, has
 from planets_env.core.engine.streams import MAX_SEED
@@ -16,6 +16,14 @@ ROUNDS_AHEAD = 16
 MAX_EVENTS_A_MOVE = 16
 EVENT_WIDTH = 7
 NOBODY = -1
+
+
+class Narration(Code):
+    """Whether rules report events, and to whose journal."""
+
+    OFF = 0
+    GAME = 1
+    BATCH = 2
 
 
 class BaseState(Struct):
@@ -51,7 +59,7 @@ class BaseState(Struct):
     winners: int = bit_sets(of=MAX_SEATS)
     forfeiter: int = ints(low=NOBODY, high=MAX_SEATS - 1)
 
-    narrating: int = flags(saved=False)
+    narrating: int = ints(high=max(Narration), saved=False)
     outbox: Grid = seldom_read(ints(MAX_EVENTS_A_MOVE, EVENT_WIDTH, low=-1, high=127, saved=False))
     outbox_size: int = ints(high=MAX_EVENTS_A_MOVE, saved=False)
 

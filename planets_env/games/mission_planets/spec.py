@@ -14,18 +14,21 @@ from planets_env.games.mission_planets.options import Options, prepare
 from planets_env.games.mission_planets.position import Position
 from planets_env.games.mission_planets.rules.decisions import allow_actions, apply
 from planets_env.games.mission_planets.rules.scoring import points
-from planets_env.games.mission_planets.rules.secrets import conceal, sample_hidden
+from planets_env.games.mission_planets.rules.secrets import conceal, reshuffle, sample_hidden
 from planets_env.games.mission_planets.rules.turn import deal, finish
 from planets_env.games.mission_planets.state import State
 from planets_env.games.mission_planets.view import MissionPlanetsView
 from planets_env.kit import Engine, GameSpec, Rules
 
+RULES = Rules(
+    deal, apply, allow_actions, finish, points, observe, expose, conceal, sample_hidden,
+    reshuffle=reshuffle,
+)  # fmt: skip
+
 ENGINE = Engine(
     name="mission_planets",
     state=State,
-    rules=Rules(
-        deal, apply, allow_actions, finish, points, observe, expose, conceal, sample_hidden
-    ),
+    rules=RULES,
     action_count=ACTION_COUNT,
     observation=Observation,
     graph=Graph,

@@ -56,12 +56,12 @@ def kernel(function: Function, subject: str, *, light: bool = False) -> Function
     """Make an entry point from Python. It compiles on its first call and releases the GIL.
 
     `subject` names its owner, such as the game. All that it calls must be defined by now.
-    A `light` kernel compiles sooner and runs a little slower.
+    A `light` kernel is for brief work: it compiles sooner, runs a little slower and keeps the GIL.
     """
     function.__qualname__ = f"{subject}.{function.__name__}.{fingerprint(function)}"
     function.__dict__["planets_subject"] = subject
     options = {**OPTIONS, "pipeline_class": LightKernelCompiler} if light else OPTIONS
-    dispatcher = numba.njit(nogil=True, **options)(function)
+    dispatcher = numba.njit(nogil=not light, **options)(function)
     with suppress(RuntimeError):  # No folder can be written: compile in every process.
         dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)

@@ -48,6 +48,17 @@ def sample_hidden(state: State, seat: int) -> None:
 
 
 @rule
+def reshuffle(state: State) -> None:
+    """Shuffle the cards of the deck that nobody has seen."""
+    pile = scratch(CARD_KINDS)
+    for index in range(state.deck_size):
+        if not state.deck_seen_by[index]:
+            pile[state.deck[index]] += 1
+            state.deck[index] = NO_CARD
+    _fill_deck(state, pile)
+
+
+@rule
 def know_own_hand(state: State, seat: int) -> None:
     count = state.known[seat, seat]
     for card in range(CARD_KINDS):

@@ -33,6 +33,20 @@ def sample_hidden(state: State, seat: int) -> None:
         for _ in range(state.hand_size[holder] - total(state.hand[holder], 0, TREASURE_KINDS)):
             state.hand[holder, _take(state, pile)] += 1
         copy(state.known[holder, holder], state.hand[holder])
+    _bury(state, pile)
+
+
+@rule
+def reshuffle(state: State) -> None:
+    """Deal the face-down treasures to their planets anew."""
+    pile = scratch(TREASURE_KINDS)
+    for planet in range(MAX_PLANETS):
+        pile[state.treasure[planet]] += has(state.stocked, planet)
+    _bury(state, pile)
+
+
+@rule
+def _bury(state: State, pile: Row) -> None:
     for planet in range(MAX_PLANETS):
         if has(state.stocked, planet):
             state.treasure[planet] = _take(state, pile)
