@@ -5,6 +5,7 @@ from typing import Any
 
 from planets_env import _aliases
 from planets_env._players.finding import DEFAULT_AGENT, Agent, AgentSource
+from planets_env._players.timesteps import Timesteps
 from planets_env._util.errors import (
     GameOver,
     IllegalAction,
@@ -48,6 +49,7 @@ __all__ = [
     "PlanetsError",
     "Record",
     "Ruleset",
+    "Timesteps",
     "View",
     "Views",
     "env",
@@ -64,7 +66,7 @@ __all__ = [
 def env(name: str, render_mode: str | None = None, **rules: Any) -> PlanetsAEC:
     """A game as a PettingZoo AEC environment.
 
-    Beside the game's options it takes `dtype`, `reward`, `on_illegal` and `record_to`.
+    Beside the game's options it takes `dtype`, `history`, `reward`, `on_illegal` and `record_to`.
     """
     return PlanetsAEC(name, render_mode, **rules)
 

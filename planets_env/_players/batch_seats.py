@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from planets_env._players.failures import AGENT_ERRORS, blame
 from planets_env._players.game_seats import legal_id
 from planets_env._players.player import Player
+from planets_env._players.timesteps import Timesteps, seen_in_batch, seen_in_games
 from planets_env._util.arrays import Array
 from planets_env._util.errors import IllegalAction
 from planets_env.core.batch import Batch
@@ -42,7 +43,7 @@ class BatchSeats:
 
     def add_player(self, player: Player) -> None:
         self.players.append(player)
-        if not player.in_batches:
+        if not player.in_batches or player.history_rows > self.batch.history.shape[1]:
             self.keep_shadows()
 
     def keep_shadows(self) -> None:
@@ -108,11 +109,14 @@ class BatchSeats:
     def _ask_batch(self, player: Player, slots: Array, seeds: Array) -> Array:
         batch = self.batch
         try:
-            actions = player.ask_batch(
-                lambda: batch.views(slots),
-                lambda: (batch.observations[slots], batch.masks[slots]),
-                seeds.copy(),
-            )
+            if player.history_rows:
+                actions = player.ask_recurrent(self._timesteps(player.history_rows, slots, seeds))
+            else:
+                actions = player.ask_batch(
+                    lambda: batch.views(slots),
+                    lambda: (batch.observations[slots], batch.masks[slots]),
+                    seeds.copy(),
+                )
         except AGENT_ERRORS as error:
             return self._find_failures(player, slots, seeds, error)
         in_range = np.clip(actions, 0, batch.ruleset.action_count - 1)
@@ -123,12 +127,22 @@ class BatchSeats:
                 actions[row] = self.fail(slots[row], error)
         return actions
 
+    def _timesteps(self, rows: int, slots: Array, seeds: Array) -> Timesteps:
+        if rows <= self.batch.history.shape[1]:
+            seen = seen_in_batch(self.batch, slots, rows)
+        else:
+            seen = seen_in_games([self.shadows[slot] for slot in slots], rows)
+        seats = self.batch.to_act[slots]
+        starts = ~self._begun[slots, seats]
+        self._begun[slots, seats] = True
+        return Timesteps(*seen, seeds, slots.copy(), seats, starts, self.batch.size)
+
     def _find_failures(
         self, player: Player, slots: Array, seeds: Array, error: BaseException
     ) -> Array:
         """Ask again one game at a time, to tell which games an error belongs to."""
-        if len(slots) == 1:
-            return np.array([self.fail(slots[0], error)])
+        if len(slots) == 1 or player.history_rows:  # A memory must not see a decision twice.
+            return np.array([self.fail(slot, error) for slot in slots])
         alone = zip(slots[:, None], seeds[:, None], strict=True)
         actions = np.concatenate([self._ask_batch(player, slot, seed) for slot, seed in alone])
         if not self._may_forfeit:  # It fails on several games only, which is still a fault.

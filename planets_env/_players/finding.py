@@ -12,6 +12,9 @@ from importlib.metadata import EntryPoint, entry_points
 from pkgutil import resolve_name
 from typing import Any, Protocol, TypeAlias
 
+from numpy.typing import ArrayLike
+
+from planets_env._players.timesteps import Timesteps
 from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.registry import versioned
 from planets_env.core.view import View
@@ -36,7 +39,20 @@ class Agent(Protocol):
         ...
 
 
-AgentSource: TypeAlias = str | os.PathLike[str] | Agent | Callable[[], Agent]
+class RecurrentAgent(Protocol):
+    """Plays many seats of many games at once, and keeps a memory for each.
+
+    It may have `bind`, and `history_rows`: the most events that it gets with a decision.
+    """
+
+    def act_recurrent(self, timesteps: Timesteps) -> ArrayLike:
+        """Choose a legal action's id for each row."""
+        ...
+
+
+AgentSource: TypeAlias = (
+    str | os.PathLike[str] | Agent | RecurrentAgent | Callable[[], Agent | RecurrentAgent]
+)
 """A name such as `greedy`, a policy file or run folder, `module:Class`, a class, or an instance.
 
 Text may end in settings, as in `search:simulations=500` or `runs/a:deterministic=true`.
@@ -58,12 +74,16 @@ def agent_maker(source: AgentSource) -> tuple[Callable[[], Any], Any]:
     found: Any = source
     if isinstance(source, str | os.PathLike):
         found = _find(os.fspath(source), is_path=not isinstance(source, str))
-    if hasattr(found, "act") and not isinstance(found, type):
+    if can_act(found) and not isinstance(found, type):
         return partial(_copy, found), found
     if not callable(found):
         raise InvalidInput(f"{source!r} is not an agent: it has no `act` method.")
     _check_settings(agent_name(source), found, {})
     return found, None
+
+
+def can_act(agent: Any) -> bool:
+    return any(callable(getattr(agent, name, None)) for name in ("act", "act_recurrent"))
 
 
 def agent_name(source: AgentSource) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from planets_env._players.failures import AGENT_ERRORS, blame
 from planets_env._players.player import Player, instances
+from planets_env._players.timesteps import Timesteps, seen_in_games
 from planets_env.core.engine.streams import derive
 from planets_env.core.game import Game
 from planets_env.core.seeds import Domain, domain_seed
@@ -44,7 +45,8 @@ class GameSeats:
         """A legal action's id."""
         seat = game.to_act
         try:
-            if self._as_in_a_batch and self._players[seat].in_batches:
+            player = self._players[seat]
+            if player.history_rows or (self._as_in_a_batch and player.in_batches):
                 return legal_id(game, self._ask_batch(game, seat))
             return legal_id(game, self._ready(seat).act(game.view(seat)))
         except AGENT_ERRORS as error:
@@ -69,11 +71,14 @@ class GameSeats:
     def _ask_batch(self, game: Game, seat: int) -> Any:
         made = self._decisions.get(seat, 0)
         self._decisions[seat] = made + 1
-        return self._players[seat].ask_batch(
-            lambda: Views.of(game.view(seat)),
-            lambda: tuple(row[None] for row in game.observe(seat)),  # type: ignore[arg-type, return-value]
-            np.array([derive(self._seeds[seat], made)]),
-        )[0]
+        player, seeds = self._players[seat], np.array([derive(self._seeds[seat], made)])
+        if player.history_rows:
+            where = np.array([0]), np.array([seat]), np.array([made == 0])
+            seen = seen_in_games([game], player.history_rows)
+            return player.ask_recurrent(Timesteps(*seen, seeds, *where, 1))[0]
+        observation, mask = game.observe(seat)
+        rows = observation[None], mask[None]
+        return player.ask_batch(lambda: Views.of(game.view(seat)), lambda: rows, seeds)[0]
 
 
 def seed_notes(seeds: Iterable[int], taken: Iterable[bool]) -> dict[str, Any]:

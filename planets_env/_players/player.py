@@ -5,12 +5,17 @@ from copy import copy
 from typing import Any
 
 from planets_env._players.failures import making
-from planets_env._players.finding import AgentSource, DefaultAgent, agent_maker, agent_name
+from planets_env._players.finding import AgentSource, DefaultAgent, agent_maker, agent_name, can_act
+from planets_env._players.timesteps import Timesteps
 from planets_env._util.arrays import Array
-from planets_env._util.checks import integers
+from planets_env._util.checks import integer, integers
 from planets_env._util.errors import IllegalAction, InvalidInput
+from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.views import Views
+
+USUAL_HISTORY_ROWS = 64
+_BATCH_METHODS = ("act_recurrent", "act_views", "act_batch")
 
 
 class Player:
@@ -19,6 +24,7 @@ class Player:
     Attributes:
         agent: The first instance. It is bound to every ruleset, and so can refuse any of them.
         in_batches: Whether that one instance can serve any number of seats.
+        history_rows: How many events it takes with a decision if it is recurrent, and else 0.
     """
 
     def __init__(self, source: AgentSource, *rulesets: Ruleset) -> None:
@@ -30,7 +36,11 @@ class Player:
             if not isinstance(source, DefaultAgent):
                 raise
             self._load("random")
-        self.in_batches = hasattr(self.agent, "act_views") or hasattr(self.agent, "act_batch")
+        self.in_batches = any(hasattr(self.agent, method) for method in _BATCH_METHODS)
+        self.history_rows = 0
+        if hasattr(self.agent, "act_recurrent"):
+            rows = getattr(self.agent, "history_rows", USUAL_HISTORY_ROWS)
+            self.history_rows = integer(f"{self.name}.history_rows", rows, 1, MAX_EVENTS)
 
     def _load(self, source: AgentSource) -> None:
         self.name = str(agent_name(source))
@@ -52,6 +62,8 @@ class Player:
 
     def instance(self, key: Hashable, ruleset: Ruleset | None = None) -> Any:
         """The instance that is kept under a key, for games of the first ruleset or of another."""
+        if self.history_rows:  # It keeps its seats' memories apart itself.
+            return self.agent
         if key not in self._instances:
             ruleset, agent = ruleset or self._rulesets[0], None if self._instances else self.agent
             is_ready = agent is not None and ruleset is self._rulesets[0]
@@ -68,10 +80,15 @@ class Player:
             chosen = agent.act_batch(*rows(), seeds)
         return integers("Its actions", chosen, len(seeds), IllegalAction)
 
+    def ask_recurrent(self, timesteps: Timesteps) -> Array:
+        """One action a row, legal or not."""
+        chosen = self.agent.act_recurrent(timesteps)
+        return integers("Its actions", chosen, len(timesteps), IllegalAction)
+
     def _bound(self, rulesets: Sequence[Ruleset], agent: Any = None) -> Any:
         with making(self.name):
             agent = self._make() if agent is None else agent
-            if not callable(getattr(agent, "act", None)):
+            if not can_act(agent):
                 raise InvalidInput(f"{self.name} is not an agent: it has no `act` method.")
             for ruleset in rulesets if hasattr(agent, "bind") else ():
                 agent.bind(ruleset)
@@ -83,6 +100,11 @@ def make_players(sources: Sequence[AgentSource], *rulesets: Ruleset) -> list[Pla
     distinct = {id(source): source for source in sources}
     players = {key: Player(source, *rulesets) for key, source in distinct.items()}
     return [players[id(source)] for source in sources]
+
+
+def history_for(players: Sequence[Player]) -> int:
+    """The `history` that a batch needs to serve some players at full speed."""
+    return max(player.history_rows for player in players)
 
 
 def instances(players: Sequence[Player]) -> list[Any]:

@@ -8,13 +8,16 @@ from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
 from planets_env._util.arrays import Array
+from planets_env._util.checks import integer
 from planets_env._util.errors import GameOver, InvalidInput, unknown
+from planets_env._util.threads import Guard, exclusive
+from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.game import Game
 from planets_env.envs.episodes import Episodes
 from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.settings import check_keywords
-from planets_env.envs.spaces import counted_space
+from planets_env.envs.spaces import counted_space, history_spaces
 
 Observation = dict[str, Array]
 
@@ -31,6 +34,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         reward: `"win"`, or `"points"` to add each change in a seat's own score.
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose the game.
         record_to: A folder in which to save the `Record` of each finished game.
+        history: How many of the events since an agent last chose its observations are to hold.
         **rules: The game's options.
     """
 
@@ -45,13 +49,15 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         reward: str = "win",
         on_illegal: str = "raise",
         record_to: Folder | None = None,
+        history: int = 0,
         **rules: Any,
     ) -> None:
         super().__init__()
-        check_keywords(name, rules, "dtype")
+        check_keywords(name, rules, "dtype", "history")
         self._episodes = Episodes(name, reward, on_illegal, rules)
-        self._renderer = Renderer(render_mode)
+        self._renderer, self._guard = Renderer(render_mode), Guard()
         self._dtype = _numeric(dtype)
+        self._history = integer("history", history, 0, MAX_EVENTS)
         self._recorder = None if record_to is None else Recorder(record_to)
         self._converts = self._dtype != np.int8
         self.ruleset = ruleset = self._episodes.ruleset
@@ -67,6 +73,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
             agent: Dict(
                 observation=counted_space(ruleset.observation, self._dtype),
                 action_mask=Box(0, 1, (ruleset.action_count,), np.int8),
+                **history_spaces(self._history),
             )
             for agent in self._seats
         }
@@ -82,6 +89,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[self.possible_agents[self._seat(agent)]]
 
+    @exclusive
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal `Game(name, seed)` or, without a seed, the next episode. `options` is unused."""
         game = self._episodes.deal(seed)
@@ -95,6 +103,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         if self._renderer.live:
             self.render()
 
+    @exclusive
     def step(self, action: Any) -> None:
         """Play an id or a name. After the end, each agent leaves with `step(None)`."""
         game = self._episodes.game
@@ -132,10 +141,21 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Observation:
         """An agent's observation and mask. The mask is all zero unless it is to act."""
-        observation, mask = self._episodes.game.observe(self._seat(agent))
+        game, seat = self._episodes.game, self._seat(agent)
+        with self._guard:
+            observation, mask = game.observe(seat)
+            witnessed = self._witnessed(game, seat) if self._history else {}
         if self._converts:
             observation = observation.astype(self._dtype)
-        return {"observation": observation, "action_mask": mask}
+        return {"observation": observation, "action_mask": mask, **witnessed}
+
+    def _witnessed(self, game: Game, seat: int) -> Observation:
+        history, length, overflow = game.witnessed(seat, self._history)
+        return {
+            "history": history,
+            "history_length": np.array([length], np.int32),
+            "history_overflow": np.array([overflow], np.int8),
+        }
 
     def state(self) -> Array:
         """The observation of `player_0`, followed by all that it hides."""

@@ -10,13 +10,16 @@ from numpy.typing import ArrayLike
 from planets_env._players.batch_seats import BatchSeats
 from planets_env._players.finding import AgentSource
 from planets_env._players.game_seats import seed_notes
-from planets_env._players.player import Player, make_players
+from planets_env._players.player import Player, history_for, make_players
 from planets_env._util.arrays import Array
 from planets_env._util.errors import InvalidInput, NotStarted
+from planets_env._util.threads import Guard, exclusive
 from planets_env.core.batch import Batch
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.game import Game
+from planets_env.core.registry import find_game
+from planets_env.core.ruleset import make_rulesets
 from planets_env.core.view import View
 from planets_env.envs.episodes import CUT_SHORT, ForfeitNotice
 from planets_env.envs.recorder import Folder, Recorder
@@ -59,19 +62,24 @@ class LearnerBatch(BatchSeats):
         **settings: Any,
     ) -> None:
         check_keywords(name, settings, "opponents", "seed", "threads")
-        super().__init__(Batch(name, size, **settings))
+        options = find_game(name)[1].options.model_fields
+        rules = {key: value for key, value in settings.items() if key in options}
+        players = make_players(list_opponents(opponents), *make_rulesets(name, rules))
+        super().__init__(Batch(name, size, history=history_for(players), **settings))
         if record_to is not None:
             self.keep_shadows()
-        for player in make_players(list_opponents(opponents), *self.batch.rulesets):
+        for player in players:
             self.add_player(player)
         self.odds = np.ones(len(self.players))
         self.seats = np.zeros(self.batch.size, np.int64)
         self.final_views: dict[int, View] | None = None
         self.started = False
         self._cut_short = False
+        self._guard = Guard()
         self._notice = ForfeitNotice()
         self._recorder = None if record_to is None else Recorder(record_to)
 
+    @exclusive
     def add_opponent(self, source: AgentSource, odds: float = 1.0) -> None:
         """Let new episodes draw one more agent."""
         if not isinstance(odds, Real) or not 0 <= odds < inf:
@@ -79,6 +87,7 @@ class LearnerBatch(BatchSeats):
         self.add_player(Player(source, *self.batch.rulesets))
         self.odds = np.append(self.odds, odds)
 
+    @exclusive
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
         """`Batch.put`, for a game in which the learner is to act. Set its seating yourself."""
         self.batch.put(slot, game, episode)
@@ -86,6 +95,7 @@ class LearnerBatch(BatchSeats):
         if self.shadows:
             self.shadows[slot] = game.clone()
 
+    @exclusive
     def reset(self, seed: int | None) -> None:
         """Start from a seed or, without one, from fresh episodes that follow from the last seed."""
         if seed is None and self.started:
@@ -95,6 +105,7 @@ class LearnerBatch(BatchSeats):
         self._take_seats(np.arange(self.batch.size))
         self._play_opponents(self._blank_outcome())
 
+    @exclusive
     def restart(self, slots: Array) -> None:
         """Abandon the games in some slots for their next episodes."""
         self._check_started()
@@ -106,6 +117,7 @@ class LearnerBatch(BatchSeats):
         self._take_seats(slots)
         self._play_opponents(self._blank_outcome())
 
+    @exclusive
     def step(self, actions: ArrayLike, active: Array | None = None) -> Outcome:
         """Play the learner's actions, then the opponents', into new episodes where games end."""
         self._check_started()
@@ -119,16 +131,19 @@ class LearnerBatch(BatchSeats):
             self._notice.show()
         return outcome
 
+    @exclusive
     def observations(self) -> Array:
         """The learner's observations, new and scaled."""
         self._check_started()
         return self.batch.ruleset.observation.scaled(self.batch.observations)
 
+    @exclusive
     def masks(self) -> Array:
         """The learner's masks, as new booleans."""
         self._check_started()
         return self.batch.masks.astype(bool)
 
+    @exclusive
     def views(self) -> list[View]:
         """What the learner may know of each game."""
         self._check_started()

@@ -7,6 +7,7 @@ from pettingzoo import ParallelEnv
 
 from planets_env._util.arrays import Array
 from planets_env._util.errors import GameOver, IllegalAction, unknown
+from planets_env._util.threads import Guard, exclusive
 from planets_env.core.game import Game
 from planets_env.envs.aec import Observation, PlanetsAEC
 
@@ -24,6 +25,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
 
     def __init__(self, name: str, render_mode: str | None = None, **settings: Any) -> None:
         self._aec = aec = PlanetsAEC(name, render_mode, **settings)
+        self._guard = Guard()
         self.ruleset = aec.ruleset
         self.metadata = aec.metadata
         self.render_mode = render_mode
@@ -46,6 +48,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
     def action_space(self, agent: str) -> Any:
         return self._aec.action_space(agent)
 
+    @exclusive
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
@@ -54,6 +57,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
         self.agents = self.possible_agents[:]
         return self._observations(), self._infos()
 
+    @exclusive
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:

@@ -12,6 +12,7 @@ from planets_env._players.game_seats import GameSeats
 from planets_env._players.player import Player, instances, make_players
 from planets_env._util.arrays import Array
 from planets_env._util.errors import NotStarted
+from planets_env._util.threads import Guard, exclusive
 from planets_env.core.game import Game
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.episodes import CUT_SHORT, Episodes
@@ -52,7 +53,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     ) -> None:
         check_keywords(name, rules, "opponents")
         self._episodes = Episodes(name, reward, on_illegal, rules)
-        self._renderer = Renderer(render_mode)
+        self._renderer, self._guard = Renderer(render_mode), Guard()
         self.ruleset = ruleset = self._episodes.ruleset
         self.render_mode = render_mode
         self.action_names = ruleset.action_names
@@ -71,6 +72,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         """The running game, hidden parts included. Step the env, not this."""
         return self._episodes.game
 
+    @exclusive
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
@@ -85,6 +87,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
                 return self._observe()
             seed = None
 
+    @exclusive
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Play an id or a name, and let the others play until the learner decides again."""
         game = self.game
@@ -97,10 +100,12 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         truncated = game.done and game.truncated
         return observation, reward, game.done and not truncated, truncated, info
 
+    @exclusive
     def action_masks(self) -> Array:
         """Which actions are legal, as MaskablePPO asks for it."""
         return self.game.observe(self.seat)[1].astype(bool)
 
+    @exclusive
     def render(self) -> Any:
         return self._renderer.render(self.game.view(self.seat))
 

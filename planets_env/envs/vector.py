@@ -12,6 +12,7 @@ from planets_env._players.finding import DEFAULT_AGENT
 from planets_env._util.arrays import Array
 from planets_env._util.checks import as_array, integer, one_of
 from planets_env._util.errors import GameOver, InvalidInput
+from planets_env._util.threads import Guard, exclusive
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.learner_batch import LearnerBatch
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -54,7 +55,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
     ) -> None:
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._renderer = Renderer(render_mode)
+        self._renderer, self._guard = Renderer(render_mode), Guard()
         self.learner_batch = LearnerBatch(
             name, integer("num_envs", num_envs, 1), opponents, **settings
         )
@@ -80,6 +81,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         """The name of `learner_batch` in release 0.1.0."""
         return self.learner_batch
 
+    @exclusive
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
@@ -98,6 +100,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         self._over &= ~chosen
         return self._show(chosen)
 
+    @exclusive
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Play one action in each game, and let the others play until the learner decides again."""
         if self.autoreset_mode is AutoresetMode.DISABLED and self._over.any():
@@ -119,12 +122,14 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
             info |= {"final_info": _only_for(ended, last_info), "_final_info": ended.copy()}
         return observations, outcome.rewards, outcome.terminated, outcome.truncated, info
 
+    @exclusive
     def action_masks(self) -> Array:
         """Which actions are legal in each game. None are in one that is shown as over."""
         masks = self.learner_batch.masks()
         masks[self._over] = False
         return masks
 
+    @exclusive
     def render(self) -> Any:
         if self.render_mode is None:
             return None
@@ -134,6 +139,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
             return self._renderer.render(views[0])
         return tuple(self._renderer.render(view) for view in views)
 
+    @exclusive
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """As `SyncVectorEnv.call`, for `action_masks`, `render`, `seat` and shared attributes."""
         if name in ("action_masks", "render"):

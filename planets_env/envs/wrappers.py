@@ -1,5 +1,6 @@
 """Wrappers that fit the AEC environment to other trainers."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class ScaledObservations(BaseWrapper):  # type: ignore[misc]
                 {
                     self._key: scaled_space(ruleset.observation),
                     "action_mask": Box(0, 1, (ruleset.action_count,), self._mask_type),
+                    **_history_of(env.observation_space(agent)),
                 }
             )
             for agent in env.possible_agents
@@ -66,6 +68,7 @@ class ScaledObservations(BaseWrapper):  # type: ignore[misc]
         return {
             self._key: self.ruleset.observation.scaled(seen["observation"].astype(np.int8)),
             "action_mask": seen["action_mask"].astype(self._mask_type),
+            **_history_of(seen),
         }
 
 
@@ -74,3 +77,7 @@ class RLlibObservations(ScaledObservations):
 
     _key = "observations"
     _mask_type = np.float32
+
+
+def _history_of(parts: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: part for key, part in parts.items() if key.startswith("history")}

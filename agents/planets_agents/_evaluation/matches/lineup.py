@@ -11,7 +11,7 @@ from planets_env import Batch, Event, Game, Record, Ruleset
 from planets_env._players.batch_seats import BatchSeats
 from planets_env._players.failures import AgentFailed
 from planets_env._players.game_seats import GameSeats, seed_notes
-from planets_env._players.player import Player
+from planets_env._players.player import Player, history_for
 from planets_env.kit import FORFEIT, Array
 
 _IDLE = -2
@@ -102,7 +102,8 @@ class SideBySide(BatchSeats):
         self.rewards = np.zeros(schedule.seated.shape, np.float32)
         self.live = np.ones(self.outcomes.games, bool)
         self._lineup, self._schedule = lineup, schedule
-        batch = Batch(lineup.ruleset.id, len(self.live), **dict(lineup.ruleset.options))
+        rules, history = dict(lineup.ruleset.options), history_for(lineup.players)
+        batch = Batch(lineup.ruleset.id, len(self.live), history=history, **rules)
         batch.deal(schedule.game_seeds)
         super().__init__(batch, lineup.may_forfeit)
         for player in lineup.players:

@@ -97,7 +97,8 @@ class Roster:
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):
             return _NETWORK_GAMES if self._needs_moves else _NATIVE_GAMES
-        return _NETWORK_GAMES if hasattr(agent, "act_batch") else _SLOW_GAMES
+        is_network = hasattr(agent, "act_batch") or hasattr(agent, "act_recurrent")
+        return _NETWORK_GAMES if is_network else _SLOW_GAMES
 
 
 def list_agents(agents: Sequence[AgentSource], subject: str) -> list[AgentSource]:
