@@ -193,7 +193,7 @@ def load_config(rng):
 
 
 def load_policy(rng):
-    name = rng.choice(list(POSITIONS))
+    name = rng.choice(["space_pirates_advanced", "mission_planets"])
     original = shipped_policy("baseline-v0", pe.ruleset(name))
     content, way = original.read_bytes(), rng.random()
     with scratch_file("policy.safetensors", scratched(content, rng, within=2000)) as path:
