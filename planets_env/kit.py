@@ -1,5 +1,7 @@
 """All that a new game or a compiled agent is written with."""
 
+from planets_env._conformance.failures import BrokenGame
+from planets_env._conformance.suite import check_game
 from planets_env._util.arrays import Array
 from planets_env._util.checks import Seed, Whole, as_integer, validated
 from planets_env._util.errors import InvalidInput, brief, unknown
@@ -125,5 +127,7 @@ __all__ = [  # noqa: RUF022
     # Words
     "Meaning", "Piece", "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",
     "outcome", "round_limit", "seat_at", "seat_names",
+    # Checking a game
+    "check_game", "BrokenGame",
 ]
 # fmt: on

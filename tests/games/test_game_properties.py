@@ -97,18 +97,6 @@ def test_an_action_is_accepted_exactly_when_its_mask_bit_is_set(ruleset):
         assert np.array_equal(trial.state_bytes, game.state_bytes)
 
 
-@every_ruleset
-def test_each_seat_observes_within_bounds_and_only_the_one_to_act_has_a_mask(ruleset):
-    for game in positions(ruleset)[::7] + from_each_phase(ruleset):
-        for seat in range(game.players):
-            view, (observation, mask) = game.view(seat), game.observe(seat)
-            assert np.array_equal(view.observation, observation)
-            assert np.array_equal(view.action_mask, mask)
-            assert mask.any() == (seat == game.to_act)
-            everything = game.full_state(seat)
-            assert ((everything >= 0) & (everything <= ruleset.full_state.high)).all()
-
-
 @every_game
 def test_action_ids_and_bounds_do_not_depend_on_the_options(name):
     plain = pe.ruleset(name)
@@ -117,18 +105,6 @@ def test_action_ids_and_bounds_do_not_depend_on_the_options(name):
         assert np.array_equal(
             ruleset.observation.high[: plain.observation.size], plain.observation.high
         )
-
-
-@every_ruleset
-def test_every_reachable_state_is_saved_and_loaded_exactly(ruleset):
-    games = positions(ruleset)[::60] + from_each_phase(ruleset)
-    forfeited = [game.clone() for game in games[1::3] if not game.done]
-    for game in forfeited:
-        game.forfeit()
-    for game in games + forfeited:
-        loaded = pe.Game.from_json(game.to_json())
-        assert np.array_equal(loaded.state_bytes, game.state_bytes)
-        assert loaded.view(0) == game.view(0)
 
 
 def test_a_starting_hand_that_wins_can_be_saved_while_ships_are_placed():

@@ -97,36 +97,6 @@ def test_twins_that_show_a_seat_the_same_events_give_it_the_same_view(ruleset):
     assert telling.total() > 25, "too few twins had different hands to prove anything"
 
 
-@every_ruleset
-def test_future_dice_change_nothing(ruleset):
-    for index, game in enumerate(from_each_phase(ruleset)):
-        twin, state = editable(game)
-        state.seed, state.draws = state.seed + 1, state.draws + 7
-        state.loaded_dice[0] = state.loaded_turn_dice[0] = 3
-        state.loaded_dice_left = state.loaded_turn_dice_left = 1
-        for seat in range(game.players):
-            assert_alike(game, twin, seat)
-        if index % 6 == 0:
-            assert_alike_in_depth(game, twin, max(game.to_act, 0))
-
-
-@every_ruleset
-def test_a_batch_conceals_as_a_game_does(ruleset):
-    games = [game for game in from_each_phase(ruleset) if not game.done]
-    batch = pe.Batch(ruleset.id, len(games), **ruleset.rules)
-    for slot, game in enumerate(games):
-        batch.put(slot, game)
-    for _ in range(5):  # Only a batch that has moved holds dice that were rolled ahead.
-        batch.step(batch.random_actions())
-    assert records(ruleset, batch._slots.states)["turn_dice"].any()
-    games = [batch.game(slot) for slot in range(batch.size)]
-    concealed = records(ruleset, batch.views().states)
-    expected = records(ruleset, [game.view(game.to_act).state_bytes for game in games])
-    for field in ruleset.engine.state.fields.keys() - {"narrating"}:
-        assert np.array_equal(concealed[field], expected[field]), field
-    assert not concealed["turn_dice"].any()
-
-
 def test_a_view_does_not_tell_whether_a_hold_was_forced():
     def after_battle(treasure, *choice):
         keys = {"ships": {0: "p6", 1: "p11"}, "hands": {0: ["fuel"], 1: [treasure]}, "dice": [3, 3]}

@@ -35,20 +35,16 @@ def worlds(view):
 
 
 @every_ruleset
-def test_in_every_phase_a_sample_is_a_valid_game_that_gives_the_seat_the_same_view(ruleset):
+def test_in_every_phase_a_sample_keeps_the_invariants_and_the_counted_cards(ruleset):
     samples = []
     for index, game in enumerate(from_each_phase(ruleset)):
         for view in map(game.view, range(game.players)):
             sample = view.sample(index)
-            assert sample.view(view.seat) == view
-            assert np.array_equal(sample.observe(view.seat)[0], view.observation)
-            assert np.array_equal(sample.observe(view.seat)[1], view.action_mask)
             for known, hand in zip(view.hands, table(sample).hands, strict=True):
                 assert Counter(known) <= Counter(hand)
             samples.append(sample)
         if game.done:
             assert (sample.scores, sample.winners) == (game.scores, game.winners)
-        pe.Game.from_json(sample.to_json())
     check_states(ruleset, records(ruleset, [sample.state_bytes for sample in samples]))
 
 

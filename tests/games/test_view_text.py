@@ -36,17 +36,6 @@ def test_text_lists_exactly_the_legal_actions(name):
             assert bool(view.question()) == (seat == game.to_act)
 
 
-@pytest.mark.parametrize("name", GAMES)
-def test_text_does_not_change_with_what_is_hidden(name):
-    other_worlds = 0
-    for step, game in enumerate(positions(name, seed=2, players=3)):
-        view = game.view(step % 3)
-        twin = view.sample(step)
-        other_worlds += twin.spectate().situation() != game.spectate().situation()
-        assert twin.view(view.seat).text() == view.text()
-    assert other_worlds > 20
-
-
 @pytest.mark.parametrize("seat", [0, 1, 2])
 def test_a_toll_card_is_named_to_its_two_parties_only(seat):
     def text_after_paying(card):

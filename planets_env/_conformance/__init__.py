@@ -1,0 +1,1 @@
+"""The conformance suite: what the library relies on in any game."""

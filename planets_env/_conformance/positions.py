@@ -1,0 +1,73 @@
+"""The positions at which a game is checked."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import count
+
+from planets_env._conformance.failures import checking, expect
+from planets_env._conformance.rules import check_state
+from planets_env.core.game import Game
+from planets_env.core.ruleset import Ruleset
+from planets_env.core.view import View
+
+Chooser = Callable[[View], int]
+
+_CHOSEN_SHARE = 0.6
+_OF_EACH_SORT = 4
+_AT_LARGE = 25
+_LONGEST_TURN = 2000
+
+
+def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) -> list[Game]:
+    """Play whole games, and keep a few positions of every sort, however rare it is."""
+    rng, played = random.Random(0), 0
+    sorts: dict[object, _Reservoir] = defaultdict(lambda: _Reservoir(_OF_EACH_SORT, rng))
+    at_large = _Reservoir(_AT_LARGE, rng)
+    for seed in count():
+        with checking("the deal", ruleset):
+            game = Game(ruleset, seed)
+            expect(not game.done, f"the game of seed {seed} is over before anybody has decided")
+        with checking("the rules", ruleset, game):
+            turn = began = 0
+            while True:
+                check_state(game)
+                by_kind = _actions_by_kind(game)
+                sorts[game.truncated, *by_kind].offer(game)
+                at_large.offer(game)
+                if game.done:
+                    break
+                # The chooser moves a game on; a random kind of action reaches what it avoids.
+                if chooser and rng.random() < _CHOSEN_SHARE:
+                    game.step(chooser(game.view(game.to_act)))
+                else:
+                    game.step(rng.choice(rng.choice(list(by_kind.values()))))
+                played += 1
+                turn, began = game.turns, began if game.turns == turn else played
+                expect(played - began < _LONGEST_TURN, "a turn never ends; call `pass_turn`")
+        if played >= decisions:
+            break
+    games = (game for kept in (*sorts.values(), at_large) for game in kept.games)
+    return sorted(games, key=lambda game: len(game.history))  # The simplest failure comes first.
+
+
+def _actions_by_kind(game: Game) -> dict[str, list[int]]:
+    by_kind = defaultdict(list)
+    for action in game.legal_actions():
+        by_kind[game.action_names[action].partition(":")[0]].append(action)
+    return by_kind
+
+
+class _Reservoir:
+    """A uniform sample of the positions offered to it."""
+
+    def __init__(self, size: int, rng: random.Random) -> None:
+        self.games: list[Game] = []
+        self._size, self._rng, self._offered = size, rng, 0
+
+    def offer(self, game: Game) -> None:
+        self._offered += 1
+        if len(self.games) < self._size:
+            self.games.append(game.clone())
+        elif (place := self._rng.randrange(self._offered)) < self._size:
+            self.games[place] = game.clone()

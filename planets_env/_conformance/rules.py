@@ -1,0 +1,112 @@
+"""Checks of one game's states, moves, endings, files and words."""
+
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from planets_env._conformance.failures import BrokenGame, expect, expect_cells, expect_same_state
+from planets_env.core.engine.play import move
+from planets_env.core.engine.state import MAX_ACTIONS, BaseState
+from planets_env.core.game import Game
+from planets_env.core.records import Record
+from planets_env.core.ruleset import Ruleset
+
+
+def check_definition(ruleset: Ruleset) -> None:
+    engine, names = ruleset.engine, ruleset.action_names
+    expect(1 <= engine.action_count <= MAX_ACTIONS, f"a game has 1 to {MAX_ACTIONS} actions")
+    expect(len(names) == engine.action_count, "`action_names` must name every action id")
+    expect(len(ruleset.action_ids) == len(names), "two actions have the same name")
+    for world in ruleset.worlds[1:]:
+        same = ruleset.spec.action_names(world) == ruleset.spec.action_names(ruleset.worlds[0])
+        expect(same, "two worlds name the actions differently")
+    for features in (engine.observation, engine.graph, engine.secrets):
+        for name, field in features.fields.items():
+            fits = field.low == 0 and 0 < field.high <= np.iinfo(np.int8).max
+            expect(fits, f"the feature {name} must run from 0 to a bound of 1 to 127")
+
+
+def check_state(game: Game) -> None:
+    """What holds after every step."""
+    ruleset, legal = game.ruleset, game.legal_actions()
+    cells = game.state_bytes
+    for kind, places, names, low, high in _bounds(ruleset.engine.state):
+        values = cells.view(kind)[places]
+        for name in names[(values < low) | (values > high)][:1]:
+            raise BrokenGame(f"the state field {name} is outside its declared bounds")
+    if not game.done:
+        expect(0 <= game.to_act < game.players, f"there is no seat {game.to_act} to act")
+        expect(legal, "`allow_actions` allows nothing in a running game")
+        expect(legal[-1] < ruleset.action_count, "`allow_actions` allows an id past `action_count`")
+
+
+@cache
+def _bounds(state: type[BaseState]) -> list[tuple[Any, ...]]:
+    """For each type of integer: the place, field and bounds of every saved cell of that type."""
+    by_type = defaultdict(list)
+    for name, field in state.fields.items():
+        first = state.offset(name) // field.dtype.itemsize
+        for place in range(first, first + field.length * field.saved):
+            by_type[field.dtype].append((place, name, field.low, field.high))
+    return [(kind, *map(np.array, zip(*rows, strict=True))) for kind, rows in by_type.items()]
+
+
+def check_observations(game: Game) -> None:
+    layout = game.ruleset.full_state
+    for seat in range(game.players):
+        everything = game.full_state(seat)
+        within = (everything >= 0) & (everything <= layout.high)
+        expect_cells(layout, within, "`observe` or `expose` writes outside the declared bounds")
+
+
+def check_moves(game: Game) -> None:
+    """Python, which checks its indices, plays each kind of action as compiled code does."""
+    ruleset, rules = game.ruleset, game.ruleset.engine.rules
+    kinds = {game.action_names[action].partition(":")[0]: action for action in game.legal_actions()}
+    for action in kinds.values():
+        cells, compiled = game.state_bytes.copy(), game.clone()
+        state = ruleset.engine.state(cells)
+        move(state, action, rules.apply, rules.allow_actions)
+        state.record["outbox"] = state.outbox_size = 0
+        next(compiled.unfold(action))
+        cause = f"{game.action_names[action]!r} gives another state when it is played again"
+        expect_same_state(ruleset, cells, compiled.state_bytes, cause)
+        check_state(compiled)
+
+
+def check_ending(game: Game) -> None:
+    """A finished game's result, or that of a forfeit in a running one."""
+    if not game.done:
+        loser, game = game.to_act, game.clone()
+        game.forfeit()
+        others = tuple(seat for seat in range(game.players) if seat != loser)
+        expect(game.done and game.winners == others, "`finish` must call `end_game`")
+        check_saving(game)
+    rewards, most = np.array(game.rewards), game.ruleset.engine.max_payoff
+    expect(abs(rewards.sum()) < 1e-6, f"the payoffs {game.rewards} do not sum to zero")
+    expect(abs(rewards).max() <= most, f"the payoffs {game.rewards} pass `max_payoff`, {most}")
+
+
+def check_saving(game: Game) -> None:
+    loaded = Game.from_json(game.to_json())
+    cause = "loading changes the game; `restore` must rebuild what is not saved"
+    expect_same_state(game.ruleset, loaded.state_bytes, game.state_bytes, cause)
+    expect(loaded.view(0) == game.view(0), "loading changes the events")
+
+
+def check_record(game: Game) -> None:
+    if game.done:
+        replayed = Record.from_json(game.record().to_json()).replay()
+        cause = "the same seed and actions give another game"
+        expect_same_state(game.ruleset, replayed.state_bytes, game.state_bytes, cause)
+
+
+def check_words(game: Game) -> None:
+    for view in (*map(game.view, range(game.players)), game.spectate()):
+        text = view.text()
+        for action in view.legal_actions():
+            expect(game.action_names[action] in text, "`text` leaves out a legal action")
+        expect(view.situation() and view.rules_text(), "`situation` or `rules_text` is empty")
+        expect(all(map(view.narrate, view.events)), "`narrate` says nothing of an event")
