@@ -31,6 +31,7 @@ nav:
   - Research:
       - environments.md
       - agents.md
+      - search.md
       - bots.md
       - training.md
       - other-trainers.md

@@ -87,6 +87,7 @@ from planets_env.core.engine.structs import (
     Row,
     Struct,
     bit_sets,
+    constant,
     flags,
     ints,
     seldom_read,
@@ -100,9 +101,10 @@ from planets_env.core.wording import headline, outcome, round_limit, seat_at, se
 # fmt: off
 __all__ = [  # noqa: RUF022
     # The state, and what agents observe
-    "Cube", "Features", "Grid", "Row", "Struct", "bit_sets", "flags", "ints", "seldom_read",
-    "BaseState", "MAX_ACTIONS", "MAX_LOADED_DICE", "MAX_SEATS", "NOBODY", "everybody", "open_turn",
-    "pass_turn", "seat_after", "seen_from", "steps_to", "win_reward", "Array",
+    "Cube", "Features", "Grid", "Row", "Struct", "bit_sets", "constant", "flags", "ints",
+    "seldom_read", "BaseState", "MAX_ACTIONS", "MAX_LOADED_DICE", "MAX_SEATS", "NOBODY",
+    "everybody", "open_turn", "pass_turn", "seat_after", "seen_from", "steps_to", "win_reward",
+    "Array",
     # Compiled rules
     "Code", "kernel", "rule", "Rules", "NO_ACTION", "end_game", "hide_from", "move",
     "refresh_legal", "allow", "allow_each", "allow_if", "is_legal", "legal_count", "list_actions",

@@ -15,6 +15,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import typer
+from pydantic import BaseModel
 
 import planets_env
 from planets_agents.cli import build_app
@@ -43,6 +44,8 @@ def parameters(thing):
         return None
     if inspect.isclass(thing) and issubclass(thing, Enum):
         return None
+    if inspect.isclass(thing) and issubclass(thing, BaseModel):
+        return [["data", "VAR_KEYWORD", None]]  # Its signature depends on whether it was used yet.
     try:
         listed = inspect.signature(thing).parameters.values()
     except ValueError:  # An error class that takes whatever its base takes.

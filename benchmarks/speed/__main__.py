@@ -15,6 +15,7 @@ _SECTIONS = {
     "python": sections.python_loops,
     "batch": sections.batches,
     "threads": sections.threads,
+    "search": sections.search,
     "scale": sections.scale,
     "start-up": sections.starts,
     "training": sections.training,

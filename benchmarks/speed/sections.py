@@ -6,6 +6,7 @@ from typing import NamedTuple
 import planets_env as pe
 from benchmarks.speed import ours, peers
 from benchmarks.speed.ours import ROWS
+from benchmarks.speed.search import search_table
 from benchmarks.speed.startup import start_up
 from benchmarks.speed.timing import Work, interleave
 from benchmarks.tables import Table
@@ -87,6 +88,10 @@ def threads() -> Section:
         cells = str(one), f"{times_aec:.0f}", two.against(one), separate.against(one)
         table.append([row.label, *cells, str(limit), f"{two.median / limit.median:.0%}"])
     return Section({"threads": table}, {})
+
+
+def search() -> Section:
+    return Section({f"search-{count}": search_table(count) for count in (1, 2)}, {})
 
 
 def scale() -> Section:

@@ -54,7 +54,7 @@ class BatchArrays:
         self.players.setflags(write=False)
         self.observations = np.empty((size, self.ruleset.observation.size), np.int8)
         self.masks = np.empty((size, self.ruleset.action_count), np.int8)
-        self.to_act = np.zeros(size, np.int64)
+        self.to_act = np.full(size, NOBODY, np.int64)
         self.history = np.zeros((size, settings.history, EVENT_WIDTH), np.int8)
         self.history_lengths = np.zeros(size, np.int64)
         self.history_overflow = np.zeros(size, bool)

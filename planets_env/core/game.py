@@ -121,7 +121,7 @@ class Game:
     def clone(self) -> Self:
         """An independent copy that will see the same dice."""
         twin = object.__new__(type(self))
-        twin._ruleset, twin._lock = self._ruleset, RLock()
+        twin._ruleset, twin._lock = self._ruleset, self._lock  # Quicker than a new lock.
         with self._lock:
             twin._buffer, twin._history = self._buffer[:], self._history[:]
             twin._seed, twin._to_act = self._seed, self._to_act

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import planets_env
+from planets_env.core.engine._numba.fingerprints import fingerprint
+from planets_env.kit import derive
 
 PACKAGE = Path(planets_env.__file__).parent
 NOTICE = "planets-env: compiling space_pirates"
@@ -45,7 +47,7 @@ def test_cold_starts_can_race_and_an_edited_callee_is_never_served_from_the_cach
     assert {out for out, _ in racers} == {"1"}
     assert max(notices for _, notices in racers) == 1
     assert finish(start(install)) == ("1", 0)
-    compiled = {path.name.split(".")[2] for path in install.rglob("*.nbi")}
+    compiled = {path.name.split(".")[2] for path in install.rglob("*.nbc")}
     assert compiled == {"start"}, "dealing a game must compile nothing else"
     loads_the_compiler = DEAL + "print('numba.np.arraymath' in sys.modules)"
     assert finish(start(install, loads_the_compiler)) == ("1\nFalse", 0)
@@ -55,28 +57,65 @@ def test_cold_starts_can_race_and_an_edited_callee_is_never_served_from_the_cach
     assert finish(start(install)) == ("41", 1)
 
 
-def test_the_cache_key_covers_every_file_with_a_rule_or_its_constants(install):
-    code = """
-import importlib
-from pathlib import Path
-from planets_env.core import spec
-from planets_env.core.engine import compiler
-root = Path(sys.path[0], "planets_env")
-def keys():
-    spec.ENGINE_DIGEST = importlib.reload(compiler).ENGINE_DIGEST
-    return [spec.source_digest(game) for game in (root / "games").glob("[a-z]*")]
-for path in sorted(root.rglob("*.py")):
-    before = keys()
-    path.write_bytes(path.read_bytes() + b"#")
-    if keys() == before:
-        print(path.relative_to(root))
+def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(install):
+    code = "from planets_env.kit import derive_each; print(derive_each([1], 2)[0])"
+    full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))\n"
+    expected, errors = start(install, full_disk + code, PYTHONDONTWRITEBYTECODE="1").communicate()
+    assert int(expected) == derive(1, 2)
+    assert errors.count("not cached") == 1 and "Traceback" not in errors
+    assert "compiling" in start(install, code).communicate()[1]
+
+    (cached,) = install.rglob("*.nbc")
+    whole = cached.read_bytes()
+    cached.write_bytes(whole[: len(whole) // 2])
+    assert start(install, code).communicate()[0] == expected
+    assert start(install, code).communicate() == (expected, "")
+
+
+RULES = """
+import numpy as np
+from planets_env.kit import Code, Struct, ints, rule
+
+LIMIT, TABLE, UNUSED = 3, np.array([1, 2]), 0
+
+class Color(Code):
+    RED = 1
+
+class State(Struct):
+    count: int = ints(high=100)
+
+@rule
+def callee(state, bonus=7):
+    return state.count + LIMIT + TABLE[0] + Color.RED + bonus
+
+def build(factor):
+    return lambda row: factor * callee(State(row))
+
+entry = build(5)
 """
-    uncovered = finish(start(install, code))[0].splitlines()
-    assert "core/game.py" in uncovered
-    assert not [name for name in uncovered if name.startswith("core/engine/") or "/rules/" in name]
-    for name in uncovered:
-        source = (PACKAGE / name).read_text(encoding="utf-8")
-        assert not [mark for mark in ("@rule", "(Code)", " kernel(") if mark in source]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "matters"),
+    [
+        ("= 3,", "= 4,", True),
+        ("[1, 2]", "[1, 3]", True),
+        ("RED = 1", "RED = 2", True),
+        ("high=100", "high=1000", True),
+        ("bonus=7", "bonus=8", True),
+        ("+ bonus", "- bonus", True),
+        ("build(5)", "build(6)", True),
+        ("), 0", "), 1", False),
+        ("@rule", "# A remark.\n@rule", False),
+    ],
+)
+def test_the_cache_key_follows_all_that_a_kernel_reaches_and_nothing_else(old, new, matters):
+    def key(source):
+        exec(source, namespace := {"__name__": "my_game"})
+        return fingerprint(namespace["entry"])
+
+    assert old in RULES
+    assert (key(RULES.replace(old, new)) != key(RULES)) == matters
 
 
 @pytest.mark.parametrize("home_is_writable", [True, False])
@@ -88,6 +127,6 @@ def test_an_install_that_cannot_be_written_to_works(install, tmp_path, home_is_w
     home.mkdir() if home_is_writable else home.touch()
     settings = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
     assert finish(start(install, **settings)) == ("1", 1)
-    assert not list(install.rglob("*.nbi"))
+    assert not list(install.rglob("*.nbc"))
     if home_is_writable:
         assert finish(start(install, **settings)) == ("1", 0)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from planets_env._util.arrays import Array
-from planets_env.core.engine._numba.compiler import kernel
+from planets_env.core.engine._numba.compiler import kernel, rule
 from planets_env.core.engine._numba.native import fetch_add, peek, prefetch
 from planets_env.core.engine.journal import copy_news
 from planets_env.core.engine.legal import is_legal, legal_count, random_legal
@@ -19,6 +19,8 @@ from planets_env.core.engine.state import BaseState
 from planets_env.core.engine.streams import derive
 
 _GAMES_AHEAD = 3
+_USUAL_NEWS, _USUAL_JOURNAL = 128, 768
+"""The bytes that are worth fetching ahead."""
 
 
 class BatchKernels(NamedTuple):
@@ -58,6 +60,13 @@ draw_actions = kernel(_draw_actions, "batch")
 find_refused = kernel(_find_refused, "batch")
 
 
+@rule
+def _prefetch_history(slots: Slots, slot: int, state: BaseState) -> None:
+    prefetch(state.outbox, _USUAL_NEWS)
+    prefetch(slots.history[slot], _USUAL_NEWS)
+    prefetch(slots.journals[slot], min(slots.journals.shape[1], _USUAL_JOURNAL))
+
+
 def build_batch_kernels(
     name: str, state_type: type[BaseState], rules: Rules, action_count: int
 ) -> BatchKernels:
@@ -84,7 +93,10 @@ def build_batch_kernels(
             first, stop = claim(slots.board, thread)
             for slot in range(first, stop):
                 if slots.active[slot]:
-                    prefetch(slots.states[min(slot + _GAMES_AHEAD, last)], busy_size)
+                    ahead = min(slot + _GAMES_AHEAD, last)
+                    prefetch(slots.states[ahead], busy_size)
+                    if slots.history.shape[1]:
+                        _prefetch_history(slots, ahead, state_type(slots.states[ahead]))
                     step(slots, slot, pay_points, auto_reset)
             if first < stop:
                 fetch_add(tally, Tally.STEPPED, stop - first)
@@ -101,6 +113,10 @@ def build_batch_kernels(
         first = fetch_add(cursor, 0, CHUNK)
         while first < len(rows):
             for index in range(first, min(first + CHUNK, len(rows))):
+                ahead = rows[min(index + _GAMES_AHEAD, len(rows) - 1)]
+                prefetch(source.states[ahead], busy_size)
+                prefetch(source.observations[ahead], source.observations.shape[1])
+                prefetch(source.masks[ahead], source.masks.shape[1])
                 copy(slots, to[index], source, rows[index])
             first = fetch_add(cursor, 0, CHUNK)
 

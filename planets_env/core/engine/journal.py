@@ -11,8 +11,8 @@ from planets_env.core.engine.sets import has
 from planets_env.core.engine.state import (
     EVENT_WIDTH,
     MAX_ACTIONS,
-    MAX_EVENTS_A_MOVE,
     MAX_SEATS,
+    OUTBOX_ROWS,
     BaseState,
 )
 from planets_env.core.engine.structs import Row, Struct, ints, octets
@@ -53,7 +53,7 @@ def tell(
     state: BaseState, kind: int, seat: int, first: int = 0, second: int = 0, third: int = 0
 ) -> None:
     """Report an event that everybody sees."""
-    if state.narrating and state.outbox_size < MAX_EVENTS_A_MOVE:
+    if state.narrating and state.outbox_size < OUTBOX_ROWS:
         at = state.outbox_size
         state.outbox[at, Column.KIND] = kind
         state.outbox[at, Column.SEAT] = seat
@@ -88,16 +88,23 @@ def clear_journal(notes: Array, limit: int) -> None:
 
 @rule
 def collect_events(state: BaseState, notes: Array) -> None:
-    """Move the events of a move from the state's outbox to the journal."""
+    """Move the events from the state's outbox to the journal."""
     journal = Journal(notes)
-    count, at, limit = state.outbox_size, journal.next, journal.limit
-    for index in range(count):
-        copy(part(notes, _row_at(at), EVENT_WIDTH), state.outbox[index])
-        at = 0 if at + 1 == limit else at + 1
-    journal.written += count
-    journal.held, journal.next = min(journal.held + count, limit), at
+    told, at, limit = (
+        part(state.outbox, 0, state.outbox_size * EVENT_WIDTH),
+        journal.next,
+        journal.limit,
+    )
+    left = state.outbox_size
+    while left:
+        count = min(left, limit - at)
+        source = part(told, len(told) - left * EVENT_WIDTH, count * EVENT_WIDTH)
+        copy(part(notes, _row_at(at), len(source)), source)
+        at, left = 0 if at + count == limit else at + count, left - count
+    journal.written += state.outbox_size
+    journal.held, journal.next = min(journal.held + state.outbox_size, limit), at
     state.outbox_size = 0
-    fill(state.outbox, 0)
+    fill(told, 0)
 
 
 @rule

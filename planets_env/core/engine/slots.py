@@ -19,7 +19,14 @@ from planets_env.core.engine.legal import WORD_BITS, WORDS, is_legal, write_mask
 from planets_env.core.engine.play import NO_ACTION, forfeit, hide_from, move, refresh_legal, reroll
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.sharing import Tally
-from planets_env.core.engine.state import EVENT_WIDTH, NOBODY, BaseState, Narration, is_truncated
+from planets_env.core.engine.state import (
+    EVENT_WIDTH,
+    MAX_EVENTS_A_MOVE,
+    NOBODY,
+    BaseState,
+    Narration,
+    is_truncated,
+)
 from planets_env.core.engine.streams import episode_seed
 from planets_env.core.engine.structs import Row, Struct, bit_sets
 
@@ -108,6 +115,7 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
     deal, apply, allow_actions, finish = rules.deal, rules.apply, rules.allow_actions, rules.finish
     score, payoff, observe = rules.score, rules.payoff, rules.observe
     conceal, sample_hidden, reshuffle = rules.conceal, rules.sample_hidden, rules.reshuffle
+    changing_size = state_type.changing_size
 
     @rule
     def publish(slots: Slots, slot: int, state: Any) -> None:
@@ -152,8 +160,10 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
             return
         while action != NO_ACTION:
             action = move(state, action, apply, allow_actions)
-            if state.narrating:
+            if state.outbox_size > MAX_EVENTS_A_MOVE:
                 collect_events(state, slots.journals[slot])
+        if state.narrating:
+            collect_events(state, slots.journals[slot])
 
     @rule
     def close(slots: Slots, slot: int, state: Any) -> bool:
@@ -194,8 +204,12 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
 
     @rule
     def copy_game(slots: Slots, slot: int, source: Slots, row: int) -> None:
-        copy(slots.states[slot], source.states[row])
-        state_type(slots.states[slot]).narrating = _narration(slots)
+        """A slot that holds a game already has the same rules, and perhaps the same world."""
+        state, size = state_type(slots.states[slot]), slots.states.shape[1]
+        if slots.to_act[slot] != NOBODY and state.world == state_type(source.states[row]).world:
+            size = changing_size
+        copy(part(slots.states[slot], 0, size), source.states[row])
+        state.narrating = _narration(slots)
         copy(slots.choices[slot], source.choices[row])
         copy(slots.observations[slot], source.observations[row])
         copy(slots.masks[slot], source.masks[row])

@@ -14,6 +14,8 @@ MAX_CHANCE_DRAWS = 2**56 - 1
 MAX_LOADED_DICE = 16
 ROUNDS_AHEAD = 16
 MAX_EVENTS_A_MOVE = 16
+OUTBOX_ROWS = 2 * MAX_EVENTS_A_MOVE
+"""With room to spare, a batch can collect the events of many moves at once."""
 EVENT_WIDTH = 7
 NOBODY = -1
 
@@ -60,8 +62,8 @@ class BaseState(Struct):
     forfeiter: int = ints(low=NOBODY, high=MAX_SEATS - 1)
 
     narrating: int = ints(high=max(Narration), saved=False)
-    outbox: Grid = seldom_read(ints(MAX_EVENTS_A_MOVE, EVENT_WIDTH, low=-1, high=127, saved=False))
-    outbox_size: int = ints(high=MAX_EVENTS_A_MOVE, saved=False)
+    outbox: Grid = seldom_read(ints(OUTBOX_ROWS, EVENT_WIDTH, low=-1, high=127, saved=False))
+    outbox_size: int = ints(high=OUTBOX_ROWS, saved=False)
 
 
 @rule

@@ -86,6 +86,7 @@ class Field:
     saved: bool
     unsigned: bool = False
     seldom: bool = False
+    constant: bool = False
     name: str = field(default="", compare=False)
 
     @property
@@ -133,6 +134,11 @@ def seldom_read(declared: Any) -> Any:
     return replace(declared, seldom=True)
 
 
+def constant(declared: Any) -> Any:
+    """A field that `prepare` writes and no deal or move changes, so that a copy may skip it."""
+    return replace(declared, seldom=True, constant=True, saved=False)
+
+
 class Struct:
     """Base of the records. A subclass lists its fields with `ints`, `flags` and `bit_sets`."""
 
@@ -141,6 +147,8 @@ class Struct:
     size: ClassVar[int]
     busy_size: ClassVar[int]
     """The bytes before the fields that are seldom read."""
+    changing_size: ClassVar[int]
+    """The bytes before those that are constant."""
     keep_order: ClassVar[bool] = False
 
     def __init__(self, buffer: Buffer, offset: int = 0) -> None:
@@ -159,10 +167,12 @@ class Struct:
         cls.fields = cls.fields | own
         stored = list(cls.fields.values())
         if not cls.keep_order:  # Small fields are the busy ones: let them share cache lines.
-            stored.sort(key=lambda f: (f.seldom, f.length * f.dtype.itemsize))
+            stored.sort(key=lambda f: (f.seldom, f.constant, f.length * f.dtype.itemsize))
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in stored], align=True)
         cls.size = cls.dtype.itemsize
         cls.busy_size = min((cls.offset(f.name) for f in stored if f.seldom), default=cls.size)
+        constants = (cls.offset(f.name) for f in stored if f.constant)
+        cls.changing_size = min(constants, default=cls.size)
         compile_constructor(cls)
 
 

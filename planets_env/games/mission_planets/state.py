@@ -1,6 +1,17 @@
 """The state of a game of Mission Planets."""
 
-from planets_env.kit import BaseState, Code, Cube, Grid, Row, bit_sets, flags, ints, seldom_read
+from planets_env.kit import (
+    BaseState,
+    Code,
+    Cube,
+    Grid,
+    Row,
+    bit_sets,
+    constant,
+    flags,
+    ints,
+    seldom_read,
+)
 
 MAX_PLAYERS = 6
 MAX_PLANETS = 16
@@ -93,14 +104,12 @@ class State(BaseState):
     set_bonus_of: Row = ints(PLANET_KINDS, high=MAX_SET_BONUS, saved=False)
     supply: Row = ints(CARD_KINDS, high=MAX_OF_A_CARD, saved=False)
     roulette_size: int = ints(high=MAX_ROULETTE, saved=False)
-    roulette_card: Row = seldom_read(
-        ints(MAX_ROULETTE, low=NO_CARD, high=PLANET_KINDS - 1, saved=False)
-    )
-    roulette_draws: Row = seldom_read(ints(MAX_ROULETTE, high=MAX_DRAWS, saved=False))
-    roulette_odds: Grid = seldom_read(ints(MAX_ROULETTE, max(Odds) + 1, high=6, saved=False))
+    roulette_card: Row = constant(ints(MAX_ROULETTE, low=NO_CARD, high=PLANET_KINDS - 1))
+    roulette_draws: Row = constant(ints(MAX_ROULETTE, high=MAX_DRAWS))
+    roulette_odds: Grid = constant(ints(MAX_ROULETTE, max(Odds) + 1, high=6))
 
     spot_count: int = ints(high=MAX_SPOTS, saved=False)
-    touching: Row = seldom_read(bit_sets(MAX_SPOTS, of=MAX_SPOTS, saved=False))
+    touching: Row = constant(bit_sets(MAX_SPOTS, of=MAX_SPOTS))
     tile_at: Row = seldom_read(ints(MAX_SPOTS, high=ALIEN, doc="the map's spots, row by row"))
     neighbors: Row = bit_sets(MAX_TILES, of=MAX_TILES, saved=False)
     distance: Grid = ints(MAX_TILES, MAX_TILES, high=FARTHEST, saved=False)

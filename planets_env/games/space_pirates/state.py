@@ -1,6 +1,6 @@
 """The state of a game of Space Pirates."""
 
-from planets_env.kit import BaseState, Code, Cube, Grid, Row, bit_sets, flags, ints, seldom_read
+from planets_env.kit import BaseState, Code, Cube, Grid, Row, bit_sets, constant, flags, ints
 
 MAX_PLAYERS = 4
 MAX_PLANETS = 30
@@ -46,9 +46,9 @@ class State(BaseState):
     faces: Row = ints(MAX_FACES, high=ASTEROID_ROLL, saved=False, doc="a color or the asteroid")
     faces_of: Row = ints(MAX_COLORS, high=MAX_FACES, saved=False, doc="faces of each color")
     # By place and roll. No path has the asteroid's color.
-    paths: Grid = seldom_read(bit_sets(MAX_PLACES, ASTEROID_ROLL + 1, of=MAX_PLACES, saved=False))
-    neighbors: Row = seldom_read(bit_sets(MAX_PLACES, of=MAX_PLACES, saved=False))
-    bridges: Row = seldom_read(bit_sets(MAX_PLACES, of=MAX_PLANETS, saved=False))
+    paths: Grid = constant(bit_sets(MAX_PLACES, ASTEROID_ROLL + 1, of=MAX_PLACES))
+    neighbors: Row = constant(bit_sets(MAX_PLACES, of=MAX_PLACES))
+    bridges: Row = constant(bit_sets(MAX_PLACES, of=MAX_PLANETS))
     mix: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, saved=False, doc="the board's treasures")
     supply: Row = ints(TREASURE_KINDS, high=MAX_PLANETS, doc="those in play; fewer in a position")
 

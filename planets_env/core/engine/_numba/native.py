@@ -76,7 +76,7 @@ def _part(call: Call) -> Any:
 @native(_BYTES, _part)
 def part(buffer: Any, start: int, length: int) -> Any:
     """A stretch of a buffer of bytes as an `int8` row, without a copy."""
-    return np.frombuffer(buffer, np.int8)[start : start + length]
+    return np.asarray(buffer).view(np.int8).reshape(-1)[start : start + length]
 
 
 def _scratch(call: Call) -> Any:
