@@ -1,4 +1,4 @@
-"""The strength of `greedy` and `search`: `make bench-bots`.
+"""The strength of `greedy`, `greedy-v1` and `search`: `make bench-bots`.
 
 Each match is saved as it ends, and is played again only if its entry is deleted from the results.
 """
@@ -23,6 +23,7 @@ from planets_env.kit import Array
 
 RESULTS = Path(__file__).parent / "results" / "bots.json"
 SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
+HAGGLING, V1, V1_ALONE = "mission_planets-v1", "greedy-v1", "greedy-v1:trade=false"
 NO_TRADE = {"max_offers": 0}
 BUDGETS = {SIMPLE: (30, 300), ADVANCED: (15, 150), MISSION: (10, 30, 100)}
 
@@ -49,6 +50,17 @@ GREEDY = [
     Case(MISSION, ("greedy", "greedy:space_cards=false"), 20_000),
     Case(MISSION, ("greedy", "greedy", "greedy:trade=false", "greedy:trade=false"), 20_000),
     Case(MISSION, ("greedy",) * 4, 20_000, NO_TRADE),
+]
+GREEDY_V1 = [
+    Case(MISSION, (V1, "greedy"), 20_000),
+    Case(MISSION, (V1, "greedy"), 20_000, NO_TRADE),
+    Case(MISSION, (V1, "greedy", "greedy", "greedy"), 8_000),
+    Case(MISSION, (V1, V1, V1_ALONE, V1_ALONE), 8_000),
+    Case(HAGGLING, (V1, "greedy"), 20_000),
+    Case(HAGGLING, (V1, "greedy", "greedy", "greedy"), 8_000),
+    Case(HAGGLING, (V1, V1, V1_ALONE, V1_ALONE), 8_000),
+    Case(MISSION, ("baseline", V1), 8_000),
+    Case(MISSION, ("search", V1), 600),
 ]
 SEARCH = [
     Case(SIMPLE, ("search", "greedy"), 2_400),
@@ -148,6 +160,7 @@ def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     tables = {
         "greedy": tabulate(GREEDY, "Mean turns", "mean_turns"),
+        "greedy-v1": tabulate(GREEDY_V1, "Mean turns", "mean_turns"),
         "methods": tabulate(METHODS, "ms a decision", "milliseconds"),
         "search": tabulate(SEARCH, "ms a decision", "milliseconds"),
     }

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import planets_env as pe
-from planets_agents.bots import GreedyBot
+from planets_agents.bots import GreedyBot, GreedyV1
 from planets_agents.search import SearchBot, rollouts
 
 GAMES = [
@@ -37,7 +37,7 @@ def test_it_keeps_to_its_budget(simulations):
     for view in positions("mission_planets", 2).views():
         work = rollouts.Workspace.of(view.ruleset)
         search = rollouts.search_kernel(view.ruleset.engine)
-        search(view.state_bytes.copy(), 0, simulations, work)
+        search(view.state_bytes.copy(), 0, simulations, GreedyBot().skills, work)
         choices = len(view.legal_actions())
         assert simulations - choices < work.trials.sum() <= simulations or choices == 1
 
@@ -46,7 +46,7 @@ def test_a_long_search_pauses_for_ctrl_c_and_keeps_its_budget():
     view = next(v for v in positions("space_pirates", 2).views() if len(v.legal_actions()) > 1)
     work, search = rollouts.Workspace.of(view.ruleset), rollouts.search_kernel(view.ruleset.engine)
     known, pauses = view.state_bytes.copy(), 0
-    while search(known, 0, 20_000, work) == rollouts.NO_ACTION:
+    while search(known, 0, 20_000, GreedyBot().skills, work) == rollouts.NO_ACTION:
         pauses += 1
     assert pauses > 1
     assert 20_000 - len(view.legal_actions()) < work.trials.sum() <= 20_000
@@ -55,6 +55,17 @@ def test_a_long_search_pauses_for_ctrl_c_and_keeps_its_budget():
 def test_without_playouts_it_follows_greedy():
     for view in positions("mission_planets", 3).views():
         assert choose(view, 0, simulations=1) == GreedyBot().act(view)
+
+
+def test_its_playouts_can_be_those_of_greedy_v1():
+    batch, slots = pe.Batch("mission_planets", 30, players=3), np.arange(30)
+    for _ in range(3):
+        batch.step(batch.random_actions())
+    bots = SearchBot(1, playouts="greedy-v1"), GreedyV1(), GreedyBot()
+    search, new, old = (bot.act_views(batch.views(), slots).tolist() for bot in bots)
+    assert search == new != old
+    with pytest.raises(pe.InvalidInput, match="playouts: Unknown bot 'greedy-v2'"):
+        SearchBot(playouts="greedy-v2")
 
 
 def test_it_finds_a_win_in_this_turn():

@@ -11,3 +11,5 @@ class Skill(Code):
 
 
 ALL_SKILLS = 2 ** len(Skill) - 1
+BARGAINING = len(Skill)
+"""One more member of a set of skills, with which `greedy` trades as `greedy-v1` does."""

@@ -1,7 +1,7 @@
 """The `greedy` bot, the yardstick for all others.
 
-Its choices are frozen as `greedy-v0`: published results depend on them. Improve it under a new
-version only.
+Its choices are frozen as `greedy-v0` and `greedy-v1`: published results depend on them. Improve it
+under a new version only.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from planets_agents._games import knowledge_of
-from planets_agents._games.skills import Skill
+from planets_agents._games.skills import BARGAINING, Skill
 from planets_agents.seeded import CompiledAgent
 from planets_env import InvalidInput, Ruleset, Views
 from planets_env.kit import Array, Engine, kernel
@@ -28,6 +28,7 @@ class GreedyBot(CompiledAgent):
     """
 
     name = "greedy"
+    skills = 0
 
     def __init__(
         self,
@@ -36,7 +37,6 @@ class GreedyBot(CompiledAgent):
         space_cards: bool = True,
         trade: bool = True,
     ) -> None:
-        self.skills = 0
         for skill, enabled in zip(Skill, (powers, bridges, space_cards, trade), strict=True):
             if not isinstance(enabled, bool):
                 raise InvalidInput(f"greedy: {skill.label} is true or false, not {enabled!r}.")
@@ -50,6 +50,13 @@ class GreedyBot(CompiledAgent):
         actions = np.empty(len(views), np.int64)
         _kernel(views.ruleset.engine)(views.states, self.skills, actions)
         return actions
+
+
+class GreedyV1(GreedyBot):
+    """Plays as `GreedyBot` does and takes its settings, but is a trader that is hard to cheat."""
+
+    name = "greedy-v1"
+    skills = 1 << BARGAINING
 
 
 def greedy_rule(engine: Engine) -> Callable[[Any, int], int]:

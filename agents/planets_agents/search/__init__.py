@@ -3,14 +3,16 @@
 import numpy as np
 
 from planets_agents._games import knowledge_of
+from planets_agents.bots import GreedyBot, GreedyV1
 from planets_agents.search.rollouts import Workspace, search_kernel
 from planets_agents.seeded import CompiledAgent
-from planets_env import Ruleset, View, Views
+from planets_env import InvalidInput, Ruleset, View, Views
 from planets_env._util.checks import integer, integers
-from planets_env.kit import NO_ACTION, Array
+from planets_env.kit import NO_ACTION, Array, unknown
 
 MAX_SIMULATIONS = 10**9
 _PLAYOUTS_OF_OTHER_GAMES = 600
+_PLAYOUT_BOTS = {"greedy": GreedyBot, "greedy-v0": GreedyBot, "greedy-v1": GreedyV1}
 
 
 class SearchBot(CompiledAgent):
@@ -22,16 +24,19 @@ class SearchBot(CompiledAgent):
     Args:
         simulations: The most games that it plays out for one decision. The default takes
             under 20 ms a decision on one core.
+        playouts: Who plays them out: `greedy` or `greedy-v1`.
     """
 
     name = "search"
     preferences_only_rank = True
     """Its shares order the actions, and are no probabilities."""
 
-    def __init__(self, simulations: int | None = None) -> None:
+    def __init__(self, simulations: int | None = None, playouts: str = "greedy") -> None:
         if simulations is not None:
             simulations = integer("search: simulations", simulations, 1, MAX_SIMULATIONS)
-        self.simulations = simulations
+        if (bot := _PLAYOUT_BOTS.get(str(playouts).lower())) is None:
+            raise InvalidInput(f"search: playouts: {unknown('bot', playouts, _PLAYOUT_BOTS)}")
+        self.simulations, self._skills = simulations, bot().skills
 
     def bind(self, ruleset: Ruleset) -> None:
         """It plays any game."""
@@ -55,7 +60,8 @@ class SearchBot(CompiledAgent):
     def _search(self, ruleset: Ruleset, known: Array, seed: int, work: Workspace) -> int:
         players = ruleset.engine.state(known).players  # A batch may mix player counts.
         budget = self.simulations or default_simulations(ruleset, players)
-        while (action := search_kernel(ruleset.engine)(known, seed, budget, work)) == NO_ACTION:
+        search = search_kernel(ruleset.engine)
+        while (action := search(known, seed, budget, self._skills, work)) == NO_ACTION:
             pass
         return action
 

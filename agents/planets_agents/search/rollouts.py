@@ -11,7 +11,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from planets_agents._games import knowledge_of
-from planets_agents._games.skills import ALL_SKILLS
 from planets_env import Ruleset
 from planets_env.kit import (
     NO_ACTION,
@@ -114,7 +113,7 @@ def _rank(candidates: Array, alive: int, totals: Array, favorite: int, bonus: fl
 
 
 @cache
-def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]:
+def search_kernel(engine: Engine) -> Callable[[Array, int, int, int, Workspace], int]:
     """The search for one game's engine. It compiles on its first call."""
     state_type, greedy = engine.state, knowledge_of(engine).greedy
     choose, trust = (greedy, BENEFIT_OF_THE_DOUBT) if greedy else (_choose_at_random, 0.0)
@@ -122,7 +121,7 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
     sample_hidden, payoff = engine.rules.sample_hidden, engine.rules.payoff
     plays_to_win = payoff is win_reward
 
-    def search(known: Array, seed: int, simulations: int, work: Workspace) -> int:
+    def search(known: Array, seed: int, simulations: int, skills: int, work: Workspace) -> int:
         """Choose from a concealed state, and leave each action's results in the workspace.
 
         It returns `NO_ACTION` if it has only paused, and goes on when it is called again.
@@ -131,7 +130,7 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
         seat, at, moves = root.to_act, Progress(work.progress), 0
         if not at.alive:
             copy(work.trial, known)
-            at.favorite = choose(trial, ALL_SKILLS)
+            at.favorite = choose(trial, skills)
             fill(work.totals, 0)
             fill(work.trials, 0)
             at.alive = list_actions(root.legal, work.candidates)
@@ -153,7 +152,7 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, Workspace], int]
                     if action == NO_ACTION:
                         if moves >= MOVES_A_CALL:
                             return NO_ACTION
-                        action = choose(trial, ALL_SKILLS)
+                        action = choose(trial, skills)
                     action = move(trial, action, apply, allow_actions)
                     moves += 1
                 value = outcome(trial, seat, score) if plays_to_win else payoff(trial, seat)

@@ -9,7 +9,7 @@ import numpy as np
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_agents.bots import GreedyBot, RandomBot, greedy
+from planets_agents.bots import GreedyBot, GreedyV1, RandomBot, greedy
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import (
     NO_ACTION,
@@ -37,7 +37,7 @@ def is_native(agent: Any, ruleset: Ruleset) -> bool:
         greedy.greedy_rule(ruleset.engine)
     except InvalidInput:
         return False
-    return type(agent) in (RandomBot, GreedyBot)
+    return type(agent) in (RandomBot, GreedyBot, GreedyV1)
 
 
 def play_natively(lineup: Lineup, schedule: Schedule) -> tuple[Outcomes, Array]:

@@ -1,6 +1,6 @@
 """The choice in each phase."""
 
-from planets_agents._games.mission_planets.greedy import route, trade
+from planets_agents._games.mission_planets.greedy import bargaining, prices, route, trade
 from planets_agents._games.mission_planets.greedy.attacks import best_attack
 from planets_agents._games.mission_planets.greedy.worth import (
     NEVER,
@@ -8,7 +8,7 @@ from planets_agents._games.mission_planets.greedy.worth import (
     card_worth,
     least_useful,
 )
-from planets_agents._games.skills import Skill
+from planets_agents._games.skills import BARGAINING, Skill
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.rules.bases import open_planets
 from planets_env.games.mission_planets.rules.turn import has_won
@@ -27,22 +27,35 @@ GOOD_LANDINGS = 2
 
 @rule
 def choose(state: State, skills: int) -> int:
-    phase = state.phase
-    if phase == Phase.GIVE:
-        return Action.WANT + trade.card_to_want(state, state.give)
-    if phase == Phase.WANT:
-        return Action.PROPOSE
+    phase, bargains = state.phase, has(skills, BARGAINING)
+    if phase == Phase.GIVE or phase == Phase.WANT:
+        return _build_offer(state, bargains)
     if phase == Phase.ANSWER:
         return answer(state, skills)
     if phase == Phase.PARTNER:
-        return trade.choose_partner(state)
+        return bargaining.best_acceptance(state)[0] if bargains else trade.choose_partner(state)
     return play_on(state, skills)
 
 
 @rule
+def _build_offer(state: State, bargains: bool) -> int:
+    if bargains:
+        action = bargaining.build_offer(state, state.offers_made - 1, state.give, state.want)
+        if bargaining.can_add(state, action):
+            return action
+    if state.phase == Phase.WANT:
+        return Action.PROPOSE
+    return Action.WANT + trade.card_to_want(state, state.give)
+
+
+@rule
 def answer(state: State, skills: int) -> int:
-    may_accept = has(skills, Skill.TRADE) and is_legal(state.legal, Action.ACCEPT)
-    accepts = may_accept and trade.should_accept(state, state.turn_seat, state.give, state.want)
+    if not (has(skills, Skill.TRADE) and is_legal(state.legal, Action.ACCEPT)):
+        return Action.DECLINE
+    if has(skills, BARGAINING):
+        accepts = prices.judge(state, state.turn_seat, state.give, state.want) > 0
+    else:
+        accepts = trade.should_accept(state, state.turn_seat, state.give, state.want)
     return Action.ACCEPT if accepts else Action.DECLINE
 
 
@@ -52,7 +65,7 @@ def play_on(state: State, skills: int) -> int:
     phase, seat = state.phase, state.to_act
     space_cards = has(skills, Skill.SPACE_CARDS)
     if phase == Phase.ACT:
-        return _act(state, space_cards, has(skills, Skill.TRADE))
+        return _act(state, space_cards, skills)
     if phase == Phase.FUEL_JUMP or phase == Phase.SPEND_JUMP:
         goal, _ = route.best_goal(state, state.ship[seat], space_cards)
         return Action.JUMP + route.step_toward(state, goal)
@@ -64,7 +77,7 @@ def play_on(state: State, skills: int) -> int:
 
 
 @rule
-def _act(state: State, space_cards: bool, trades: bool) -> int:
+def _act(state: State, space_cards: bool, skills: int) -> int:
     """Attack first, so that no new base of its own is hit. Then build, or prepare to."""
     seat = state.turn_seat
     if space_cards:
@@ -83,13 +96,21 @@ def _act(state: State, space_cards: bool, trades: bool) -> int:
             return Action.EXTRA + state.kind_of[goal]
         return Action.FOUND if is_legal(state.legal, Action.FOUND) else Action.END_TURN
     if not builds_now:
-        if trades and state.offers_made < state.max_offers:
-            card = trade.card_to_offer(state)
-            if card != NO_CARD:
-                return Action.GIVE + card
+        if has(skills, Skill.TRADE) and state.offers_made < state.max_offers:
+            offer = _open_offer(state, has(skills, BARGAINING))
+            if offer != NO_ACTION:
+                return offer
         if space_cards and is_legal(state.legal, Action.PLAY__BLACK_HOLE) and _gamble_pays(state):
             return Action.PLAY__BLACK_HOLE
     return _approach(state, goal, builds_now, space_cards)
+
+
+@rule
+def _open_offer(state: State, bargains: bool) -> int:
+    if bargains:
+        return bargaining.build_offer(state, state.offers_made, state.give, state.want)
+    card = trade.card_to_offer(state)
+    return NO_ACTION if card == NO_CARD else Action.GIVE + card
 
 
 @rule

@@ -34,7 +34,7 @@ def discounted(worth: int, jumps: int) -> int:
 def card_worth(state: State, seat: int, cards: Row, card: int, copy: int) -> int:
     """What the first, second or later `copy` of a card adds to a seat's hand."""
     if card < PLANET_KINDS:
-        return ANY_CARD + _planet_card_worth(state, seat, cards, card, copy)
+        return ANY_CARD + planet_card_worth(state, seat, cards, card, copy)
     if card == Card.FUEL:
         return (JUMP + 20 * jumps_per_fuel(state, seat)) * 3 // (2 + copy)
     if card == Card.HIDDEN_BASE:
@@ -47,7 +47,7 @@ def card_worth(state: State, seat: int, cards: Row, card: int, copy: int) -> int
 
 
 @rule
-def _planet_card_worth(state: State, seat: int, cards: Row, kind: int, copy: int) -> int:
+def planet_card_worth(state: State, seat: int, cards: Row, kind: int, copy: int) -> int:
     """The first pair pays for the best planet of its kind, the second for the next best."""
     best = second = 0
     planets = open_planets(state, seat) & state.planets_of[kind]
