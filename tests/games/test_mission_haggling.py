@@ -182,7 +182,7 @@ def test_the_text_of_a_trade():
     )
     assert "player_0 put that to player_2 as a counter-offer." in view.text()
     assert "partner:+2 (Take the counter-offer of player_0)" in view.text()
-    assert "cancel drops it" in view.rules_text()
+    assert "counters with other terms" in view.rules_text()
 
 
 @pytest.mark.parametrize(

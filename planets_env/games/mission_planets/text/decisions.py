@@ -17,7 +17,7 @@ _QUESTIONS = {
 }
 _ON_TILES = {
     "place": "Place your ship",
-    "jump": "Jump to a neighboring tile",
+    "jump": "Use a jump to reach a touching tile",
     "warp": "Leave the black hole",
     "meteorite": "Play a meteorite to destroy every base on a planet",
     "invade": "Play an alien invasion to duel for every base on a planet",
@@ -28,7 +28,10 @@ _ON_CARDS = {
     "pay": "Pay a card as the toll",
     "discard": "Discard a card",
 }
-_PLAYS = {"fuel": "Play fuel to jump", "black_hole": "Play a black hole and roll for a planet"}
+_PLAYS = {
+    "fuel": "Play a fuel card to jump",
+    "black_hole": "Play a black hole and roll for a planet",
+}
 _PLAIN = {
     "end_turn": "End your turn",
     "fight": "Fight: win and pay nothing, or lose a random card",
@@ -78,13 +81,15 @@ def explain(view: "MissionPlanetsView", action: int, names: Sequence[str]) -> Me
         return Meaning(words, target, ("bank", target), costly=True)
     if kind == "found":
         here = str(view.ships[view.seat])
-        return Meaning(f"Found a base on {here}", piece=("place", here))
+        return Meaning(
+            f"Found a base on {here} for two {view.universe.planet_kinds.get(here)} cards",
+            piece=("place", here),
+        )
     if kind == "give":
-        words = "Add a card to your side" if view.offer else "Begin a trade by offering a card"
-        return Meaning(words, target, ("card", target), draft=True)
+        return Meaning("Trade: give a card", target, ("card", target), draft=True)
     if kind == "want":
         piece: Piece | None = ("bank", target) if target in view.bank else None
-        return Meaning("Ask for a card", target, piece, draft=True)
+        return Meaning("Trade: ask for a card", target, piece, draft=True)
     if kind == "partner":
         seat = seat_at(view, target)
         return Meaning(f"Trade with {names[seat]}", piece=("seat", str(seat)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from planets_env.games.mission_planets.view import Offer
-from planets_env.kit import Meaning, Piece, items, joined, seat_at
+from planets_env.kit import Meaning, items, joined, seat_at
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.v1.view import HagglingView, Terms
@@ -24,7 +24,7 @@ def bargaining(view: "HagglingView") -> Iterator[str]:
 
 def question(view: "HagglingView", offer: Offer, names: Sequence[str]) -> str:
     if view.phase == "offer":
-        return f"You offer {_own(offer)}. Do you add a card, propose it or drop it?"
+        return f"You offer {_own(offer)}. Is that complete?"
     if view.phase == "partner":
         answers = [f"{joined(names[seat] for seat in offer.accepted)} accepted"]
         answers += [_put_by(names[seat], terms) for seat, terms in view.counters.items()]
@@ -34,7 +34,7 @@ def question(view: "HagglingView", offer: Offer, names: Sequence[str]) -> str:
         return f"{offered}. What do you answer?"
     terms = view.counters[view.to_act]
     if terms.give or terms.want:
-        return f"{offered}, and you counter with {_own(terms)}. Is that complete?"
+        return f"You counter with {_own(terms)}. Is that complete?"
     return f"{offered}. What do you give or want instead?"
 
 
@@ -57,10 +57,11 @@ def explain(view: "HagglingView", action: int, names: Sequence[str]) -> Meaning 
     if kind == "counter":
         return Meaning("Answer with terms of your own", draft=True)
     if kind == "cancel":
-        return Meaning("Drop your terms and decline" if countering else "Drop the offer")
-    if kind == "want" and view.phase == "act":
-        piece: Piece | None = ("bank", target) if target in view.bank else None
-        return Meaning("Begin a trade by asking for a card", target, piece, draft=True)
+        return Meaning(
+            "Drop your terms and decline"
+            if countering
+            else "Drop the offer openly; it counts as made"
+        )
     if kind == "propose" and not target:
         return Meaning("Propose your terms" if countering else "Propose the trade to everybody")
     if kind in ("propose", "partner"):

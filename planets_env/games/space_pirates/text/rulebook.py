@@ -10,11 +10,18 @@ if TYPE_CHECKING:
 
 _BATTLES = (
     "Battles: arriving on a planet where an opponent's ship lies with its crew starts a battle; "
-    "the harbor is safe. Among several opponents pick one with attack:+k, k seats after yours. "
-    "Each side rolls a six-sided die and the higher roll is ahead. Whoever is behind (on a tie the "
-    "attacker, then the defender) chooses bang, which uses a bang treasure, or hold. A Bang wins, "
-    "unless the other side answers with one, which makes a draw. Without a Bang the dice decide. "
-    "The winner steals one face-down treasure from the loser, at random."
+    "the harbor is safe. Among several opponents you pick one. Each side rolls a six-sided die and "
+    "the higher roll is ahead. Whoever is behind (on a tie the attacker, then the defender) may "
+    "play a Bang, which uses a bang treasure. A Bang wins, unless the other side answers with one, "
+    "which makes a draw. Without a Bang the dice decide. The winner steals one face-down treasure "
+    "from the loser, at random."
+)
+_POWERS = (
+    "Powers: you are stuck when no path of the rolled color leads to a treasure. Then you may use "
+    "a treasure in place of flying:",
+    "A fuel treasure, on a color, takes you along any path.",
+    "A spaceship treasure, on a color, takes you to any planet.",
+    "An asteroid treasure, on an asteroid roll, takes you along any path.",
 )
 
 
@@ -25,18 +32,16 @@ def rules_text(view: "SpacePiratesView") -> str:
         "leaves the game and scores nothing" if view.advanced else "still scores, safe from theft"
     )
     paragraphs = [
-        f"Space Pirates, {'advanced' if view.advanced else 'simple'} mode, for {view.players} "
-        "players. Each planet starts with one face-down treasure, and the first to arrive takes "
-        "it. The game ends when the last one is taken. Each treasure you have is a point; the most "
-        f"points win, and tied leaders share the win. {round_limit(view)} "
-        f"The treasures are {items(board.treasures.model_dump())}.",
-        f"A turn: the die ({', '.join(board.die)}) is rolled and you do one thing. fly:<place> "
-        "follows one path of the rolled color; on an asteroid roll nobody can fly. "
+        "Goal: have the most treasures when the last one is found. "
+        f"This is Space Pirates, {'advanced' if view.advanced else 'simple'} mode, for "
+        f"{view.players} players. Tied leaders share the win. {round_limit(view)}",
+        "Points: each treasure you have is a point. Each planet starts with one, face down, and "
+        f"the first to arrive takes it. The treasures are {items(board.treasures.model_dump())}. "
+        f"A treasure's power works once, and a used one {used}.",
+        f"A turn: the die ({', '.join(board.die)}) is rolled and you do one thing. Flying along "
+        "one path of the rolled color is free; on an asteroid roll nobody can fly. "
         f"You may wait {waiting}.",
-        "Powers: you are stuck when no fly reaches a treasure. Then, on a color, refuel:<place> "
-        "uses a fuel treasure to follow any path, and warp:<planet> uses a spaceship treasure to "
-        "reach any planet. On an asteroid, dodge:<place> uses an asteroid treasure to follow any "
-        f"path. A treasure works once; a used one {used}.",
+        "\n- ".join(_POWERS),
         _bridges(options) if view.advanced else "",
         _BATTLES,
     ]
@@ -46,8 +51,8 @@ def rules_text(view: "SpacePiratesView") -> str:
 def _bridges(options: "Options") -> str:
     asteroids = "even" if options.bridge_in_asteroids else "but not"
     return (
-        f"Rope bridges: when stuck, {asteroids} on an asteroid roll, bridge:<planet> sends your "
-        "pirate over a bridge on foot. Your next turn is spent walking back, and meanwhile your "
-        "empty ship cannot be attacked. A pirate who arrives on foot fights crewed ships and other "
-        "pirates on foot; an arriving ship leaves those on foot alone."
+        f"Rope bridges: when stuck, {asteroids} on an asteroid roll, you may send your pirate "
+        "over a bridge on foot. That costs your next turn, which is spent walking back. Meanwhile "
+        "your empty ship cannot be attacked. A pirate who arrives on foot fights crewed ships and "
+        "other pirates on foot; an arriving ship leaves those on foot alone."
     )
