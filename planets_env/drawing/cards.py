@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from planets_env.drawing.marks import view_box
 from planets_env.drawing.palette import DUSK, INK, PAPER, STARLIGHT
 from planets_env.drawing.svg import Box, Sprite, circle, placed, rect, text, tooltip
 
 _CARD = Box(0, 6, 56, 74)
+_ICON = Box(6, 11, 44, 42)
 _PILE_WIDTH, _PILE_HEIGHT = 66, 80
 
 
@@ -24,8 +26,8 @@ def card_face(name: str, icon: str, tint: str) -> Sprite:
 
 CARD_BACK = Sprite(
     rect(_CARD, DUSK, 7, stroke=INK, stroke_width=1.5),
-    rect(_CARD.inset(5, 5), "none", 4, stroke="#6672b0", stroke_width=1.5),
-    text(_CARD.center, "?", 30, STARLIGHT, bold=True),
+    rect(_CARD.inset(4, 4), "none", 4, stroke="#6672b0", stroke_width=1.5),
+    text((28, 36), "?", 30, STARLIGHT, bold=True),
 )
 
 
@@ -77,6 +79,9 @@ def _pile(position: int, pile: Pile) -> str:
         pile.face.at(),
         count if pile.size != 1 or pile.role == "bank" else "",
         opacity=None if pile.size else 0.35,
+        data_pile=pile.name,
+        data_size=pile.size,
+        data_icon=view_box(_ICON),
         data_card=pile.name if pile.role == "card" else None,
         data_bank=pile.name if pile.role == "bank" else None,
     )

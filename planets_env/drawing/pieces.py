@@ -3,8 +3,9 @@
 import random
 from functools import cache, lru_cache
 
+from planets_env.drawing.marks import icon
 from planets_env.drawing.palette import INK, NIGHT, PAPER, SEAT_COLORS, STARLIGHT
-from planets_env.drawing.svg import Box, Point, circle, group, placed, rect, text, text_width
+from planets_env.drawing.svg import Box, Point, circle, group, placed, rect, text
 
 _CORNERS = ((-1, -1), (1, 1), (-1, 1), (1, -1), (-1, 0), (1, 0))
 
@@ -20,7 +21,7 @@ def seat_color(seat: int) -> str:
 def badge(at: Point, seat: int, radius: float = 13) -> str:
     """A seat's number on a disc of its color."""
     disc = circle(at, radius, seat_color(seat), stroke=INK, stroke_width=1.5)
-    return disc + text(at, str(seat), radius * 1.25, bold=True)
+    return icon(at, 2 * radius + 2, disc, text(at, str(seat), radius * 1.25, bold=True))
 
 
 @lru_cache(maxsize=256)
@@ -28,19 +29,19 @@ def die(at: Point, pips: int | None, size: float = 48, fill: str = PAPER) -> str
     """A six-sided die, blank before it is rolled."""
     shown = pips or 0
     spots = [*_CORNERS[: shown // 2 * 2], *[(0, 0)] * (shown % 2)]
-    return placed(
+    face = placed(
         at,
         rect(Box(-24, -24, 48, 48), fill, 9, stroke=INK, stroke_width=2),
         *(circle((12 * across, 12 * down), 4.4, INK) for across, down in spots),
         scale=size / 48,
     )
+    return icon(at, size + 4, face)
 
 
 def label(at: Point, words: str, size: float, room: float) -> str:
-    """Light words on a dark strip, which reads on any ground."""
-    width, height = min(text_width(words, size), room) + 0.7 * size, 1.3 * size
-    strip = Box(at[0] - width / 2, at[1] - height / 2, width, height)
-    return rect(strip, NIGHT, height / 2) + text(at, words, size, STARLIGHT, room=room)
+    """Light words with a dark rim, which read on any ground."""
+    light = text(at, words, size, STARLIGHT, room=room)
+    return group(light, stroke=NIGHT, stroke_width=6, paint_order="stroke")
 
 
 @cache

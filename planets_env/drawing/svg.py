@@ -123,7 +123,7 @@ def text(
     room: float = math.inf,
 ) -> str:
     """One line, centered in height on `at`. It shrinks a little, then is cut, to fit the room."""
-    words = _printable(words)
+    words = whole = _printable(words)
     if (width := text_width(words, size)) > room:
         size *= max(room / width, 0.8)
         words = _cut(words, size, room)
@@ -136,6 +136,7 @@ def text(
         fill=fill,
         text_anchor=anchor,
         font_weight="bold" if bold else None,
+        aria_label=None if words == whole else whole,
     )
 
 

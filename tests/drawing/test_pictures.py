@@ -8,11 +8,13 @@ from xml.etree import ElementTree
 
 import pytest
 from odd_worlds import BOARDS, MARKUP, UNIVERSES
+from tabletop import mission, play
 
 import planets_env as pe
 from planets_env.drawing.sheet import BOARD
 from planets_env.games.mission_planets.drawing.panels import _TASKS
 from planets_env.games.mission_planets.state import Phase
+from planets_env.games.mission_planets.v1.state import Drafting
 from planets_env.games.space_pirates.drawing.colors import looks
 
 TABLES = [
@@ -21,7 +23,7 @@ TABLES = [
     ("space_pirates_advanced", 4),
     *(("mission_planets", players) for players in range(2, 7)),
 ]
-TAGS = {"svg", "title", "defs", "g", "use", "rect", "circle", "path", "text"}
+TAGS = {"svg", "title", "defs", "g", "use", "rect", "circle", "path", "text", "desc"}
 
 
 def positions(name, seed=0, moves=120, every=8, **rules):
@@ -120,13 +122,34 @@ def test_an_offer_shows_both_sides():
     assert sides == [[f"{n} {card}" for card, n in s.items()] for s in (offer.give, offer.want)]
 
 
+def test_haggling_shows_whom_it_asks_each_counter_offer_and_no_draft_of_another():
+    game = mission("ice", version=1, players=3, hands={2: ["gas", "fuel"]})
+    assert "Gift by player_0" in words(
+        parsed(play(game.clone(), "give:ice", "propose").view(1).svg())
+    )
+    play(game, "want:gas", "propose:+2")
+    asked = game.view(0).svg()
+    assert {"Request by player_0 to player_2", "gives nothing"} <= set(words(parsed(asked)))
+    play(game, "counter", "give:gas", "want:ice")
+    assert game.view(0).svg() == asked and ">offers<" in game.view(2).svg()
+    panel = marked(parsed(play(game, "propose").view(1).svg()), "seat")["2"]
+    assert words(panel.find(".//*[@data-part='terms']"), "title") == ["1 gas", "1 ice"]
+
+
+def test_a_panel_says_where_its_points_come_from():
+    game = mission("terraforming", bases={0: ["sand_1", "sand_2", "new_earth"]}, points_to_win=20)
+    own, other = (words(marked(parsed(game.view(s).svg()), "seat")["0"], "desc") for s in (0, 1))
+    assert own == ["Points: 2 sand + 3 new_earth + 2 set bonus + 2 secret"]
+    assert other == ["Points: 2 sand + 3 new_earth + 2 set bonus"]
+
+
 def test_a_toll_names_its_owner():
     view = first("mission_planets", lambda view: view.phase == "toll", players=6).view(0)
     assert f"Toll to player_{view.toll_owner} on {view.ships[view.turn_seat]}" in view.svg()
 
 
 def test_every_phase_has_words():
-    assert set(_TASKS) == {phase.label for phase in Phase}
+    assert set(_TASKS) == {phase.label for phase in (*Phase, *Drafting)}
 
 
 @pytest.mark.parametrize("name", ["space_pirates", "mission_planets"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from planets_env.games.mission_planets import text
 from planets_env.games.mission_planets.state import NO_CARD, UNPLACED, Card, Phase
 from planets_env.games.mission_planets.universe import PLANET_CARDS, Universe
-from planets_env.kit import Event, Meaning, View, listed, seat_names, tally
+from planets_env.kit import Event, Meaning, View, count, listed, seat_names, tally
 
 
 class Offer(NamedTuple):
@@ -62,6 +62,23 @@ class MissionPlanetsView(View):
     def bases(self) -> tuple[tuple[str, ...], ...]:
         """The planets where each seat has a base."""
         return tuple(self._named(self._state.bases[seat]) for seat in range(self.players))
+
+    @property
+    def points(self) -> tuple[dict[str, int], ...]:
+        """Each of `scores` by its sources: kinds of planet, `set bonus` and `secret`."""
+        state, sources = self._state, []
+        for seat, score in enumerate(self.scores):
+            planets = {
+                name: count(state.bases[seat] & state.planets_of[kind]) * state.points_of[kind]
+                for kind, name in enumerate(PLANET_CARDS)
+            }
+            open_points = state.base_points[seat]
+            rest = {
+                "set bonus": open_points - sum(planets.values()),
+                "secret": score - open_points,
+            }
+            sources.append({source: n for source, n in (planets | rest).items() if n})
+        return tuple(sources)
 
     @property
     def hand(self) -> dict[str, int]:

@@ -24,6 +24,8 @@ class SpacePiratesView(View):
 
     __slots__ = ()
 
+    turn_openers = ("roll", "walk_back")
+
     @property
     def board(self) -> Board:
         """The places, paths, bridges and die."""

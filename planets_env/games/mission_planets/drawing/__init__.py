@@ -12,5 +12,5 @@ if TYPE_CHECKING:
 
 def draw(view: "MissionPlanetsView", names: Sequence[str] = ()) -> str:
     """What a view knows, as SVG. `names` are shown in the seats' panels."""
-    parts = [*roulette.draw(view), *starmap.draw(view), *panels.draw(view, names)]
-    return picture(view, "Mission Planets", art.SPRITES, parts)
+    board = [*roulette.draw(view), *starmap.draw(view)]
+    return picture(view, "Mission Planets", art.SPRITES, board, [*panels.draw(view, names)])

@@ -121,7 +121,7 @@ ROCKET = Sprite(
 ASTRONAUT = Sprite(
     rect(Box(-14, -4, 28, 8), STARLIGHT, 2.5, stroke=NIGHT, stroke_width=1.5),
     circle((0, 0), 12, PAPER, stroke=NIGHT, stroke_width=1.8),
-    rect(Box(-9, -7.5, 18, 15), "currentColor", 7, stroke=INK, stroke_width=1),
+    rect(Box(-10, -9, 20, 18), "currentColor", 9, stroke=INK, stroke_width=1),
 )
 
 SPRITES = (

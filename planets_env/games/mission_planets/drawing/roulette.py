@@ -43,13 +43,13 @@ def _track(cells: tuple[str, ...]) -> str:
 
 def _cell(cell: str) -> str:
     if cell == START:
-        return circle((0, 0), _CELL_RADIUS, GOLD) + text((0, 0), "start", 12, bold=True)
+        return circle((0, 0), _CELL_RADIUS, GOLD) + text((0, 0), "start", 15, bold=True)
     if cell in art.PLANETS:
         return circle((0, 0), _CELL_RADIUS, DUSK) + art.PLANETS[cell].at(scale=0.9)
     return circle((0, 0), _CELL_RADIUS, DUSK) + "".join(
         [
             circle((0, 0), 16.5, NIGHT, stroke="#7f8ac4", stroke_width=1.5),
-            text((0, 0), cell, 16, STARLIGHT, bold=True),
+            text((0, 0), cell, 18, STARLIGHT, bold=True),
         ]
     )
 
@@ -57,6 +57,7 @@ def _cell(cell: str) -> str:
 @lru_cache(maxsize=1024)
 def _astronaut(seat: int, degrees: float, arrival: int) -> str:
     cell = polar(_RADIUS, degrees, BOARD.center)
-    at = polar(28 if _PERCHES[arrival] else 24, degrees + _PERCHES[arrival], cell)
+    at = polar(32 if _PERCHES[arrival] else 24, degrees + _PERCHES[arrival], cell)
     helmet = art.ASTRONAUT.at(color=seat_color(seat))
-    return placed(at, tooltip(seat_name(seat)), helmet, text((0, 0), str(seat), 13, bold=True))
+    numeral = text((0, 0), str(seat), 14, bold=True)
+    return placed(at, tooltip(seat_name(seat)), helmet, numeral, scale=1.15)

@@ -25,7 +25,7 @@ _BERTHS = ((-36, -14), (36, -14), (-19, -32), (19, -32), (-13, -6), (13, -6))
 _KEY = placed(
     (BOARD.x + 24, BOARD.bottom - 22),
     art.POINT.at(),
-    text((12, 0), "points per base", 13, "#a3acd9", anchor=None),
+    text((12, 0), "points per base", 14, "#a3acd9", anchor=None),
 )
 
 
@@ -64,13 +64,14 @@ def _ground(name: str, kind: str | None, points: int, toll_due: bool) -> str:
         fill, edge, icon = "#1c3530", "#3f7a55", art.ALIEN.at((0, -14), 1.2)
     else:
         fill, edge, icon = NIGHT, "#39437a", art.STARS.at((0, -14))
+    rim = GOLD if toll_due else edge
     stars = (art.POINT.at(polar(33, 24 * n - 12 * (points - 1), (0, -14))) for n in range(points))
     return "".join(
         [
-            shape(_HEXAGON, fill, stroke=GOLD if toll_due else edge, stroke_width=2 + 2 * toll_due),
+            shape(_HEXAGON, fill, stroke=rim, stroke_width=2 + 2 * toll_due, data_outline=""),
             icon,
             *stars,
-            text((0, 20), name, 14, STARLIGHT if kind else "#a3acd9"),
+            text((0, 18), name, 16, STARLIGHT if kind else "#a3acd9"),
         ]
     )
 
@@ -82,11 +83,11 @@ def _tile(name: str, at: Point, scale: float, ground: str, owners: Seats, visito
 
 
 def _bases(owners: Seats) -> Iterator[str]:
-    pitch = min(25, 84 / max(len(owners), 1))
+    pitch = min(28, 90 / max(len(owners), 1))
     for index, seat in enumerate(owners):
         across = pitch * (index - (len(owners) - 1) / 2)
         dome, numeral = art.BASE.at(color=seat_color(seat)), text((0, 0), str(seat), 13, bold=True)
-        yield placed((across, 42 - abs(across) / 4), dome, numeral, scale=min(1, pitch / 21))
+        yield placed((across, 42 - abs(across) / 3), dome, numeral, scale=min(1.1, pitch / 21))
 
 
 def _ship(seat: int, berth: Point) -> str:

@@ -13,4 +13,4 @@ if TYPE_CHECKING:
 def draw(view: "SpacePiratesView", names: Sequence[str] = ()) -> str:
     """What a view knows, as SVG. `names` are shown in the seats' panels."""
     title = "Space Pirates, advanced" if view.advanced else "Space Pirates"
-    return picture(view, title, art.SPRITES, [*chart.draw(view), *panels.draw(view, names)])
+    return picture(view, title, art.SPRITES, chart.draw(view), [*panels.draw(view, names)])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from planets_env.drawing.palette import NIGHT
 from planets_env.drawing.pieces import label, seat_color
-from planets_env.drawing.svg import Point, group, line, placed, shape, text, tooltip
+from planets_env.drawing.svg import Point, circle, group, line, placed, shape, text, tooltip
 from planets_env.games.space_pirates.board import HARBOR_NAME
 from planets_env.games.space_pirates.drawing import art
 from planets_env.games.space_pirates.drawing.colors import looks
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from planets_env.games.space_pirates.view import SpacePiratesView
 
 _STOCKED, _BARE = "#c9d3f2", "#4d5788"
+_REACH = 40
+"""How far from its center a place answers to a finger."""
 _BERTHS = {
     1: ((0, -3),),
     2: ((-20, -5), (22, -5)),
@@ -93,7 +95,8 @@ def _place(name: str, at: Point, stocked: bool, treasure: str | None) -> str:
     else:
         body = art.PLANET.at(color=_BARE) + art.CRATERS.at()
     hint = tooltip(f"{name}: {treasure or 'a treasure'}" if stocked else name)
-    return placed(at, hint, body, label((0, 29), name, 13, 78), data_place=name)
+    reach = circle((0, 0), _REACH, NIGHT, fill_opacity=0, data_outline="")
+    return placed(at, hint, reach, body, label((0, 31), name, 15, 84), data_place=name)
 
 
 @lru_cache(maxsize=1024)

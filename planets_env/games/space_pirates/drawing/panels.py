@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from planets_env.drawing import sheet
 from planets_env.drawing.cards import hand_piles, pile_row, piles, row_width
+from planets_env.drawing.marks import icon, part
 from planets_env.drawing.palette import INK, MUTED, NIGHT, RULE
 from planets_env.drawing.pieces import seat_name
 from planets_env.drawing.sheet import STAGE, SUPPLY
-from planets_env.drawing.svg import Box, Point, element, group, placed, rect, shape, text
+from planets_env.drawing.svg import Box, Point, group, placed, rect, shape, text
 from planets_env.games.space_pirates.board import ASTEROID_FACE
 from planets_env.games.space_pirates.drawing import art
 from planets_env.games.space_pirates.drawing.colors import looks
@@ -21,12 +22,14 @@ _USED_MARGIN = 22
 
 
 def draw(view: "SpacePiratesView", names: Sequence[str]) -> Iterator[str]:
-    yield sheet.panel(STAGE) + _stage(view)
+    yield sheet.framed(STAGE, _stage(view))
     yield _die_faces(view.board.die, view.board.colors)
     notes = ["on foot" if pirate else "" for pirate in view.pirates]
     holdings = zip(view.hands, view.hand_sizes, view.used, strict=True)
     loot = [_loot(view, seat, *holding) for seat, holding in enumerate(holdings)]
-    yield from sheet.seat_panels(view, names, notes, loot)
+    points = zip(view.scores, view.hand_sizes, strict=True)
+    sums = [{"face down": held, "used": score - held} for score, held in points]
+    yield from sheet.seat_panels(view, names, notes, loot, sums)
 
 
 def _stage(view: "SpacePiratesView") -> str:
@@ -49,7 +52,9 @@ def _face(at: Point, face: str, colors: tuple[str, ...], scale: float) -> str:
     else:
         paint, outline = looks(colors)[face]
         mark = placed((0, 0), shape(outline, paint), scale=1.5)
-    return placed(at, rect(Box(-24, -24, 48, 48), NIGHT, 9), mark, scale=scale)
+    return icon(
+        at, 48 * scale, placed(at, rect(Box(-24, -24, 48, 48), NIGHT, 9), mark, scale=scale)
+    )
 
 
 @lru_cache(maxsize=32)
@@ -57,13 +62,13 @@ def _die_faces(die: tuple[str, ...], colors: tuple[str, ...]) -> str:
     """The key to the paths' colors and marks."""
     faces = dict.fromkeys(die)
     pitch, middle = min(72, (SUPPLY.width - 100) / len(faces)), SUPPLY.center[1]
-    parts = [sheet.panel(SUPPLY), sheet.caption(SUPPLY, "Die", f"{len(die)} faces")]
+    keys = []
     for index, face in enumerate(faces):
         x = SUPPLY.x + 96 + pitch * (index + 0.5)
         words = face if die.count(face) == 1 else f"{die.count(face)} {face}"
-        parts.append(_face((x, middle - 9), face, colors, 0.8))
-        parts.append(text((x, middle + 23), words, 13, INK, room=pitch - 4))
-    return "".join(parts)
+        name = text((x, middle + 23), words, 13, INK, room=pitch - 4)
+        keys.append(part("key", _face((x, middle - 9), face, colors, 0.8), name))
+    return sheet.framed(SUPPLY, sheet.caption(SUPPLY, "Die", f"{len(die)} faces"), *keys)
 
 
 def _loot(
@@ -77,12 +82,14 @@ def _loot(
     wanted = row_width(held + used, box.height)
     width = row_width(used, box.height) * min(1, (box.width - _USED_MARGIN) / wanted)
     edge = box.right - width - _USED_MARGIN
-    sideways = element("g", text((0, 0), "used", 12, MUTED), transform="rotate(-90)")
+    sideways = group(text((0, 0), "used", 12, MUTED), transform="rotate(-90)")
     return "".join(
         [
             pile_row(box._replace(width=edge - box.x), held),
             rect(Box(edge + 1, box.y, 1.5, box.height), RULE),
             placed((edge + 11, box.center[1]), sideways),
-            group(pile_row(box._replace(x=box.right - width, width=width), used), opacity=0.6),
+            part(
+                "used", pile_row(box._replace(x=box.right - width, width=width), used), opacity=0.6
+            ),
         ]
     )
