@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: setup test lint docs demo bench bench-bots train-published fuzz soak clean \
+.PHONY: setup browser test lint docs demo bench bench-bots train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-ray test-slow test-latest-numba
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
@@ -16,6 +17,11 @@ setup: .venv/.ready  ## Build .venv with the training and development tools
 .venv/.peers: .venv/.ready
 	$(PIP) --editable ".[bench]"
 	touch $@
+
+browser:  ## Install Debian's Chromium and its driver for the tests of the pages, if they are missing
+	@command -v chromedriver >/dev/null && command -v chromium >/dev/null || { \
+		$(AS_ROOT) apt-get update --quiet && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive \
+		apt-get install --quiet --yes --no-install-recommends chromium chromium-driver fonts-liberation; }
 
 test: setup  ## Run the tests
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
