@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import pytest
 
@@ -98,6 +99,14 @@ def test_a_full_offer_waits_and_can_be_taken_back(table_at):
     assert [choice["action"] for choice in scene(table)["choices"]] == ["propose"]
     table.take_back()
     assert scene(table) == before
+
+
+@pytest.mark.parametrize("name", ["space_pirates_advanced", "mission_planets"])
+def test_the_rules_speak_in_words_under_headings(name):
+    shown = scene(HumanGame(name, ["human", "random"], 0))
+    assert not re.search(r"\w:[\w<+]|end_turn", shown["rules"])
+    assert [section["heading"] for section in shown["rulebook"][:2]] == ["Goal", "Points"]
+    assert shown["goal"].count(".") == 1
 
 
 def test_a_proposed_offer_stands(table_at):

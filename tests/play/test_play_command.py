@@ -44,9 +44,35 @@ def test_commands_names_and_slips(run):
     code, out = run("mission_planets", "human", "random", "--terminal", "--seed", 2, typed=typed)
     assert code == 0
     assert out.count("There is no choice") == out.count("is not possible now") == 3
-    for words in ["The first to have 8", "Hint: ", "You placed a ship on space_6.", "unfinished"]:
+    for words in ["the first to have 8", "Hint: ", "You placed a ship on space_6.", "unfinished"]:
         assert words in out
     assert "You offer 1 ice." in out and "You offered" not in out
+
+
+def test_a_game_without_a_picture_is_played_in_the_terminal_only(run):
+    code, out = run("kuhn_poker", "human", "random", "--terminal", typed=["hint", "2", "2"])
+    assert code == 0 and "Hint: " in out and " won." in out
+    assert run("kuhn_poker", "human", "random") == (
+        1,
+        "Error: kuhn_poker-v0 has no picture, which the page needs. Play it with --terminal.\n",
+    )
+
+
+def test_agents_that_compile_are_tried_before_the_game_and_no_others(run, monkeypatch):
+    tried = []
+    monkeypatch.setattr("planets_agents.search.SearchBot.act_views", lambda *_: tried.append(1))
+    monkeypatch.setattr("replay_tools.Opinionated.act", lambda *_: tried.append(2))
+    run(
+        "space_pirates",
+        "human",
+        "replay_tools:Opinionated",
+        "--terminal",
+        "--hint",
+        "search",
+        "--rule",
+        "skip_forced=false",
+    )
+    assert tried == [1]
 
 
 def test_a_second_record_leaves_the_first(run, tmp_path):

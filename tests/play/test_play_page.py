@@ -1,16 +1,16 @@
-"""The page in headless Chromium, by clicking. PLANETS_SCREENSHOTS names a folder for pictures."""
+"""The page in headless Chromium, by clicking."""
 
-import os
 import threading
-from pathlib import Path
 
 import pytest
+from browsing import LAPTOP, PHONE, Tab
+from selenium.webdriver import ActionChains, Keys
 
 import planets_env as pe
 from planets_agents.play import HumanGame
 from planets_agents.play.server import create_app, listen
 
-WebDriverWait = pytest.importorskip("selenium.webdriver.support.wait").WebDriverWait
+TRADER = {"rolled": True, "hands": {0: ["ice", "fire", "fire", "sand"], 1: ["gas", "water"]}}
 
 # The way to click an action: its piece on the board if it has one, else its button.
 FIND_TARGET = """
@@ -22,19 +22,19 @@ return having("#menu:popover-open button", "action", action)
 """
 
 
-class Page:
-    def __init__(self, browser, table):
-        self.browser, self.table = browser, table
+def one_planet(name):
+    return {
+        "die": [name],
+        "paths": [["harbor", name, name]],
+        "treasures": {"plain": 1},
+        "places": {"harbor": [0, 0], name: [1, 0]},
+    }
 
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
 
-    def read(self, selector, value="each.textContent"):
-        script = f"return [...document.querySelectorAll(arguments[0])].map((each) => {value})"
-        return self.browser.execute_script(script, selector)
-
-    def until(self, condition):
-        WebDriverWait(self.browser, 60, poll_frequency=0.01).until(lambda _: condition())
+class Page(Tab):
+    def __init__(self, browser, game, server, screen):
+        super().__init__(browser, f"http://127.0.0.1:{server.port}/", screen)
+        self.game, self.server = game, server
 
     def settle(self, stages=("choosing", "over")):
         self.until(lambda: self.read("body", "each.dataset.stage")[0] in stages)
@@ -44,7 +44,7 @@ class Page:
         self.settle()
 
     def play(self, action):
-        view = self.table.view
+        view = self.game.view
         action = view.action_names.index(action) if isinstance(action, str) else action
         piece = view.explain(action).piece
         wanted = view.action_names[action], piece and ":".join(piece)
@@ -54,29 +54,41 @@ class Page:
         self.settle()
 
     def offered(self):
-        return sorted(self.read("#choices button", "each.dataset.action"))
+        return sorted(self.read("#choices button:enabled", "each.dataset.action"))
 
     def legal(self):
-        view = self.table.view
+        view = self.game.view
         return sorted(view.action_names[action] for action in view.legal_actions())
 
-    def shoot(self, name):
-        if folder := os.environ.get("PLANETS_SCREENSHOTS"):
-            self.browser.save_screenshot(str(Path(folder) / f"{name}.png"))
+    def hammer(self, selector, clicks):
+        """Click one spot again and again, each time once the page has answered."""
+        self.browser.execute_script("window.setTimeout = () => 0")  # However slow this machine is.
+        box = self.boxes(selector)[0]
+        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for _ in range(clicks):
+            for kind in ("mousePressed", "mouseReleased"):
+                event = {**spot, "type": kind, "button": "left", "clickCount": 1}
+                self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+            self.settle(["steadying", "choosing", "over"])
+
+    def download(self, path):
+        downloads = {"behavior": "allow", "downloadPath": str(path.parent)}
+        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+        self.click("#download")
+        self.until(path.exists)
+        return pe.Record.load(path)
 
 
 @pytest.fixture
 def visit(browser):
     servers = []
 
-    def visit(table, pace="0"):
-        servers.append(server := listen(create_app(table)))
+    def visit(game, screen=LAPTOP):
+        servers.append(server := listen(create_app(game)))
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        browser.get_log("browser")
-        browser.get(f"http://127.0.0.1:{server.port}/")
-        page = Page(browser, table)
+        page = Page(browser, game, server, screen)
         page.settle()
-        browser.execute_script("document.getElementById('pace').value = arguments[0]", pace)
+        browser.execute_script("document.getElementById('pace').value = 0")
         return page
 
     yield visit
@@ -85,6 +97,7 @@ def visit(browser):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("screen", [PHONE, LAPTOP])
 @pytest.mark.parametrize(
     ("name", "agents"),
     [
@@ -93,24 +106,21 @@ def visit(browser):
         ("mission_planets", ["human", "greedy", "greedy"]),
     ],
 )
-def test_a_whole_game(visit, browser, name, agents, tmp_path):
-    table = HumanGame(name, agents, seed=3)
-    page, clicks = visit(table), 0
-    while not (view := table.view).done:
+def test_a_whole_game(visit, browser, name, agents, screen, tmp_path):
+    game = HumanGame(name, agents, seed=3)
+    page, clicks = visit(game, screen), 0
+    while not (view := game.view).done:
         assert page.offered() == page.legal()
-        page.play(table.hint())
-        assert table.view != view
+        page.play(game.hint())
+        assert game.view != view
         if (clicks := clicks + 1) == 8:
-            page.shoot(name)
+            page.check_fit(screen)
+            page.shoot(f"{name}-{screen[0]}")
     page.shoot(f"{name}-end")
-    assert page.read("#story li") == [line.words for line in table.story]
+    assert page.read("#story p") == [line.words for line in game.story]
     assert sorted(map(int, page.read("#standings td:last-child"))) == sorted(view.scores)
 
-    downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
-    browser.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
-    page.click("#download")
-    page.until((tmp_path / f"{name}-3.json").exists)
-    assert pe.Record.load(tmp_path / f"{name}-3.json") == table.record()
+    assert page.download(tmp_path / f"{name}-3.json") == game.record()
     assert browser.get_log("browser") == []
 
 
@@ -133,8 +143,22 @@ def test_trades_and_a_toll(visit, table_at):
         page.shoot(action.partition(":")[0])
     assert page.find("#question").text == "You owe player_1 a toll. Do you pay or fight?"
     page.play("pay:fuel")
-    assert page.table.view.hand == {"sand": 1}
-    assert page.read("#story li")[-1] == "You paid player_1 a fuel card as the toll."
+    assert page.game.view.hand == {"sand": 1}
+    assert page.read("#story p")[-1] == "You paid player_1 a fuel card as the toll."
+
+
+def test_a_request_to_one_seat_a_counter_offer_and_a_dropped_offer(visit, table_at):
+    moves = iter(["counter", "give:gas", "want:sand", "propose"])
+    haggler = type("Haggler", (), {"act": lambda self, view: next(moves)})()
+    page = visit(table_at("mission_planets-v1", TRADER, ["human", haggler, "random"], max_offers=3))
+    for action in ["want:gas", "propose:+1"]:
+        page.play(action)
+    assert page.read(".seat .terms .card", "each.dataset.pile") == ["gas", "sand"]
+    for action in ["partner:+1", "give:ice", "cancel"]:
+        page.play(action)
+    assert page.game.view.hand == {"fire": 2, "ice": 1, "gas": 1}
+    assert page.read("#story p")[-1] == "You dropped an unfinished offer."
+    assert page.offered() == page.legal()
 
 
 def test_a_bang_is_played_from_its_card(visit, table_at):
@@ -143,40 +167,99 @@ def test_a_bang_is_played_from_its_card(visit, table_at):
     page.play("fly:p1")
     page.shoot("battle")
     page.play("bang")
-    assert "You won the battle against player_1." in page.read("#story li")
+    assert "You won the battle against player_1." in page.read("#story p")
 
 
-def test_hint_reload_stale_move_and_a_new_game(visit, browser):
-    table = HumanGame("mission_planets", ["human", "greedy"], seed=0)
-    page = visit(table)
+def test_hint_stale_tab_reload_and_a_new_game(visit, browser):
+    game = HumanGame("mission_planets", ["human", "greedy"], seed=0)
+    page = visit(game)
     page.click("#hint")
     page.until(lambda: page.read(".ring.advised"))
     assert page.read("button.advised", "each.dataset.action") == [
-        table.view.action_names[table.hint()]
+        game.view.action_names[game.hint()]
     ]
     first_tab, address = browser.current_window_handle, browser.current_url
     browser.switch_to.new_window("tab")
     browser.get(address)
     page.settle()
-    page.play(table.hint())
+    page.play(game.hint())
     browser.close()
     browser.switch_to.window(first_tab)
-    moved = table.view
-    page.click("#choices button")
-    assert "moved on" in page.find("#notice").text
-    assert table.view == moved and page.offered() == page.legal()
+    page.until(lambda: "moved on" in page.find("#notice").text)
+    page.settle()
+    assert page.offered() == page.legal() and page.read("#status") == [""]
 
-    story = page.read("#story li")
+    story = page.read("#story p")
     browser.refresh()
     page.settle()
-    assert page.read("#story li") == story and page.offered() == page.legal()
+    assert page.read("#story p") == story and page.offered() == page.legal()
 
-    page.click("#resign")
-    page.click("#really-resign")
+    page.find("#resign").send_keys(Keys.ENTER)
+    ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()
+    page.settle(["over"])
     assert page.find("#question").text == "player_1 won."
+    assert page.read("#story p")[-1] == "You gave up." and not page.find("#resign").is_enabled()
     page.click("#deal")
     assert page.offered() == page.legal() != []
-    assert page.read("#story li") == [line.words for line in table.story]
+    assert page.read("#story p") == [line.words for line in game.story]
+
+
+def test_an_old_result_keeps_its_record_and_says_what_became_of_the_server(visit, tmp_path):
+    game = HumanGame("space_pirates", ["human", "random"], seed=4)
+    game.resign()
+    page, other_tab = visit(game), "fetch('/do/deal', {method: 'POST', body: arguments[0]})"
+    ticket = page.server.app.test_client().get("/status").text
+    page.browser.execute_script(other_tab, ticket)
+    page.until(lambda: not game.view.done)
+    game.resign()
+    page.until(lambda: "Another game" in page.find("#notice").text)
+    assert page.download(tmp_path / "space_pirates-4.json").seed == 4
+    page.server.shutdown()
+    page.until(lambda: "does not answer" in page.find("#notice").text)
+
+
+def test_clicks_that_were_meant_for_the_last_move_leave_the_result(visit):
+    rules = {"board": one_planet("p1"), "may_stay": True}
+    page = visit(HumanGame("space_pirates", ["human", "random"], 0, rules))
+    page.read("#deal", "each.style.cssText = 'position: fixed; inset: 0; width: 100%'")
+    page.hammer('[data-action="fly:p1"]', 3)
+    assert page.game.view.done and page.find("#question").text == "You won."
+
+
+def test_the_buttons_of_an_offer_stay_where_they_are(visit, table_at):
+    page = visit(table_at("mission_planets", TRADER))
+    before = page.boxes("#choices button")
+    page.hammer('[data-action="give:ice"]', 3)
+    page.read('[data-action="want:gas"]', "each.scrollIntoView()")
+    page.hammer('[data-action="want:gas"]', 4)
+    page.read("#answers", "each.scrollTop = 0")
+    assert page.boxes("#choices button")[: len(before)] == before
+    assert page.game.drafting and page.game.view.offer[1:3] == ({"ice": 1}, {"gas": 2})
+
+
+@pytest.mark.parametrize("screen", [PHONE, LAPTOP])
+@pytest.mark.parametrize(("name", "players"), [("space_pirates", 4), ("mission_planets", 6)])
+def test_it_fits_the_screen(visit, name, players, screen):
+    page = visit(HumanGame(name, ["human", *["random"] * (players - 1)], seed=0), screen)
+    assert page.boxes("#board .ring") and page.find("#goal").text.startswith("Goal: ")
+    page.check_fit(screen)
+
+
+def test_the_board_zooms_and_pans_without_playing(visit, browser):
+    page = visit(HumanGame("mission_planets", ["human", "random"], seed=0))
+    before, (whole,) = page.game.view, page.boxes(".sheet")
+    page.click("[title='Zoom in']")
+    (zoomed,) = page.boxes(".sheet")
+    ActionChains(browser).drag_and_drop_by_offset(page.find("#board .ring"), 0, 20).perform()
+    assert zoomed["width"] == pytest.approx(1.6 * whole["width"], abs=1)
+    assert page.boxes(".sheet")[0]["y"] > zoomed["y"] and page.game.view == before
+
+    page.resize(PHONE)
+    (whole,) = page.boxes(".sheet")
+    for kind, apart in [("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", 0)]:
+        fingers = [{"x": 195 + side * apart, "y": 250} for side in (-1, 1) if apart]
+        browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    page.until(lambda: page.boxes(".sheet")[0]["width"] > 1.9 * whole["width"])
 
 
 def test_the_moves_of_others_are_shown_in_turn_and_can_be_skipped(visit, browser):
@@ -185,24 +268,18 @@ def test_the_moves_of_others_are_shown_in_turn_and_can_be_skipped(visit, browser
     page.find("#choices button").click()
     page.settle(["watching"])
     page.shoot("watching")
-    assert len(page.read("#story li")) < len(page.table.story)
+    assert len(page.read("#story p")) < len(page.game.story)
     assert not page.find("#choices").is_displayed() and not page.read(".ring")
     page.click("#skip")
-    assert len(page.read("#story li")) == len(page.table.story)
+    assert len(page.read("#story p")) == len(page.game.story)
 
 
 def test_names_stay_text(visit, browser):
     odd = '<b>"it\'s" & {0}</b>'
-    board = {
-        "die": [odd],
-        "paths": [["harbor", odd, odd]],
-        "treasures": {"plain": 1},
-        "places": {"harbor": [0, 0], odd: [1, 0]},
-    }
     bot = type("Bot", (), {"name": odd, "act": lambda self, view: view.legal_actions()[0]})
-    page = visit(HumanGame("space_pirates", ["human", bot()], 0, {"board": board}))
+    page = visit(HumanGame("space_pirates", ["human", bot()], 0, {"board": one_planet(odd)}))
     assert page.read("#choices button") == [odd]
     page.play(f"fly:{odd}")
-    assert f"You flew to {odd}." in page.read("#story li")
+    assert f"You flew to {odd}." in page.read("#story p")
     assert odd in page.read("#standings td")
-    assert page.read("b") == browser.get_log("browser") == []
+    assert page.read("#story b, #decision b") == browser.get_log("browser") == []

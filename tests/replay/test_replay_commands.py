@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from replay_tools import unpacked
 
+import planets_env as pe
+from planets_agents import replay
+
 WATCH = "watch space_pirates greedy random --rule max_rounds=3"
 
 
@@ -32,6 +35,23 @@ def test_a_page_and_a_gif_are_written_together(planets):
     assert Path("a.gif").read_bytes().startswith(b"GIF89a")
     sources = unpacked(Path("out/a.html"))["sources"]
     assert sources == [None, "replay_tools:Opinionated, asked afterwards"]
+
+
+def test_a_named_critic_is_charted_for_its_seat_alone(planets):
+    planets("replay game.json --html a.html --critic 0=replay_tools:Opinionated")
+    spectator, own, other = (
+        {(scene["decision"] or {}).get("chance") for scene in track["scenes"]} - {None}
+        for track in unpacked(Path("a.html"))["tracks"]
+    )
+    assert (spectator, own, other) == ({0.25}, {0.25}, set())
+
+
+def test_a_game_without_a_picture_has_a_story(planets):
+    code, story, _ = planets("watch kuhn_poker random random --record kuhn.json")
+    assert code == 0 and "won" in story and planets("replay kuhn.json")[1] == story
+    for write in (replay.write_page, replay.write_gif):
+        with pytest.raises(pe.InvalidInput, match="has no picture"):
+            write(pe.Record.load("kuhn.json"), "a")
 
 
 def test_an_edited_record_is_refused_with_its_move(planets):
@@ -67,6 +87,10 @@ def test_a_name_cannot_steer_the_terminal(planets):
         ("replay game.json --html a.html --ask greedy", "no preferences"),
         ("replay game.json --html a.html --ask 5=search", "seat must be"),
         ("replay game.json --html a.html --ask 0=search --ask 0=baseline", "same seat"),
+        ("replay game.json --critic baseline", "needs --html"),
+        ("replay game.json --html a.html --critic greedy", "greedy has no critic"),
+        ("watch kuhn_poker random random --record a.json --html a.html", "has no picture"),
+        ("watch kuhn_poker random random --gif a.gif", "has no picture"),
         ("watch space_pirates greedy", "at least two"),
         ("watch space_pirates greedy gredy", "Did you mean 'greedy'"),
         ("watch space_pirates greedy greedy --rule players=3", "3 players"),

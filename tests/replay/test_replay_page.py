@@ -3,49 +3,63 @@
 from dataclasses import replace
 
 import pytest
+from browsing import LAPTOP, PHONE, Tab
 from replay_tools import Opinionated
+from selenium.webdriver import Keys
 
 from planets_agents import replay
 from planets_agents.replay.scenes import scenes
 
-Keys = pytest.importorskip("selenium.webdriver").Keys
-WebDriverWait = pytest.importorskip("selenium.webdriver.support.wait").WebDriverWait
-
 NAME = "</script><img src=x onerror=alert(1)>"
 
 
-def test_the_page_steps_through_a_game_from_any_seat(browser, tmp_path):
-    played = replay.play_game("mission_planets", [Opinionated, "greedy"], max_rounds=3)
-    record = replace(played, agents=("mine", NAME))
-    every = scenes(record)
-    start = next(s for s in every if s.game.to_act == 0 and s.game.turns and s.coming.chosen)
-    replay.write_page(record, tmp_path / "game.html")
-    browser.get_log("browser")
-    browser.get(f"{(tmp_path / 'game.html').as_uri()}#{start.moves}")
+class Ranker(Opinionated):
+    preferences_only_rank = True
 
-    def find(selector):
-        return browser.find_element("css selector", selector)
+    def act(self, view):
+        return view.legal_actions()[0]
 
-    def texts(selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(n => n.textContent)"
-        return browser.execute_script(script, selector)
 
-    def shown():
-        return int(find("#position").text.split()[1])
+class Page(Tab):
+    def __init__(self, browser, path, place="", screen=LAPTOP):
+        super().__init__(browser, f"{path.as_uri()}#{place}", screen)
+        self.until(lambda: self.read("#story .now"))
 
-    WebDriverWait(browser, 60).until(lambda _: texts("#story .now"))
-    assert shown() == start.moves
+    def move(self):
+        return int(self.find("#position").text.split()[1])
+
+
+@pytest.fixture(scope="module")
+def record():
+    played = replay.play_game("mission_planets", [Opinionated, Ranker], max_rounds=3)
+    return replace(played, agents=("mine", NAME))
+
+
+@pytest.fixture(scope="module")
+def path(record, tmp_path_factory):
+    replay.write_page(record, path := tmp_path_factory.mktemp("page") / "game.html")
+    return path
+
+
+def first_choice(record, seat):
+    return next(
+        scene
+        for scene in scenes(record)
+        if scene.game.to_act == seat and scene.game.turns and scene.coming.chosen
+    )
+
+
+def test_the_page_steps_through_a_game(browser, record, path):
+    every, start = list(scenes(record)), first_choice(record, 0)
+    page = Page(browser, path, start.moves)
+    assert page.move() == start.moves
     shares = record.notes["preferences"]["decisions"][start.coming.decision]
-    assert texts("#options .name") == sorted(shares, key=shares.get, reverse=True)
-    assert texts("#options .played .share") == [f"{shares[start.coming.name]:.1%}"]
-
-    assert texts("#viewer option")[2] == f"player_1 ({NAME})"
-    find("#viewer option:nth-child(3)").click()
-    assert "as player_1 sees it" in texts("#picture text")
-    assert texts("#options li") == []
+    assert page.read("#options .name") == sorted(shares, key=shares.get, reverse=True)
+    assert page.read("#options .played .share") == [f"{shares[start.coming.name]:.1%}"]
+    assert page.read(".reading")[0] == f"{start.game.scores[0]} · 25%"
+    assert page.read("#viewer option")[2] == f"player_1 ({NAME})"
 
     next_turn = next(scene for scene in every if scene.game.turns > start.game.turns)
-    find("h1").click()
     for key, move in [
         (Keys.DOWN, next_turn.moves),
         (Keys.RIGHT, next_turn.moves + 1),
@@ -54,17 +68,41 @@ def test_the_page_steps_through_a_game_from_any_seat(browser, tmp_path):
         (Keys.HOME, 0),
         (Keys.END, len(every) - 1),
     ]:
-        find("body").send_keys(key)
-        assert shown() == move
-    scores = every[-1].game.view(1).scores
-    assert texts("#chart [id^=score]") == [f"player_{n}: {score}" for n, score in enumerate(scores)]
+        page.find("body").send_keys(key)
+        assert page.move() == move
 
-    for middle in ("#chart", "#slider"):
-        find(middle).click()
-        assert len(every) / 3 < shown() < 2 * len(every) / 3
-        find("body").send_keys(Keys.HOME)
-    find("#play").click()
-    WebDriverWait(browser, 60).until(lambda _: shown() > 0)
-    find("#story li:nth-child(2)").click()
-    assert (shown(), find("#play").text) == (1, "Play")
-    assert texts("img") == browser.get_log("browser") == []
+    for middle in (".plot", "#slider"):
+        page.find(middle).click()
+        assert len(every) / 3 < page.move() < 2 * len(every) / 3
+        page.find("body").send_keys(Keys.HOME)
+    page.find("#play").click()
+    page.until(page.move)
+    page.find("#story > :nth-child(2)").click()
+    assert (page.move(), page.find("#play").text) == (1, "Play")
+    assert page.read("img") == browser.get_log("browser") == []
+
+
+def test_a_seats_view_survives_every_key_and_a_reload(browser, record, path):
+    start = first_choice(record, 0)
+    page = Page(browser, path, start.moves)
+    page.find("#viewer option:nth-child(3)").click()
+    assert page.read("#options li") == [] and "%" not in page.read(".reading")[0]
+    page.find("#viewer").send_keys(Keys.UP, Keys.PAGE_UP, "a", Keys.HOME, Keys.RIGHT)
+    page.until(lambda: browser.current_url.endswith("#move=1&seat=1"))
+    browser.refresh()
+    page.until(lambda: page.read("#story .now"))
+    assert page.move() == 1 and "as player_1 sees it" in page.read(".heading span")
+
+
+def test_a_ranking_has_no_percentages_and_its_move_stays_in_sight(browser, record, path):
+    page = Page(browser, path, first_choice(record, 1).moves)
+    browser.execute_script("document.getElementById('options').style.height = '45px'")
+    ranks = page.read("#options .rank")
+    assert ranks == [f"{rank}." for rank in range(1, len(ranks) + 1)] and len(ranks) > 3
+    assert page.read("#options .played .rank") == ranks[-1:] and not page.read("#options .share")
+    assert page.boxes("#options .played")[0]["bottom"] <= page.boxes("#options")[0]["bottom"] + 1
+
+
+@pytest.mark.parametrize("screen", [PHONE, LAPTOP])
+def test_it_fits_the_screen(browser, path, screen):
+    Page(browser, path, 12, screen).check_fit(screen)

@@ -1,21 +1,20 @@
-"""Stories, GIFs, pages and preferences."""
+"""Stories, GIFs and pages."""
 
-from dataclasses import replace
-from pathlib import Path
+import gc
 
 import numpy as np
 import pytest
 from PIL import Image
 from replay_tools import Opinionated, pictures, unpacked
+from tabletop import play
 
 import planets_env as pe
 from planets_agents import replay
+from planets_agents._story import Turn, narrate
+from planets_agents.play.choices import choice
 from planets_agents.replay import page
-from planets_agents.replay.preferences import installed_agents, noted_preferences
 from planets_agents.replay.scenes import scenes, thinned
 from planets_env.drawing.raster import rasterize
-
-SAMPLE = Path(__file__).parent / "samples" / "preferences-1.json"
 
 
 @pytest.fixture(scope="module", params=["space_pirates_advanced", "mission_planets"])
@@ -33,12 +32,24 @@ def told(story):
 
 @pytest.mark.parametrize("seat", [None, 1])
 def test_the_story_tells_every_event_once_as_its_viewer_saw_it(record, seat):
-    narrate, story = record.start().spectate().narrate, replay.tell_story(record, seat)
-    assert told(story) == [narrate(event.seen_by(seat)) for event in all_events(record)]
+    view, story = record.start().spectate(), replay.tell_story(record, seat)
+    assert told(story) == [view.narrate(event.seen_by(seat)) for event in all_events(record)]
     assert ("seed 3" in story) == (seat is None)
-    for turn in story.split("\nTurn ")[1:]:
-        heading, opening = turn.split("\n")[:2]
-        assert opening.startswith(f"  {heading.split()[1]} rolled")
+
+
+def test_every_turn_has_its_heading_even_one_that_needed_no_choice():
+    openings = set()
+    for seed in range(4):
+        record = replay.play_game("space_pirates_advanced", ["random"] * 3, seed, max_rounds=12)
+        turns = replay.tell_story(record).split("\nTurn ")[1:]
+        assert len(turns) == record.standing.turns
+        for number, turn in enumerate(turns):
+            heading, opening = (line.split() for line in turn.split("\n")[:2])
+            assert (
+                heading[:2] == [f"{number + 1},", opening[0]] and opening[0][-1] == f"{number % 3}"
+            )
+            openings.add(opening[1])
+    assert openings == {"rolled", "spent"}
 
 
 def test_a_seats_story_leaves_secrets_out(record):
@@ -51,11 +62,26 @@ def test_a_part_of_the_story_has_whole_turns(record):
     assert replay.tell_story(record, turns=(2, 3)).split("\n\n")[1:] == wanted != []
 
 
+def test_a_seat_is_not_shown_how_many_moves_another_spent_on_a_draft():
+    pages = []
+    for cards in (["want:gas"], ["want:gas", "want:gas", "want:fuel"]):
+        game = pe.Game("mission_planets-v1", skip_forced=False)
+        while game.turns == 0:
+            game.step(game.legal_actions()[0])
+        drafter = game.to_act
+        record = play(game, *cards, "cancel").record()
+        pages.append([page.page_data(record, seat) for seat in (drafter, 1 - drafter)])
+    assert pages[0][0] != pages[1][0] and pages[0][1] == pages[1][1]
+
+
 def test_an_unfinished_or_forfeited_game_is_told_and_paged(tmp_path):
     game = pe.Game("space_pirates")
     assert replay.tell_story(game.record()).endswith("before the game does, at 0 : 0.")
     game.forfeit()
-    assert replay.tell_story(game.record()).endswith("player_1 won. Final score 0 : 0.")
+    assert replay.tell_story(game.record()).endswith(
+        "  player_0 forfeited.\n\nplayer_1 won. Final score 0 : 0."
+    )
+    assert "  player_0 gave up.\n" in replay.tell_story(game.record(["human", "greedy"]))
     replay.write_page(replay.with_preferences(game.record(), {0: Opinionated}), tmp_path / "a.html")
     data = unpacked(tmp_path / "a.html")
     decision = data["tracks"][0]["scenes"][0]["decision"]
@@ -76,28 +102,56 @@ def test_a_page_for_one_seat_holds_nothing_of_the_others(record, tmp_path):
     (track,), allowed = data["tracks"], set()
     for scene, packed in zip(scenes(record), track["scenes"], strict=True):
         view = scene.game.view(1)
-        allowed |= {*view.svg(record.agents).split("\n"), *scene.news(view)}
+        allowed |= {*view.svg(record.agents).split("\n")}
+        allowed |= {narrate(each, view) for each in scene.entries if not isinstance(each, Turn)}
+        allowed |= {choice(view, action).label for action in view.legal_actions()}
         allowed |= {view.action_names[action] for action in view.legal_actions()}
         assert packed["scores"] == list(view.scores)
         if scene.coming and scene.coming.seat != 1:
             assert packed["decision"] == {"seat": scene.coming.seat}
-    assert set(data["strings"]) - allowed == {replay.tell_story(record, 1).split("\n")[-1]}
+    words = {string for string in data["strings"] if not string.startswith("Turn ")}
+    assert words - allowed == {replay.tell_story(record, 1).split("\n")[-1]}
     assert "seed" not in (tmp_path / "a.html").read_text().split("<script")[0]
 
 
 @pytest.mark.parametrize("most", [2, 5, 13, 1000])
 def test_thinning_keeps_both_ends_and_every_event(record, most):
-    every = scenes(record)
-    kept = thinned(every, most)
-    assert min(most, 10) <= len(kept) <= most
+    every, (count, kept) = list(scenes(record)), thinned(record, None, None, most)
+    kept = list(kept)
+    assert min(most, 10) <= len(kept) == count <= most
     assert (kept[0].moves, kept[-1].moves) == (0, len(every) - 1)
-    assert [event for scene in kept for event in scene.events] == all_events(record)
+    entries = [entry for scene in kept for entry in scene.entries]
+    assert [entry for entry in entries if not isinstance(entry, Turn)] == all_events(record)
+
+
+@pytest.mark.parametrize("show", ["story", "page", "gif", "window"])
+def test_few_games_are_kept_at_once_since_each_holds_its_history(show, monkeypatch, tmp_path):
+    record = replay.play_game("mission_planets", ["random", "random"], max_rounds=3)
+    alive, clone = [], pe.Game.clone
+
+    def counting_clone(game):
+        alive.append(len(gc.get_referrers(pe.Game)) if len(game.history) == last else 0)
+        return clone(game)
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(replay.animation, "rasterize", lambda *_: np.zeros((2, 2, 3), "u1"))
+    monkeypatch.setattr(replay.animation.Window, "show", lambda *_: None)
+    monkeypatch.setattr(replay.animation.Window, "is_open", True)
+    monkeypatch.setattr(pe.Game, "clone", counting_clone)
+    last, before = len(record.actions), len(gc.get_referrers(pe.Game))
+    {
+        "story": lambda: replay.tell_story(record),
+        "page": lambda: replay.write_page(record, tmp_path / "a.html", 0),
+        "gif": lambda: replay.write_gif(record, tmp_path / "a.gif"),
+        "window": lambda: replay.show_in_window(record),
+    }[show]()
+    assert max(alive) > 0 and max(alive) - before < 10 < last / 2
 
 
 def test_a_long_game_makes_a_page_of_bounded_length(record, monkeypatch):
     monkeypatch.setattr(page, "MAX_PICTURES", 20)
     data = page.page_data(record)
-    assert (data["thinned"], len(data["moves"])) == (True, 5)
+    assert len(data["moves"]) == 5
 
 
 def test_a_gif_shows_the_game_from_its_deal_to_its_end(record, tmp_path):
@@ -121,72 +175,4 @@ def test_a_window_is_given_every_move(monkeypatch):
     )
     record = replay.play_game("space_pirates", ["greedy", "greedy"], max_rounds=3)
     replay.show_in_window(record, turns=(1, 2), fps=50)
-    assert shown == [scene.view(None).svg(record.agents) for scene in scenes(record)[:3]]
-
-
-def test_preferences_are_noted_at_each_decision_of_who_has_them(record):
-    noted = noted_preferences(pe.Record.from_json(record.to_json()))
-    assert noted.sources == ["Opinionated", None, None]
-    for move in (move for move in record.moves() if move.chosen):
-        shares = noted.decisions[move.decision]
-        assert (shares and max(shares, key=shares.get)) == (move.name if move.seat == 0 else None)
-    asked_again = replay.with_preferences(replace(record, notes={}), {0: Opinionated})
-    assert noted_preferences(asked_again).decisions == noted.decisions
-
-
-def test_asking_search_does_not_change_its_play():
-    agents = ["search:simulations=16", "greedy"]
-    asked, unasked = (
-        replay.play_game("space_pirates", agents, preferences=ask, max_rounds=20)
-        for ask in (True, False)
-    )
-    assert asked.actions == unasked.actions
-    assert (installed_agents(asked), installed_agents(unasked)) == ({}, {0: agents[0]})
-
-
-def test_a_record_never_gets_a_module_loaded(record):
-    names = ("replay_tools:Opinionated", "search:rollout=replay_tools:Opinionated", "search:x=1")
-    assert installed_agents(replace(record, agents=names, notes={})) == {}
-
-
-def test_the_first_layout_of_preferences_still_loads():
-    noted = noted_preferences(pe.Record.load(SAMPLE))
-    assert noted.sources == ["Opinionated", None]
-    assert noted.decisions[0] == {"fly:p3": 1.0}
-
-
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        (lambda note: [], "notes.preferences"),
-        (lambda note: note | {"version": 2}, "version"),
-        (lambda note: note | {"sources": []}, "3 seats"),
-        (lambda note: note | {"decisions": [{"no": 1}, *note["decisions"][1:]]}, "at move 1"),
-        (lambda note: note | {"decisions": [{"no": 7}, *note["decisions"][1:]]}, "equal to 1"),
-    ],
-)
-def test_damaged_preferences_are_refused(record, change, cause):
-    damaged = replace(record, notes={"preferences": change(record.notes["preferences"])})
-    with pytest.raises(pe.InvalidInput, match=cause):
-        noted_preferences(damaged)
-
-
-@pytest.mark.parametrize("answer", [None, {}, {999: 1}, {"wait": 1}, [0.5]])
-def test_an_agents_bad_preferences_are_refused(answer):
-    agent = Opinionated()
-    agent.preferences = lambda view: answer
-    with pytest.raises(pe.InvalidInput, match=r"Opinionated\.preferences"):
-        replay.play_game("space_pirates", [agent, "random"])
-
-
-def test_one_instance_in_two_seats_sees_only_one():
-    class Watcher(Opinionated):
-        seats = frozenset()
-
-        def act(self, view):
-            self.seats |= {view.seat}
-            return super().act(view)
-
-    agent = Watcher()
-    replay.play_game("space_pirates", [agent, agent], max_rounds=3)
-    assert agent.seats == {0}
+    assert shown == [scene.view(None).svg(record.agents) for scene in list(scenes(record))[:3]]

@@ -17,6 +17,9 @@ class Opinionated:
         total = len(legal) * (len(legal) + 1) / 2
         return {action: rank / total for rank, action in enumerate(legal, 1)}
 
+    def win_chance(self, view):
+        return 0.25 if view.seat == 0 else None
+
 
 def unpacked(path):
     packed = re.search(r'type="text/plain">(.*?)</script>', path.read_text(encoding="utf-8"))[1]

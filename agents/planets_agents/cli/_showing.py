@@ -11,9 +11,10 @@ from typing import Annotated
 import typer
 
 from planets_agents import replay
+from planets_agents._pages import check_drawn
 from planets_agents.replay.animation import checked_fps
 from planets_agents.replay.scenes import Turns
-from planets_env import InvalidInput, Record
+from planets_env import InvalidInput, Record, Ruleset
 from planets_env._util.checks import integer
 from planets_env.drawing.raster import check_rasterizer
 
@@ -34,6 +35,28 @@ Zoom = Annotated[float, typer.Option("--zoom", help="The GIF's size; 1 is 1280 b
 MaxFrames = Annotated[
     int, typer.Option("--max-frames", help="A GIF of more moves than this goes by turns.")
 ]
+Critics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--critic",
+        metavar="[SEAT=]AGENT",
+        help="Chart this policy's estimate of the chance of winning, for one seat or all.",
+    ),
+]
+
+
+def by_seat(flag: str, options: list[str] | None, players: int) -> dict[int, str]:
+    """Read `--ask` or `--critic`. An agent for one seat goes before one for all."""
+    named: dict[int | None, str] = {}
+    for option in options or ():
+        found = re.fullmatch(r"([0-9]{1,9})=(.+)", option)
+        seat, agent = (
+            (integer("seat", int(found[1]), 0, players - 1), found[2]) if found else (None, option)
+        )
+        if named.setdefault(seat, agent) != agent:
+            raise InvalidInput(f"{flag}: {named[seat]!r} and {agent!r} are for the same seat.")
+    everywhere = dict.fromkeys(range(players), named[None]) if None in named else {}
+    return everywhere | {seat: agent for seat, agent in named.items() if seat is not None}
 
 
 def parse_turns(text: str | None) -> Turns:
@@ -59,9 +82,15 @@ class Showing:
     fps: float
     zoom: float
     max_frames: int
+    critics: dict[int, str]
 
-    def check(self, players: int, record_file: Path | None) -> None:
+    def check(self, ruleset: Ruleset, record_file: Path | None) -> None:
         """Refuse before any work is done or any file is written."""
+        for flag, wanted in (("--html", self.html), ("--gif", self.gif), ("--window", self.window)):
+            if wanted:
+                check_drawn(ruleset, flag, f"Without {flag}, its story is told in words.")
+        if self.critics and not self.html:
+            raise InvalidInput("--critic needs --html, since only the page has a chart.")
         paths = [path for path in (record_file, self.gif, self.html) if path]
         for path in paths:
             if os.path.isdir(path):  # noqa: PTH112  # `Path.is_dir` raises for a bad name.
@@ -70,13 +99,15 @@ class Showing:
             if os.path.realpath(first) == os.path.realpath(second):
                 raise InvalidInput(f"{second}: is named twice, and one would overwrite the other.")
         if self.seat is not None:
-            integer("seat", self.seat, 0, players - 1)
+            integer("seat", self.seat, 0, ruleset.players - 1)
         checked_fps(self.fps)
         integer("max-frames", self.max_frames, 2)
         if self.gif or self.window:
             check_rasterizer(self.zoom)
 
     def show(self, record: Record) -> None:
+        if self.critics:
+            record = replay.with_win_chances(record, self.critics)
         if self.html:
             replay.write_page(record, self.html, self.seat, turns=self.turns, progress=True)
             print(f"Wrote {self.html}", file=sys.stderr)

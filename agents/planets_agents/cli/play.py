@@ -11,10 +11,14 @@ from typing import Annotated
 
 import typer
 
+from planets_agents._pages import check_drawn
+from planets_agents._progress import progress_bar
 from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
 from planets_agents.play import HumanGame
 from planets_agents.play.terminal import play_in_terminal
 from planets_env import InvalidInput
+from planets_env._players.finding import DEFAULT_AGENT
+from planets_env.core.ruleset import make_ruleset
 
 
 def play(
@@ -27,7 +31,12 @@ def play(
     seed: Annotated[
         int | None, typer.Option(help="Fix the first game's deal and dice. Default: a new one.")
     ] = None,
-    hint: Annotated[str, typer.Option(metavar="AGENT", help="Who gives hints.")] = "greedy",
+    hint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGENT", help="Who gives hints. Default: greedy if it can, else random."
+        ),
+    ] = None,
     records: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save each finished game's record here.")
     ] = None,
@@ -42,8 +51,21 @@ def play(
         from planets_agents.play.server import LOOPBACK, create_app, listen
 
     _make_folder(records)
-    print("Dealing. A game's first run compiles it, which can take a minute.", file=sys.stderr)
-    game = HumanGame(name, agents, seed, parse_rules(rules), hint)
+    options = parse_rules(rules)
+    if not terminal:
+        check_drawn(
+            make_ruleset(name, {"players": len(agents), **options}),
+            "the page",
+            "Play it with --terminal.",
+        )
+    print(
+        "Dealing. A first run compiles the game and its agents.",
+        file=sys.stderr,
+    )
+    with progress_bar("steps: the game, then the agents", 2) as bar:
+        game = HumanGame(name, agents, seed, options, DEFAULT_AGENT if hint is None else hint)
+        bar.advance(1)
+        game.warm_up()
     if terminal:
         play_in_terminal(game)
         _keep_record(records, game)

@@ -1,12 +1,14 @@
 """`planets replay`."""
 
-import re
+import sys
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from planets_agents.cli._showing import (
+    Critics,
     Fps,
     Gif,
     Html,
@@ -16,10 +18,13 @@ from planets_agents.cli._showing import (
     Showing,
     TurnRange,
     Zoom,
+    by_seat,
     parse_turns,
 )
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
-from planets_agents.replay.preferences import installed_agents, with_preferences
+from planets_agents.replay.chances import noted_chances, with_win_chances
+from planets_agents.replay.decisions import installed_agents
+from planets_agents.replay.preferences import noted_preferences, with_preferences
 from planets_env import InvalidInput, Record
 
 
@@ -40,28 +45,39 @@ def replay(
     fps: Fps = FPS,
     zoom: Zoom = ZOOM,
     max_frames: MaxFrames = MAX_FRAMES,
+    critic: Critics = None,
 ) -> None:
     """Tell the story of a recorded game, or make a page or a GIF of it."""
     if ask and not html:
         raise InvalidInput("--ask needs --html, since only the page shows preferences.")
     record = Record.load(file)
-    showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames)
-    showing.check(record.ruleset.players, file)
+    players = record.ruleset.players
+    asked, critics = by_seat("--ask", ask, players), by_seat("--critic", critic, players)
+    showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames, critics)
+    showing.check(record.ruleset, file)
     if html:
-        asked = installed_agents(record) | _by_seat(ask or [], record.ruleset.players)
-        # A page for one seat leaves out the others' preferences.
-        if asked := {at: agent for at, agent in asked.items() if seat in (None, at)}:
-            record = with_preferences(record, asked, progress=True)
+        # A page for one seat leaves out what the others thought.
+        record = _with_opinions(record, asked, range(players) if seat is None else [seat])
     showing.show(record)
 
 
-def _by_seat(options: list[str], players: int) -> dict[int, str]:
-    """Read `--ask`. An agent for one seat goes before one for all."""
-    named: dict[int | None, str] = {}
-    for option in options:
-        found = re.fullmatch(r"([0-9]{1,9})=(.+)", option)
-        seat, agent = (int(found[1]), found[2]) if found else (None, option)
-        if named.setdefault(seat, agent) != agent:
-            raise InvalidInput(f"--ask: {named[seat]!r} and {agent!r} are for the same seat.")
-    everywhere = dict.fromkeys(range(players), named[None]) if None in named else {}
-    return everywhere | {seat: agent for seat, agent in named.items() if seat is not None}
+def _with_opinions(record: Record, asked: dict[int, str], seats: Container[int]) -> Record:
+    """Ask those who were named, and where nothing is noted, the installed agents that played."""
+
+    def unnoted(agents: dict[int, str], noted: list[str | None]) -> dict[int, str]:
+        return {at: agent for at, agent in agents.items() if at in seats and not noted[at]}
+
+    asked = {at: agent for at, agent in asked.items() if at in seats}
+    record = with_preferences(record, asked, progress=True)
+    own = unnoted(installed_agents(record, "preferences"), noted_preferences(record).sources)
+    record = with_preferences(record, own, progress=True, second_opinions=False)
+    for at, agent in unnoted(own, noted_preferences(record).sources).items():
+        print(
+            f"The ranking behind player_{at}'s moves is lost: {agent} does not make them again. "
+            f"--ask {at}={agent} shows a second opinion.",
+            file=sys.stderr,
+        )
+    critics = installed_agents(record, "win_chance") | asked
+    return with_win_chances(
+        record, unnoted(critics, noted_chances(record).critics), if_offered=True
+    )

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from planets_agents.cli._showing import (
+    Critics,
     Fps,
     Gif,
     Html,
@@ -16,11 +17,13 @@ from planets_agents.cli._showing import (
     Showing,
     TurnRange,
     Zoom,
+    by_seat,
     parse_turns,
 )
 from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, Seed, parse_rules
 from planets_agents.replay import play_game
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
+from planets_agents.replay.playing import ruleset_for
 
 
 def watch(
@@ -41,11 +44,12 @@ def watch(
     fps: Fps = FPS,
     zoom: Zoom = ZOOM,
     max_frames: MaxFrames = MAX_FRAMES,
+    critic: Critics = None,
 ) -> None:
     """Play one game, and tell its story or make a page or a GIF of it."""
-    showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames)
-    showing.check(len(agents), record)
-    rules = parse_rules(rule, name)
+    rules, critics = parse_rules(rule, name), by_seat("--critic", critic, len(agents))
+    showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames, critics)
+    showing.check(ruleset_for(name, agents, rules), record)
     played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
     if record:
         played.save(record)

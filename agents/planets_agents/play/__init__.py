@@ -1,6 +1,7 @@
 """A person against agents, on a local page or in the terminal."""
 
-from planets_agents.play.human_game import HUMAN, HumanGame
+from planets_agents._story import HUMAN
+from planets_agents.play.human_game import HumanGame
 
 Table = HumanGame
 """Its name in release 0.1.0."""

@@ -23,6 +23,10 @@ def choice(view: View, action: int) -> Choice:
 
 
 def choices(view: View) -> list[Choice]:
-    """Actions on the board come first, and those such as `end_turn` last."""
+    """Actions on the board come first, then those such as `end_turn`, then an offer's cards."""
     legal = [choice(view, action) for action in view.legal_actions()]
-    return sorted(legal, key=lambda each: not (each.meaning.piece or each.meaning.option))
+    return sorted(legal, key=lambda each: _place(each.meaning))
+
+
+def _place(meaning: Meaning) -> tuple[bool, bool]:
+    return meaning.draft and bool(meaning.option), not (meaning.piece or meaning.option)

@@ -2,18 +2,18 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from planets_agents._story import HUMAN, Turn, in_turns, narrate
 from planets_agents.play.thinking import ThinkingTimes
 from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
 from planets_env._players.failures import AgentFailed
-from planets_env._players.finding import agent_name
+from planets_env._players.finding import DEFAULT_AGENT, agent_name
 from planets_env._players.game_seats import GameSeats, legal_id
 from planets_env._players.player import Player, make_players
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import YOU, resolve_seed, sentence
-
-HUMAN = "human"
 
 _log = logging.getLogger(__name__)
 
@@ -48,13 +48,14 @@ class HumanGame:
         agents: One for each seat, exactly one of which is `"human"`.
         seed: Fixes the first game. `None` draws one.
         rules: The game's options.
-        adviser: The agent that gives hints.
+        adviser: Who gives hints: by default `greedy`, or `random` where that cannot play.
 
     Attributes:
         seat: The person's seat.
         agents: The name of the agent in each seat.
         names: What the story calls each seat.
         story: All that the person has seen happen in this game.
+        headings: The turns' headings, by the number of the line that follows each.
     """
 
     def __init__(
@@ -63,7 +64,7 @@ class HumanGame:
         agents: Sequence[AgentSource],
         seed: int | None = None,
         rules: Mapping[str, Any] | None = None,
-        adviser: AgentSource = "greedy",
+        adviser: AgentSource = DEFAULT_AGENT,
     ) -> None:
         self.agents = tuple(agent_name(agent) for agent in agents)
         self.seat = _human_seat(agents)
@@ -77,6 +78,17 @@ class HumanGame:
         self._thinking = ThinkingTimes()
         self.deal(seed)
 
+    def warm_up(self) -> None:
+        """Have the agents compile now, and not while the person waits for a move or a hint.
+
+        Only those that decide in batches are tried, since they keep nothing between calls.
+        """
+        trial, seats = Game(self._ruleset), self._ruleset.players
+        for player in {*self._bots, self._adviser}:
+            if player.in_batches and not trial.done:
+                with suppress(AgentFailed):  # It will fail again, where it counts.
+                    GameSeats([player] * seats, 0, as_in_a_batch=True).choose(trial)
+
     def deal(self, seed: int | None = None) -> list[Frame]:
         """Begin a new game, and play up to the person's first decision."""
         seed = resolve_seed(seed)
@@ -86,6 +98,8 @@ class HumanGame:
         self._hints: dict[View, int] = {}
         self._unsaid: list[Event] = []
         self.story: list[Line] = []
+        self.headings: dict[int, str] = {}
+        self._turn = 0
         self._seats = GameSeats([*self._bots[: self.seat], HUMAN, *self._bots[self.seat :]], seed)
         advised = [self._adviser if s == self.seat else n for s, n in enumerate(self.agents)]
         self._advice = GameSeats(advised, [0] * len(advised))  # A hint owes nothing to the seed.
@@ -189,9 +203,12 @@ class HumanGame:
 
     def _tell(self, events: Sequence[Event]) -> Frame:
         view = self.view
-        for event in (*self._unsaid, *events):
-            self.story.append(Line(event.seat, view.narrate(event.seen_by(self.seat), self.names)))
-        self._unsaid = []
+        for entry in in_turns([*self._unsaid, *events], self._turn, view):
+            if isinstance(entry, Turn):
+                self.headings[len(self.story)] = entry.heading(self.names)
+            else:
+                self.story.append(Line(entry.seat, narrate(entry, view, self.names)))
+        self._unsaid, self._turn = [], view.turns
         return Frame(view, len(self.story))
 
 

@@ -1,5 +1,6 @@
 """All that the page is sent. It is made from the person's views and story alone."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,12 +17,18 @@ MOST_FRAMES = 120
 def scene(game: HumanGame, frames: Sequence[Frame] = ()) -> dict[str, Any]:
     """The present position and choices, with the frames that led there."""
     view = game.view
+    rules = view.rules_text()
     return {
         "title": view.ruleset.name.replace("_", " ").title(),
         "seat": game.seat,
         "colors": SEAT_COLORS[: view.players],
-        "rules": view.rules_text(),
-        "story": [line._asdict() for line in game.story],
+        "rules": rules,
+        "rulebook": [_section(paragraph) for paragraph in rules.split("\n\n")],
+        "goal": goal[0] if (goal := re.search(r"(?m)^Goal: .*?\.(?!\S)", rules)) else "",
+        "story": [
+            {**line._asdict(), "heading": game.headings.get(at)}
+            for at, line in enumerate(game.story)
+        ],
         # The last frame is the present position.
         "frames": [
             {"picture": frame.view.svg(game.agents), "told": frame.told}
@@ -34,6 +41,14 @@ def scene(game: HumanGame, frames: Sequence[Frame] = ()) -> dict[str, Any]:
         "drafting": game.drafting,
         "result": _result(game, view) if view.done else None,
     }
+
+
+def _section(paragraph: str) -> dict[str, Any]:
+    """A paragraph of the rules may begin with a heading and a colon, and end in a list."""
+    words, *points = paragraph.split("\n- ")
+    if found := re.match(r"([\w ]{1,24}):\s*(.*)", words, re.DOTALL):
+        return {"heading": found[1], "words": found[2][:1].upper() + found[2][1:], "points": points}
+    return {"heading": "", "words": words, "points": points}
 
 
 def _offered(choice: Choice) -> dict[str, Any]:

@@ -7,15 +7,16 @@ from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from typing import Any
 
+from planets_agents import _pages
 from planets_agents.play.choices import choice
 from planets_agents.play.human_game import Frame, HumanGame
 from planets_agents.play.scene import scene
-from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError
+from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError, Record
 from planets_env._util.checks import Model, integer, validated
 from planets_env._util.files import parse_json
 
 try:
-    from flask import Flask, Response, abort, jsonify, request
+    from flask import Blueprint, Flask, Response, abort, jsonify, request
     from werkzeug.exceptions import HTTPException
     from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 except ImportError as error:
@@ -44,13 +45,18 @@ class _Host:
     Each scene comes with a ticket, which a command must bring back. So a second click, another
     tab or a page from an earlier run cannot move in a position that it has not seen. Tickets are
     random, because a count of the game's steps would tell which ones were forced.
+    Each game has a name too, by which a tab that still shows its result gets its record.
     """
 
     def __init__(self, game: HumanGame, on_end: Callable[[HumanGame], None]) -> None:
         self._game = game
         self._on_end = on_end
         self._lock = threading.Lock()
-        self._ticket = secrets.token_hex(8)
+        self._ticket, self._name = secrets.token_hex(8), secrets.token_hex(8)
+        self._earlier: dict[str, Record] = {}
+
+    def status(self) -> Response:
+        return jsonify(ticket=self._ticket)
 
     def show(self) -> Response:
         with self._lock:
@@ -81,7 +87,10 @@ class _Host:
 
     def download(self) -> Response:
         with self._lock:
-            record = self._game.record()
+            name = request.args.get("game", self._name)
+            record = self._game.record() if name == self._name else self._earlier.get(name)
+        if record is None:
+            abort(HTTPStatus.GONE, "That game's record is gone: planets play was started anew.")
         attachment = f'attachment; filename="{record.ruleset.name}-{record.seed}.json"'
         return Response(
             record.to_json(),
@@ -92,14 +101,16 @@ class _Host:
     def _deal_again(self) -> list[Frame]:
         if not self._game.view.done:
             raise IllegalAction("Finish this game, or give up, before you begin another.")
+        self._earlier[self._name], self._name = self._game.record(), secrets.token_hex(8)
         return self._game.deal()  # From a new seed: the last record has given the old one away.
 
     def _scene(self, frames: Sequence[Frame] = ()) -> Response:
-        return jsonify(ticket=self._ticket, **scene(self._game, frames))
+        return jsonify(ticket=self._ticket, game=self._name, **scene(self._game, frames))
 
 
 def create_app(game: HumanGame, on_end: Callable[[HumanGame], None] = lambda game: None) -> Flask:
     """The page and its requests. `on_end` is called whenever a move ends a game."""
+    _pages.check_drawn(game.view.ruleset, "the page", "Play it in the terminal.")
     app, host = Flask(__name__), _Host(game, on_end)
     # A site that points its own name at this machine still sends that name as the Host.
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=_MOST_REQUEST_BYTES)
@@ -108,6 +119,8 @@ def create_app(game: HumanGame, on_end: Callable[[HumanGame], None] = lambda gam
     app.register_error_handler(PlanetsError, _explain_refusal)
     app.register_error_handler(HTTPException, _explain_refusal)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    app.register_blueprint(Blueprint("shared", __name__, _pages.FOLDER, "/shared"))
+    app.add_url_rule("/status", view_func=host.status)
     app.add_url_rule("/scene", view_func=host.show)
     app.add_url_rule("/record", view_func=host.download)
     app.add_url_rule("/do/<verb>", view_func=host.obey, methods=["POST"])

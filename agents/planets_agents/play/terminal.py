@@ -20,7 +20,9 @@ def play_in_terminal(game: HumanGame) -> None:
             view = game.view
             if not game.drafting:
                 print(f"\n{view.situation()}\n")
-            for line in game.story[told:]:
+            for at, line in enumerate(game.story[told:], told):
+                if at in game.headings:
+                    print(game.headings[at])
                 print(f"  {line.words}")
             told = len(game.story)
             if view.done:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from planets_agents._pages import check_drawn
 from planets_agents._progress import progress_bar
-from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, scenes, thinned
-from planets_env import InvalidInput, Record
+from planets_agents.replay.scenes import Turns, Viewer, checked_viewer, scenes, thinned
+from planets_env import InvalidInput, Record, View
 from planets_env._util.checks import integer
 from planets_env._util.files import atomic_path
 from planets_env.drawing.raster import Pixels, rasterize
@@ -39,9 +40,11 @@ def write_gif(
         max_frames: A game with more moves gets a frame for each turn, or for every few turns.
     """
     viewer, delay = checked_viewer(record, seat), round(1000 / checked_fps(fps))
-    shown = thinned(scenes(record, turns), integer("max_frames", max_frames, 2))
+    check_drawn(record.ruleset, "a GIF")
+    _, kept = thinned(record, viewer, turns, integer("max_frames", max_frames, 2))
+    shown = [scene.view(viewer) for scene in kept]
     # The first and the last frame between them have the colors of the art.
-    ends = np.concatenate([_frame(record, scene, viewer, zoom) for scene in (shown[0], shown[-1])])
+    ends = np.concatenate([_frame(record, view, zoom) for view in (shown[0], shown[-1])])
 
     from PIL import Image
 
@@ -50,8 +53,8 @@ def write_gif(
     with atomic_path(path) as draft, progress_bar("frames", len(shown), progress) as bar:
 
         def images() -> Iterator[Image.Image]:
-            for scene in shown:
-                image = Image.fromarray(_frame(record, scene, viewer, zoom))
+            for view in shown:
+                image = Image.fromarray(_frame(record, view, zoom))
                 yield image.quantize(palette=palette, dither=Image.Dither.NONE)
                 bar.advance(1)
 
@@ -66,10 +69,11 @@ def show_in_window(
 ) -> None:
     """Show every move in a window, until the game is over or the window is closed."""
     viewer = checked_viewer(record, seat)
+    check_drawn(record.ruleset, "a window")
     window = Window(record.ruleset.id, checked_fps(fps))
     try:
-        for scene in scenes(record, turns):
-            pixels = _frame(record, scene, viewer)
+        for scene in scenes(record, viewer, turns):
+            pixels = _frame(record, scene.view(viewer))
             for _ in range(1 if scene.coming else 1 + round(fps * _LAST_FRAME_MS / 1000)):
                 window.show(pixels)
                 if not window.is_open:
@@ -85,5 +89,5 @@ def checked_fps(fps: float) -> float:
     return fps
 
 
-def _frame(record: Record, scene: Scene, viewer: Viewer, zoom: float = 1.0) -> Pixels:
-    return rasterize(scene.view(viewer).svg(record.agents), zoom)
+def _frame(record: Record, view: View, zoom: float = 1.0) -> Pixels:
+    return rasterize(view.svg(record.agents), zoom)

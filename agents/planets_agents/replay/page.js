@@ -1,10 +1,12 @@
 // Steps through the scenes that page.py packed. It knows no game and no rule.
 
-const PLAY_DELAY_MS = 600;
-const CHART_MARGIN = { left: 30, right: 150, top: 8, bottom: 8 };
-const DASHES = ["none", "9 4", "2 4", "12 4 2 4", "5 8", "16 3"];
+import { byId, element, storyLine } from "../_pages/dom.js";
+import { showPicture } from "../_pages/picture.js";
+import { buildChart, moveCursor } from "./chart.js";
+import { showDecision } from "./decision.js";
 
-const byId = (id) => document.getElementById(id);
+const PLAY_DELAY_MS = 600;
+const ADDRESS_DELAY_MS = 150;
 
 async function unpack(base64) {
   const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
@@ -14,132 +16,53 @@ async function unpack(base64) {
 
 const data = await unpack(byId("data").textContent);
 const last = data.turns.length - 1;
-let track = data.tracks[0];
+let track;
 let now = 0;
 let timer = null;
+let addressTimer = null;
 
-function html(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
-
-function svg(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
-
-function seatName(seat) {
-  return data.agents[seat] ? `player_${seat} (${data.agents[seat]})` : `player_${seat}`;
-}
-
-function showPicture() {
+function pictureNow() {
   const lines = [];
   for (const scene of track.scenes.slice(0, now + 1)) {
     lines.length = scene.lines;
     for (const [at, line] of scene.changes) lines[at] = line;
   }
-  // The drawing has escaped every name in it.
-  byId("picture").innerHTML = lines.map((line) => data.strings[line]).join("");
-}
-
-function optionRow(decision, index) {
-  const name = html("span", "name", data.strings[decision.options[index]]);
-  const row = html("li", index === decision.played ? "played" : "", name);
-  if (decision.shares) {
-    const fill = html("div", "");
-    const percent = `${(100 * decision.shares[index]).toFixed(1)}%`;
-    fill.style.width = percent;
-    row.append(html("div", "bar", fill), html("span", "share", percent));
-  }
-  return row;
-}
-
-function describeOptions(decision) {
-  if (!decision) return "";
-  if (!decision.options) return `Its options are hidden from player_${track.seat}.`;
-  if (decision.shares) return `Preferences of ${data.sources[decision.seat] ?? "the agent"}`;
-  return decision.options.length === 1 ? "The only legal action" : "The legal actions";
-}
-
-function showDecision() {
-  const { decision } = track.scenes[now];
-  const action = data.strings[decision?.options?.[decision.played]];
-  const played = action ? `plays ${action}` : "decides";
-  byId("decider").textContent = decision ? `Next, player_${decision.seat} ${played}` : "The end";
-  byId("source").textContent = describeOptions(decision);
-  const order = [...(decision?.options ?? []).keys()];
-  if (decision?.shares) order.sort((a, b) => decision.shares[b] - decision.shares[a]);
-  byId("options").replaceChildren(...order.map((index) => optionRow(decision, index)));
-}
-
-// `scrollIntoView` would move the whole page too.
-function centerOn(row) {
-  const list = row.parentElement;
-  list.scrollTop = row.offsetTop - (list.clientHeight - row.offsetHeight) / 2;
+  return lines.map((line) => data.strings[line]).join("");
 }
 
 function buildStory() {
-  byId("story").replaceChildren();
+  const rows = document.createDocumentFragment();
   track.scenes.forEach((scene, index) => {
-    const row = html("li", "", scene.news.map((words) => data.strings[words]).join("\n"));
+    const row = element("div", "");
+    for (const [words, seat, heading] of scene.news) {
+      row.append(storyLine(data.strings[words], data.colors[seat], heading));
+    }
     row.onclick = () => jump(index);
-    byId("story").append(row);
+    rows.append(row);
   });
+  byId("story").replaceChildren(rows);
 }
 
-function chartWidth() {
-  return byId("chart").clientWidth - CHART_MARGIN.left - CHART_MARGIN.right;
+// `scrollIntoView` would move the whole page too.
+function markStory() {
+  const [story, row] = [byId("story"), byId("story").children[now]];
+  story.querySelector(".now")?.classList.remove("now");
+  row.classList.add("now");
+  story.scrollTop = row.offsetTop + row.offsetHeight - 0.75 * story.clientHeight;
 }
 
-function chartX(index) {
-  return CHART_MARGIN.left + (chartWidth() * index) / Math.max(last, 1);
-}
-
-function buildChart() {
-  const { left, top, bottom } = CHART_MARGIN;
-  const height = byId("chart").clientHeight - top - bottom;
-  const most = track.scenes.reduce((high, scene) => Math.max(high, ...scene.scores), 1);
-  const y = (score) => top + height * (1 - score / most);
-  const parts = [];
-  for (let score = 0; score <= most; score += Math.ceil(most / 5)) {
-    parts.push(
-      svg("path", { d: `M${left} ${y(score)}H${chartX(last)}`, stroke: "#e4e8f1" }),
-      svg("text", { x: left - 10, y: y(score) + 4, "text-anchor": "end" }, score),
-    );
-  }
-  data.colors.forEach((color, seat) => {
-    // Each line runs a little off its level, so that tied seats all stay in sight.
-    const level = (scene) => y(scene.scores[seat]) + 1.5 * seat - 0.75 * (data.colors.length - 1);
-    const steps = track.scenes.map((scene, index) => `H${chartX(index)}V${level(scene)}`);
-    const [keyX, keyY] = [chartX(last) + 14, top + 6 + 18 * seat];
-    const d = `M${left} ${level(track.scenes[0])}${steps.join("")}M${keyX} ${keyY}h36`;
-    const look = { d, fill: "none", "stroke-dasharray": DASHES[seat % DASHES.length] };
-    parts.push(
-      svg("path", { ...look, stroke: "#586079", "stroke-width": 3.4 }),
-      svg("path", { ...look, stroke: color, "stroke-width": 2.4 }),
-      svg("text", { id: `score-${seat}`, x: keyX + 44, y: keyY + 4 }),
-    );
-  });
-  parts.push(svg("path", { id: "cursor", d: `M0 0v${top + height + bottom}`, stroke: "#171c33" }));
-  byId("chart").replaceChildren(...parts);
-}
-
+/** Another seat's secret draft is no move to this viewer, so it is stepped over. */
 function show(index) {
+  const step = index === now + 1 ? 1 : -1;
   now = Math.max(0, Math.min(last, index));
+  while (track.scenes[now].unseen && track.scenes[now + step]) now += step;
   byId("slider").value = now;
   byId("position").value = `Move ${data.moves[now]} of ${data.moves[last]}, turn ${data.turns[now]}`;
-  showPicture();
-  showDecision();
-  byId("cursor").setAttribute("transform", `translate(${chartX(now)})`);
-  track.scenes[now].scores.forEach((score, seat) => {
-    byId(`score-${seat}`).textContent = `player_${seat}: ${score}`;
-  });
-  byId("story").querySelector(".now")?.classList.remove("now");
-  byId("story").children[now].classList.add("now");
-  centerOn(byId("story").children[now]);
+  showPicture(pictureNow());
+  showDecision(data, track, now);
+  moveCursor(track, now);
+  markStory();
+  keepAddress();
 }
 
 function pause() {
@@ -155,16 +78,9 @@ function playOrPause() {
   byId("play").textContent = "Pause";
 }
 
-// The address keeps the move, so that a reload or a link comes back to it.
 function jump(index) {
   pause();
   show(index);
-  location.replace(`#${data.moves[now]}`);
-}
-
-function sceneInAddress() {
-  const move = parseInt(location.hash.slice(1), 10) || 0;
-  return Math.max(0, data.moves.findLastIndex((made) => made <= move));
 }
 
 function nextTurn() {
@@ -172,11 +88,34 @@ function nextTurn() {
   return opening < 0 ? last : opening;
 }
 
-function rebuild(index) {
-  track = data.tracks[byId("viewer").selectedIndex];
+function watchAs(viewer, index) {
+  byId("viewer").selectedIndex = viewer;
+  track = data.tracks[viewer];
   buildStory();
-  buildChart();
+  buildChart(data, track, jump);
+  addressTimer = null;
   show(index);
+}
+
+/** A reload or a link comes back to this move and viewer. Browsers drop changes that come too fast. */
+function keepAddress() {
+  const address = `#move=${data.moves[now]}&seat=${track.seat ?? "all"}`;
+  if (addressTimer || location.hash === address) return;
+  history.replaceState(null, "", address);
+  addressTimer = setTimeout(() => {
+    addressTimer = null;
+    keepAddress();
+  }, ADDRESS_DELAY_MS);
+}
+
+/** A bare number, as in `#12`, is a move, and leaves the viewer as it is. */
+function followAddress() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const move = parseInt(wanted.get("move") ?? location.hash.slice(1), 10) || 0;
+  const viewer = data.tracks.findIndex(({ seat }) => `${seat ?? "all"}` === wanted.get("seat"));
+  const index = data.moves.findLastIndex((made) => made <= move);
+  pause();
+  watchAs(viewer < 0 ? byId("viewer").selectedIndex : viewer, index);
 }
 
 const KEYS = {
@@ -190,31 +129,24 @@ const KEYS = {
 };
 
 addEventListener("keydown", (event) => {
-  const ownKeys = event.target.matches(event.key === " " ? "select, button" : "select");
-  const sideways = event.key === "ArrowLeft" || event.key === "ArrowRight";
-  if (!KEYS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
-  if (ownKeys && !sideways) return;
-  event.preventDefault();
-  KEYS[event.key]();
+  const { key, target } = event;
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if (key === " " && target.matches("select, button")) return;
+  // A closed list would take these keys as a choice of viewer, and give secrets away.
+  const picksViewer = target.matches("select") && (key.length === 1 || key.startsWith("Page"));
+  if (KEYS[key] || picksViewer) event.preventDefault();
+  KEYS[key]?.();
 });
-addEventListener("hashchange", () => sceneInAddress() !== now && !timer && show(sceneInAddress()));
-addEventListener("resize", () => rebuild(now));
+addEventListener("hashchange", followAddress);
 byId("back").onclick = KEYS.ArrowLeft;
 byId("forward").onclick = KEYS.ArrowRight;
 byId("play").onclick = playOrPause;
-byId("thinned").hidden = !data.thinned;
+byId("thinned").hidden = data.moves[last] - data.moves[0] === last;
 byId("slider").max = last;
-byId("slider").oninput = (event) => {
-  pause();
-  show(event.target.valueAsNumber);
-};
-byId("slider").onchange = () => jump(now);
-byId("chart").onclick = (event) => {
-  const across = event.clientX - byId("chart").getBoundingClientRect().left - CHART_MARGIN.left;
-  jump(Math.round((across / chartWidth()) * last));
-};
-byId("viewer").onchange = () => rebuild(now);
+byId("slider").oninput = (event) => jump(event.target.valueAsNumber);
+byId("viewer").onchange = (event) => watchAs(event.target.selectedIndex, now);
 for (const { seat } of data.tracks) {
-  byId("viewer").append(html("option", "", seat === null ? "a spectator" : seatName(seat)));
+  const agent = data.agents[seat] ? ` (${data.agents[seat]})` : "";
+  byId("viewer").append(element("option", "", seat === null ? "a spectator" : `player_${seat}${agent}`));
 }
-rebuild(sceneInAddress());
+followAddress();

@@ -5,22 +5,35 @@ import gzip
 import hashlib
 import json
 import os
+import re
 from html import escape
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
+from planets_agents import _pages
 from planets_agents._progress import progress_bar
-from planets_agents.replay.preferences import Preferences, noted_preferences
-from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, scenes, thinned
+from planets_agents._story import Entry, Turn, narrate
+from planets_agents.play.choices import choice
+from planets_agents.replay.chances import noted_chances
+from planets_agents.replay.preferences import noted_preferences
+from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, thinned
 from planets_agents.replay.story import ending, headline
-from planets_env import Record
+from planets_env import Record, View
 from planets_env._util.files import write_atomically
 from planets_env.core.records import FORFEIT_NAME
 from planets_env.drawing.pieces import seat_color
+from planets_env.kit import seat_names
 
 MAX_PICTURES = 10_000
 """For all viewers together. It bounds a page's size and the time that it takes to write."""
+
+_HERE = Path(__file__).parent
+_STYLES = _pages.FOLDER / "pages.css", _HERE / "page.css"
+_SCRIPTS = (
+    *(_pages.FOLDER / name for name in ("dom.js", "zoom.js", "picture.js")),
+    *(_HERE / name for name in ("chart.js", "decision.js", "page.js")),
+)
 
 
 def write_page(
@@ -31,7 +44,7 @@ def write_page(
     turns: Turns = None,
     progress: bool = False,
 ) -> None:
-    """Write a page with a slider, a seat selector, a score chart and the noted preferences.
+    """Write a page with a slider, a seat selector, a chart, and what agents have noted.
 
     Args:
         seat: Put only what this seat saw into the file.
@@ -39,9 +52,11 @@ def write_page(
             than `MAX_PICTURES` steps by turns instead of moves.
     """
     viewer = checked_viewer(record, seat)
+    _pages.check_drawn(record.ruleset, "a page")
     data = json.dumps(page_data(record, viewer, turns, progress), separators=(",", ":"))
-    style, script = _asset("page.css"), _asset("page.js")
-    page = Template(_asset("page.html")).substitute(
+    # The modules become one, in an order that makes their imports needless.
+    style, script = _read(*_STYLES), re.sub(r"(?m)^import .*\n", "", _read(*_SCRIPTS))
+    page = Template(_read(_HERE / "page.html")).substitute(
         title=escape(headline(record, viewer)),
         data=base64.b64encode(gzip.compress(data.encode(), mtime=0)).decode(),
         style=style,
@@ -56,77 +71,97 @@ def page_data(
     record: Record, viewer: Viewer = None, turns: Turns = None, progress: bool = False
 ) -> dict[str, Any]:
     """What the page's script reads: a track of scenes for each viewer, and their shared strings."""
-    seats, noted = range(record.ruleset.players), noted_preferences(record)
-    strings: dict[str, int] = {}
-    tracks = [_Track(at, strings) for at in ([None, *seats] if viewer is None else [viewer])]
-    every = scenes(record, turns)
-    shown = thinned(every, MAX_PICTURES // len(tracks))
-    with progress_bar("scenes", len(shown), progress) as bar:
+    seats, reel = range(record.ruleset.players), _Reel(record)
+    tracks = [_Track(reel, at) for at in ([None, *seats] if viewer is None else [viewer])]
+    count, shown = thinned(record, viewer, turns, MAX_PICTURES // len(tracks))
+    moves, turn_numbers = [], []
+    with progress_bar("scenes", count, progress) as bar:
         for scene in shown:
+            moves.append(scene.moves)
+            turn_numbers.append(scene.game.turns)
             for track in tracks:
-                track.add(scene, record, noted)
+                track.add(scene)
             bar.advance(1)
     return {
         "agents": record.agents,
         "colors": [seat_color(seat) for seat in seats],
-        "sources": noted.sources,
-        "moves": [scene.moves for scene in shown],
-        "turns": [scene.game.turns for scene in shown],
-        "thinned": len(shown) < len(every),
+        "sources": reel.preferences.sources,
+        "ranked": reel.preferences.ranked,
+        "critics": reel.chances.critics,
+        "moves": moves,
+        "turns": turn_numbers,
         "tracks": [{"seat": track.viewer, "scenes": track.scenes} for track in tracks],
-        "strings": list(strings),
+        "strings": list(reel.strings),
     }
+
+
+class _Reel:
+    """What all tracks share."""
+
+    def __init__(self, record: Record) -> None:
+        self.agents = record.agents
+        self.preferences, self.chances = noted_preferences(record), noted_chances(record)
+        self.strings: dict[str, int] = {}
+
+    def number(self, string: str) -> int:
+        return self.strings.setdefault(string, len(self.strings))
 
 
 class _Track:
     """The game as one viewer saw it. A picture is kept as its lines that differ from the last."""
 
-    def __init__(self, viewer: Viewer, strings: dict[str, int]) -> None:
+    def __init__(self, reel: _Reel, viewer: Viewer) -> None:
         self.viewer = viewer
         self.scenes: list[dict[str, Any]] = []
-        self._strings = strings
+        self._reel = reel
         self._lines: list[int] = []
 
-    def add(self, scene: Scene, record: Record, noted: Preferences) -> None:
-        view = scene.view(self.viewer)
-        lines = [self._number(line) for line in view.svg(record.agents).split("\n")]
+    def add(self, scene: Scene) -> None:
+        view, number = scene.view(self.viewer), self._reel.number
+        lines = [number(line) for line in view.svg(self._reel.agents).split("\n")]
         changes = [
             (at, line) for at, line in enumerate(lines) if self._lines[at : at + 1] != [line]
         ]
-        news = scene.news(view) + ([] if scene.coming else [ending(view)])
+        news = [self._told(entry, view) for entry in scene.entries]
         self._lines = lines
         self.scenes.append(
             {
                 "lines": len(lines),
                 "changes": changes,
-                "news": [self._number(words) for words in news],
+                "news": news if scene.coming else [*news, (number(ending(view)), None, False)],
                 "scores": view.scores,
-                "decision": self._decision(scene, noted),
+                "decision": self._decision(scene),
+                **({} if scene.is_seen_by(self.viewer) else {"unseen": True}),
             }
         )
 
-    def _decision(self, scene: Scene, noted: Preferences) -> dict[str, Any] | None:
+    def _told(self, entry: Entry, view: View) -> tuple[int, int, bool]:
+        """A line of the story: its words, its seat, and whether it is a heading."""
+        words = entry.heading(seat_names(view)) if isinstance(entry, Turn) else narrate(entry, view)
+        return self._reel.number(words), entry.seat, isinstance(entry, Turn)
+
+    def _decision(self, scene: Scene) -> dict[str, Any] | None:
         if (move := scene.coming) is None:
             return None
         if self.viewer not in (None, move.seat):
             return {"seat": move.seat}  # Even the number of its options would tell of its hand.
-        names = [scene.game.action_names[action] for action in scene.game.legal_actions()]
-        shares = noted.decisions[move.decision] if move.chosen else None
-        if move.name == FORFEIT_NAME:
-            names.append(FORFEIT_NAME)
+        reel, view = self._reel, scene.game.view(move.seat)
+        names = [view.action_names[action] for action in view.legal_actions()]
+        shares = reel.preferences.decisions[move.decision] if move.chosen else None
+        forfeits = move.name == FORFEIT_NAME
+        names += [FORFEIT_NAME] * forfeits
         return {
             "seat": move.seat,
-            "options": [self._number(name) for name in names],
+            "options": [reel.number(name) for name in names],
             "played": names.index(move.name),
+            "meaning": None if forfeits else reel.number(choice(view, move.action).label),
             "shares": shares and [shares.get(name, 0) for name in names],
+            "chance": reel.chances.decisions[move.decision] if move.chosen else None,
         }
 
-    def _number(self, string: str) -> int:
-        return self._strings.setdefault(string, len(self._strings))
 
-
-def _asset(name: str) -> str:
-    return (files(__package__) / name).read_text(encoding="utf-8")
+def _read(*paths: Path) -> str:
+    return "".join(path.read_text(encoding="utf-8") for path in paths)
 
 
 def _hash(source: str) -> str:

@@ -1,11 +1,12 @@
 """One game between agents, played for its record."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask
-from planets_env import AgentSource, Game, InvalidInput, Record
+from planets_agents.replay import chances
+from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask, only_ranks
+from planets_env import AgentSource, Game, InvalidInput, Record, Ruleset
 from planets_env._players.game_seats import GameSeats
 from planets_env._players.player import make_players
 from planets_env.core.ruleset import make_ruleset
@@ -23,21 +24,39 @@ def play_game(
     """Play the game that `Game(name, seed)` deals, with the agents in the seats in this order.
 
     Args:
-        preferences: Note those of the agents that have some. Asking `search` doubles its time.
+        preferences: Note those of the agents that have some, and their critics' chances of
+            winning. Asking `search` doubles its time.
     """
-    if isinstance(agents, str | os.PathLike) or len(agents) < 2:
-        raise InvalidInput("A game needs a list of at least two agents, one for each seat.")
-    ruleset, seed = make_ruleset(name, {"players": len(agents), **rules}), resolve_seed(seed)
-    if ruleset.players != len(agents):
-        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
+    ruleset, seed = ruleset_for(name, agents, rules), resolve_seed(seed)
     game, seats = Game(ruleset, seed), GameSeats(make_players(agents, ruleset), seed)
     sources = [
         seats.names[seat] if preferences and hasattr(agent, "preferences") else None
         for seat, agent in seats.agents.items()
     ]
     decisions: list[Shares | None] = []
+    critics: list[str | None] = [None] * len(agents)
+    estimates: list[float | None] = []
     while not game.done:
-        decisions.append(ask(seats, game) if sources[game.to_act] else None)
-        game.step(seats.choose(game))
-    note = Preferences(sources=sources, decisions=decisions).model_dump()
-    return game.record(seats.names, {NOTE: note} if any(sources) else None)
+        seat = game.to_act
+        decisions.append(ask(seats, game) if sources[seat] else None)
+        action = seats.choose(game)
+        estimates.append(chances.win_chance(seats.agents[seat], game) if preferences else None)
+        if estimates[-1] is not None:
+            critics[seat] = seats.names[seat]
+        game.step(action)
+    notes, ranked = {}, [only_ranks(agent) for agent in seats.agents.values()]
+    if any(sources):
+        notes[NOTE] = Preferences(sources=sources, ranked=ranked, decisions=decisions).model_dump()
+    if any(critics):
+        notes[chances.NOTE] = chances.WinChances(critics=critics, decisions=estimates).model_dump()
+    return game.record(seats.names, notes)
+
+
+def ruleset_for(name: str, agents: Sequence[AgentSource], rules: Mapping[str, Any]) -> Ruleset:
+    """The game with a seat for each agent."""
+    if isinstance(agents, str | os.PathLike) or len(agents) < 2:
+        raise InvalidInput("A game needs a list of at least two agents, one for each seat.")
+    ruleset = make_ruleset(name, {"players": len(agents), **rules})
+    if ruleset.players != len(agents):
+        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
+    return ruleset

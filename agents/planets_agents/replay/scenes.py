@@ -1,10 +1,13 @@
-"""The positions of a recorded game, and what one viewer sees of them."""
+"""The positions of a recorded game, one at a time: each holds the game's whole history."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from planets_env import Event, Game, Move, Record, View
+from planets_agents._story import Entry, Turn, forfeit_event, in_turns
+from planets_env import Game, Move, Record, View
 from planets_env._util.checks import integer
+from planets_env.kit import FORFEIT
 
 Viewer = int | None
 """A seat, or `None` for a spectator who sees everything."""
@@ -19,51 +22,78 @@ class Scene(NamedTuple):
     moves: int
     """How many have been made, forced ones included."""
     game: Game
-    events: tuple[Event, ...]
+    entries: list[Entry]
     coming: Move | None
+    drafter: int | None = None
+    """The seat that alone knows of the last move, if that went into a secret draft."""
 
     def view(self, viewer: Viewer) -> View:
         return self.game.spectate() if viewer is None else self.game.view(viewer)
 
-    def news(self, view: View) -> list[str]:
-        """A sentence for each event, with only the secrets that a view saw."""
-        viewer = None if view.all_seeing else view.seat
-        return [view.narrate(event.seen_by(viewer)) for event in self.events]
+    def is_seen_by(self, viewer: Viewer) -> bool:
+        return viewer is None or self.drafter in (None, viewer)
 
 
-def scenes(record: Record, turns: Turns = None) -> list[Scene]:
-    """The deal, then the position after every move."""
+def scenes(record: Record, viewer: Viewer = None, turns: Turns = None) -> Iterator[Scene]:
+    """The deal, then the position after every move that the viewer can know of."""
+    first, last = _bounds(record, turns)
+    seen = (scene for scene in _every_scene(record) if scene.is_seen_by(viewer))
+    turn = 0
+    for moves, scene in enumerate(seen):
+        entries = []
+        for entry in scene.entries:
+            turn = entry.number if isinstance(entry, Turn) else turn
+            if first <= turn <= last:
+                entries.append(entry)
+        if turn >= first:
+            yield scene._replace(moves=moves, entries=entries)
+        if turn > last:  # This scene has shown what came of the last turn's last move.
+            return
+
+
+def _every_scene(record: Record) -> Iterator[Scene]:
     game = record.start()
-    events, every = game.events, []
-    for number, move in enumerate(record.moves()):
-        every.append(Scene(number, game, events, move))
-        game, events = move.game, move.events
-    every.append(Scene(len(every), game, events, None))
-    if turns is None:
-        return every
-    first = integer("The first turn", turns[0], 0, game.turns)
-    last = game.turns if turns[1] is None else integer("The last turn", turns[1], first)
-    # The scene that follows shows what came of the last turn's last move.
-    start = next(at for at, scene in enumerate(every) if scene.game.turns >= first)
-    stop = next((at for at, scene in enumerate(every) if scene.game.turns > last), len(every))
-    return every[start : stop + 1]
+    scene = Scene(0, game, in_turns(game.events, 0, game.spectate()), None)
+    for move in record.moves():
+        yield scene._replace(coming=move)
+        entries: list[Entry] = list(move.events)
+        if move.action == FORFEIT:
+            entries.insert(0, forfeit_event(move.seat, record.agents))
+        elif move.game.turns > scene.game.turns:
+            entries = in_turns(move.events, scene.game.turns, move.game.view(0))
+        secret = not entries and scene.game.view(move.seat).explain(move.action).draft
+        scene = Scene(scene.moves + 1, move.game, entries, None, move.seat if secret else None)
+    yield scene
 
 
-def thinned(every: list[Scene], most: int) -> list[Scene]:
-    """At most so many scenes: all, or one a turn, or one every few turns. No event is lost."""
-    if len(every) <= most:
-        return every
-    turns = [scene.game.turns for scene in every]
-    openings = [at for at, (was, now) in enumerate(pairwise(turns), 1) if now != was]
-    kept = sorted({0, *openings, len(every) - 1})
+def _bounds(record: Record, turns: Turns) -> tuple[int, int]:
+    first, last = turns or (0, None)
+    first = integer("The first turn", first, 0, record.standing.turns)
+    return first, record.standing.turns if last is None else integer("The last turn", last, first)
+
+
+def thinned(record: Record, viewer: Viewer, turns: Turns, most: int) -> tuple[int, Iterator[Scene]]:
+    """How many scenes, and which, if there may be only so many. No event is lost.
+
+    They are all, or the last of each turn, or that of every few turns.
+    """
+    numbers = [scene.game.turns for scene in scenes(record, viewer, turns)]
+    kept = list(range(len(numbers)))
+    if len(kept) > most:
+        closings = [at for at, (now, then) in enumerate(pairwise(numbers)) if now != then]
+        kept = sorted({0, *closings, len(numbers) - 1})
     if len(kept) > most:
         kept = [kept[step * (len(kept) - 1) // (most - 1)] for step in range(most)]
-    return [
-        every[at]._replace(
-            events=tuple(event for scene in every[before + 1 : at + 1] for event in scene.events)
-        )
-        for before, at in pairwise([-1, *kept])
-    ]
+    return len(kept), _merged(scenes(record, viewer, turns), set(kept))
+
+
+def _merged(every: Iterator[Scene], kept: set[int]) -> Iterator[Scene]:
+    entries: list[Entry] = []
+    for at, scene in enumerate(every):
+        entries += scene.entries
+        if at in kept:
+            yield scene._replace(entries=entries, drafter=None if entries else scene.drafter)
+            entries = []
 
 
 def checked_viewer(record: Record, seat: Viewer) -> Viewer:

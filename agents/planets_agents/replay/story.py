@@ -1,9 +1,10 @@
 """A recorded game in words."""
 
 from planets_agents._evaluation.reports.formats import printable
+from planets_agents._story import Turn, narrate
 from planets_agents.replay.scenes import Turns, Viewer, checked_viewer, scenes
 from planets_env import Record, View
-from planets_env.kit import outcome
+from planets_env.kit import outcome, seat_names
 
 
 def tell_story(record: Record, seat: Viewer = None, *, turns: Turns = None) -> str:
@@ -15,24 +16,20 @@ def tell_story(record: Record, seat: Viewer = None, *, turns: Turns = None) -> s
     viewer = checked_viewer(record, seat)
     lines = [headline(record, viewer)]
     lines += [f"  player_{at}: {printable(name)}" for at, name in enumerate(record.agents)]
-    shown, turn = scenes(record, turns), 0
-    for scene in shown:
+    names = seat_names(record.start().view(0))
+    for scene in scenes(record, viewer, turns):
         view = scene.view(viewer)
-        told = [f"  {words}" for words in scene.news(view)]
-        if view.turns != turn:
-            turn = view.turns
-            # The move that ends a turn also brings about the next turn's roll.
-            rolls = [at for at, event in enumerate(scene.events) if event.kind == "roll"]
-            at = rolls[-1] if rolls else len(told)
-            told.insert(at, f"\nTurn {turn}, player_{view.turn_seat} (score {_score(view)})")
-            if turns and turns[1] is not None and turn > turns[1]:
-                return "\n".join(lines + told[:at])
-            if scene is shown[0] and scene.moves:
-                del told[:at]
-        if scene.moves == 0 and told and not told[0].startswith("\n"):
+        if not scene.moves and scene.entries and not isinstance(scene.entries[0], Turn):
             lines.append("\nSet-up")
-        lines += told
-    return "\n".join([*lines, "", ending(view)])
+        for entry in scene.entries:
+            if not isinstance(entry, Turn):
+                lines.append(f"  {narrate(entry, view)}")
+            elif scene.moves or entry.number == view.turns:
+                lines.append(f"\n{entry.heading(names)} (score {_score(view)})")
+            else:  # The deal has played this turn's forced moves, and its score is gone.
+                lines.append(f"\n{entry.heading(names)}")
+    is_cut = turns and turns[1] is not None and turns[1] < record.standing.turns
+    return "\n".join(lines if is_cut else [*lines, "", ending(view)])
 
 
 def headline(record: Record, viewer: Viewer) -> str:

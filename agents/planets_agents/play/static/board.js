@@ -1,30 +1,34 @@
-// The drawing, with a ring to click on each piece that stands for a legal action.
+// Rings on the pieces that stand for a legal action, and the menu that a ring may open.
 
-import { actionButton, byId, element, placeNear } from "./dom.js";
+import { byId, element } from "/shared/dom.js";
+import { steadyPointer } from "./pointer.js";
 
-const SVG = "http://www.w3.org/2000/svg";
-const CORNER = 8;
+const RING_CLASSES = ["ring", "costly", "faint", "pointed", "advised"];
+const MARGIN_PX = 12;
 let rings = [];
 
-export function showPicture(picture) {
-  const drawing = new DOMParser().parseFromString(picture, "image/svg+xml").documentElement;
-  withdrawPieces();
-  byId("board").replaceChildren(drawing);
+export function actionButton(choice, words, play) {
+  const button = element("button", "", words);
+  button.dataset.action = choice.action;
+  button.onclick = () => play(choice.action);
+  return button;
 }
 
 export function offerPieces(choices, play) {
-  const drawing = byId("board").firstElementChild;
   const onPieces = choices.filter((choice) => choice.piece);
   for (const alike of Map.groupBy(onPieces, (choice) => choice.piece.join()).values()) {
     const [sort, name] = alike[0].piece;
-    for (const piece of drawing.querySelectorAll(`[data-${sort}]`)) {
-      if (piece.dataset[sort] === name) addRing(drawing, piece, sort, alike, play);
+    for (const piece of byId("picture").querySelectorAll(`[data-${sort}]`)) {
+      if (piece.dataset[sort] === name) addRing(piece, alike, play);
     }
   }
 }
 
 export function withdrawPieces() {
-  for (const { ring } of rings) ring.remove();
+  for (const { ring } of rings) {
+    ring.classList.remove(...RING_CLASSES);
+    ring.onclick = ring.onpointermove = null;
+  }
   rings = [];
   byId("tip").hidden = true;
   byId("menu").hidePopover();
@@ -37,38 +41,19 @@ export function markPiece(action, className) {
   }
 }
 
-function addRing(drawing, piece, sort, choices, play) {
-  const round = sort === "place";
-  // A card's or a panel's own frame, without the badges that stick out of it.
-  const ring = outline(drawing, (!round && piece.querySelector("rect, use")) || piece, round);
+/** The ring is the piece's own outline, so it lies under the ships and badges on that piece. */
+function addRing(ring, choices, play) {
   const costly = choices.every((choice) => choice.costly);
   ring.classList.add("ring");
   ring.classList.toggle("costly", costly);
   ring.classList.toggle("faint", choices.every((choice) => choice.draft));
   ring.dataset.piece = choices[0].piece.join(":");
-  ring.onpointermove = (event) => showTip(choices, event);
+  ring.querySelector(":scope > title")?.remove();
+  ring.onpointermove = (event) => event.pointerType === "mouse" && showTip(choices, event);
   ring.onpointerleave = () => (byId("tip").hidden = true);
   ring.onclick = (event) =>
     choices.length > 1 || costly ? showMenu(choices, play, event) : play(choices[0].action);
-  drawing.append(ring);
   rings.push({ ring, choices });
-}
-
-/** A shape around a piece. It lies above the drawing, so ships and labels catch no click. */
-function outline(drawing, piece, round) {
-  const { a, b, c, d, e, f } = drawing.getScreenCTM().inverse().multiply(piece.getScreenCTM());
-  const { x, y, width, height } = round ? discWithin(piece.getBBox()) : piece.getBBox();
-  const rx = round ? width / 2 : CORNER;
-  const attributes = { x, y, width, height, rx, transform: `matrix(${[a, b, c, d, e, f]})` };
-  const shape = document.createElementNS(SVG, "rect");
-  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
-  return shape;
-}
-
-/** A place is drawn around its own origin, and its label makes its box lopsided. */
-function discWithin(box) {
-  const radius = Math.min(-box.x, -box.y, box.x + box.width, box.y + box.height);
-  return radius > 0 ? { x: -radius, y: -radius, width: 2 * radius, height: 2 * radius } : box;
 }
 
 function showTip(choices, event) {
@@ -84,4 +69,13 @@ function showMenu(choices, play, event) {
   byId("tip").hidden = true;
   menu.showPopover();
   placeNear(menu, event);
+  steadyPointer({ harmless: (control) => !menu.contains(control) });
+}
+
+/** Put a floating box under the pointer, or over it where the window ends. */
+function placeNear(box, { clientX, clientY }) {
+  const { offsetWidth: width, offsetHeight: height } = box;
+  const fits = clientY + height + 2 * MARGIN_PX < innerHeight;
+  box.style.left = `${Math.max(0, Math.min(clientX + MARGIN_PX, innerWidth - width - MARGIN_PX))}px`;
+  box.style.top = `${fits ? clientY + MARGIN_PX : Math.max(0, clientY - height - MARGIN_PX)}px`;
 }

@@ -1,72 +1,92 @@
 // The page knows no rules. It shows the server's scene and sends back one of its choices.
 
-import { offerPieces, showPicture, withdrawPieces } from "./board.js";
-import { byId, element } from "./dom.js";
-import { ageStory, clearStory, showAdvice, showChoices, showResult, tellStory } from "./panel.js";
+import { byId, element } from "/shared/dom.js";
+import { showPicture } from "/shared/picture.js";
+import { offerPieces, withdrawPieces } from "./board.js";
+import { showAdvice, showChoices } from "./choices.js";
+import { meaningOf, steadyPointer } from "./pointer.js";
+import * as texts from "./texts.js";
 
-const GONE = "The server does not answer. If planets play is still running, reload this page.";
-const stage = document.body.dataset;
+const GONE = "The server does not answer. Is planets play still running?";
+const MOVED_ON = "The game has moved on in another tab. This page has caught up.";
+const NEW_GAME = "Another game has begun since this one. Reload the page to join it.";
+const CHECK_EVERY_MS = 2000;
 let scene;
 let skipping = false;
 let wake = () => {};
 
-async function ask(path, command) {
-  const request = command && {
+/** One of waiting, watching, steadying, choosing and over. */
+const stage = () => document.body.dataset.stage;
+const idle = () => ["choosing", "over"].includes(stage());
+
+function enter(next) {
+  document.body.dataset.stage = next;
+  const open = ["choosing", "steadying"].includes(next) && !scene.result;
+  byId("hint").disabled = byId("resign").disabled = !open;
+  byId("take-back").disabled = !open || !scene.drafting;
+}
+
+async function request(path, command) {
+  const post = command && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ ticket: scene.ticket, ...command }),
   };
-  const response = await fetch(path, request).catch(() => Promise.reject(new Error(GONE)));
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  const response = await fetch(path, post).catch(() => Promise.reject(new Error(GONE)));
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
 }
 
-function notify(words) {
-  byId("notice").textContent = words;
-  byId("notice").hidden = !words;
-}
+const ask = async (path, command) => (await request(path, command)).json();
 
 async function load() {
+  enter("waiting");
   try {
     scene = await ask("/scene");
   } catch (error) {
-    return notify(error.message);
+    texts.notify(error.message);
+    return scene && present(true);
   }
   document.title = scene.title;
   byId("seat").textContent = `You are player_${scene.seat}`;
   byId("seat").style.setProperty("--seat", scene.colors[scene.seat]);
-  byId("rules-text").replaceChildren(...scene.rules.split("\n\n").map((p) => element("p", "", p)));
-  clearStory();
-  present();
-  ageStory();
+  byId("goal").textContent = scene.goal;
+  texts.showRules(scene.rulebook);
+  texts.clearStory();
+  texts.tellStory(scene, scene.story.length);
+  texts.ageStory();
+  await present(false);
 }
 
 async function send(verb, command = {}) {
-  if (!["choosing", "over"].includes(stage.stage)) return;
-  stage.stage = "waiting";
-  notify("");
+  if (!idle()) return;
+  enter("waiting");
+  texts.notify("");
+  texts.showWaiting(verb === "deal" ? "Dealing" : "The others are thinking");
   withdrawPieces();
   try {
     scene = await ask(`/do/${verb}`, command);
   } catch (error) {
-    notify(error.message);
+    texts.notify(error.message);
     return load();
   }
-  if (verb === "deal") clearStory();
-  if (scene.story.length > byId("story").childElementCount) ageStory();
+  texts.showStatus("");
+  if (verb === "deal") texts.clearStory();
+  if (scene.story.length > texts.linesTold()) texts.ageStory();
   await replay();
-  present();
-  byId("question").focus({ preventScroll: true });
+  if (!scene.drafting || !byId("choices").contains(document.activeElement)) {
+    byId("question").focus({ preventScroll: true });
+  }
+  await present(scene.drafting);
 }
 
-// The second half of a double click would land on the next decision's buttons.
-document.addEventListener("click", (event) => {
-  const onChoice = event.target.closest("[data-action], .ring");
-  if (onChoice && event.detail > 1 && !scene.drafting) event.stopPropagation();
-}, { capture: true });
-
 const play = (action) => send("play", { action });
+
+function draw(picture) {
+  withdrawPieces();
+  showPicture(picture);
+  byId("panels").querySelector(`[data-seat="${scene.seat}"]`)?.classList.add("own");
+}
 
 /** Show the moves that led to the scene, one by one. */
 async function replay() {
@@ -74,40 +94,74 @@ async function replay() {
   for (const frame of scene.frames) {
     const pause = Number(byId("pace").value);
     if (skipping || !pause) return;
-    stage.stage = "watching";
-    showPicture(frame.picture);
-    const news = scene.story.slice(byId("story").childElementCount, frame.told);
+    enter("watching");
+    draw(frame.picture);
+    if (frame === scene.frames[0]) steadyPointer();
+    const news = scene.story.slice(texts.linesTold(), frame.told);
     byId("question").textContent = news.map((line) => line.words).join("\n");
-    tellStory(scene, frame.told);
+    texts.tellStory(scene, frame.told);
     await new Promise((resolve) => setTimeout((wake = resolve), pause));
   }
 }
 
-function present() {
-  showPicture(scene.picture);
+async function present(keepPlaces) {
+  const [shown, question] = [scene, byId("question")];
+  question.style.height = keepPlaces ? `${question.getBoundingClientRect().height}px` : "";
+  question.textContent = scene.result?.words ?? scene.question;
+  draw(scene.picture);
   offerPieces(scene.choices, play);
-  showChoices(scene.choices, play);
-  if (scene.result) showResult(scene);
-  byId("question").textContent = scene.result?.words ?? scene.question;
+  showChoices(scene.choices, play, keepPlaces);
+  if (!keepPlaces) byId("answers").scrollTop = 0;
   byId("situation").textContent = scene.situation;
-  byId("advice").textContent = "";
   byId("take-back").hidden = !scene.drafting;
-  stage.stage = scene.result ? "over" : "choosing";
-  tellStory(scene, scene.story.length);
+  texts.showResult(scene);
+  texts.showStatus("");
+  texts.tellStory(scene, scene.story.length);
+  enter("steadying");
+  // Within an offer, a second click on a card asks for a second card.
+  await steadyPointer({ harmless: (control, last) => keepPlaces && meaningOf(control) === last });
+  if (scene === shown && stage() === "steadying") enter(scene.result ? "over" : "choosing");
 }
 
 async function hint() {
-  if (stage.stage !== "choosing") return;
+  if (stage() !== "choosing") return;
   const asked = scene;
-  byId("advice").textContent = "Thinking…";
+  texts.showWaiting("Working out a hint");
   try {
-    const advice = await ask("/do/hint", {});
-    if (scene === asked) showAdvice(advice);
+    const { action, label } = await ask("/do/hint", {});
+    if (scene !== asked || !idle()) return;
+    texts.showStatus(`Hint: ${label}`);
+    showAdvice(action);
   } catch (error) {
-    if (scene !== asked) return;
-    notify(error.message);
+    if (scene !== asked || !idle()) return;
+    texts.notify(error.message);
     await load();
   }
+}
+
+async function download() {
+  try {
+    const response = await request(`/record?game=${scene.game}`);
+    const link = element("a", "");
+    link.href = URL.createObjectURL(await response.blob());
+    link.download = response.headers.get("Content-Disposition").split('"')[1];
+    link.click();
+  } catch (error) {
+    texts.notify(error.message);
+  }
+}
+
+/** Notice, without being clicked, that the server is gone or back, or that another tab has moved. */
+async function keepCurrent() {
+  if (document.hidden || (scene && !idle())) return;
+  const asked = scene;
+  const now = await ask("/status").catch(() => null);
+  if (scene !== asked || (scene && !idle())) return;
+  if (!now) return texts.notify(GONE);
+  if (byId("notice").textContent === GONE) texts.notify("");
+  if (now.ticket === scene?.ticket) return;
+  if (scene) texts.notify(scene.result ? NEW_GAME : MOVED_ON);
+  if (!scene?.result) await load(); // A result stays until its reader leaves it.
 }
 
 function skip() {
@@ -117,20 +171,26 @@ function skip() {
 
 byId("hint").onclick = hint;
 byId("skip").onclick = skip;
+byId("download").onclick = download;
 byId("take-back").onclick = () => send("take-back");
 byId("deal").onclick = () => send("deal");
 byId("show-rules").onclick = () => byId("rules").showModal();
 byId("resign").onclick = () => byId("confirm").showModal();
-byId("really-resign").onclick = () => send("resign");
-for (const button of document.querySelectorAll("dialog .close")) {
-  button.addEventListener("click", () => button.closest("dialog").close());
+for (const button of document.querySelectorAll("dialog button")) {
+  button.onclick = () => {
+    button.closest("dialog").close();
+    steadyPointer();
+    if (button.id === "really-resign") send("resign");
+  };
 }
 document.onkeydown = (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
   if (event.key.toLowerCase() === "h") hint();
   if (event.key === "Escape") skip();
 };
 byId("pace").value = localStorage.pace ?? byId("pace").value;
 byId("pace").onchange = () => (localStorage.pace = byId("pace").value);
+document.onvisibilitychange = keepCurrent;
+setInterval(keepCurrent, CHECK_EVERY_MS);
 
 load();
