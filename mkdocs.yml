@@ -18,6 +18,7 @@ plugins:
           options:
             heading_level: 3
             members_order: source
+            show_if_no_docstring: true
             show_root_heading: true
             show_source: false
             docstring_options:
@@ -28,6 +29,7 @@ nav:
       - space-pirates.md
       - mission-planets.md
       - custom-worlds.md
+      - adding-a-game.md
   - Research:
       - environments.md
       - agents.md
@@ -35,6 +37,7 @@ nav:
       - bots.md
       - training.md
       - other-trainers.md
+      - openspiel.md
       - language-models.md
       - benchmarking.md
   - Watching and playing:
