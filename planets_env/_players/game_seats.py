@@ -89,6 +89,8 @@ def seed_notes(seeds: Iterable[int], taken: Iterable[bool]) -> dict[str, Any]:
 
 def legal_id(game: Game, action: Any) -> int:
     """The id of an agent's action. The game knows best what may be wrong with it."""
+    if type(action) is int and action in game.legal_actions():
+        return action
     number = game.action_id(action)
     if number not in game.legal_actions():
         game.step(number)  # Raises.

@@ -65,9 +65,10 @@ class Player:
         if self.history_rows:  # It keeps its seats' memories apart itself.
             return self.agent
         if key not in self._instances:
-            ruleset, agent = ruleset or self._rulesets[0], None if self._instances else self.agent
-            is_ready = agent is not None and ruleset is self._rulesets[0]
-            self._instances[key] = agent if is_ready else self._bound([ruleset], agent)
+            agent = None if self._instances else self.agent
+            if agent is None or len(self._rulesets) > 1:
+                agent = self._bound([ruleset or self._rulesets[0]], agent)
+            self._instances[key] = agent
         return self._instances[key]
 
     def ask_batch(

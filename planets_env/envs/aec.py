@@ -103,9 +103,12 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         if self._renderer.live:
             self.render()
 
-    @exclusive
     def step(self, action: Any) -> None:
         """Play an id or a name. After the end, each agent leaves with `step(None)`."""
+        with self._guard:  # Quicker than `exclusive`, which shows in so short a step.
+            self._step(action)
+
+    def _step(self, action: Any) -> None:
         game = self._episodes.game
         if game.done:
             self._leave(action)
@@ -144,10 +147,10 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         game, seat = self._episodes.game, self._seat(agent)
         with self._guard:
             observation, mask = game.observe(seat)
-            witnessed = self._witnessed(game, seat) if self._history else {}
-        if self._converts:
-            observation = observation.astype(self._dtype)
-        return {"observation": observation, "action_mask": mask, **witnessed}
+            if self._converts:
+                observation = observation.astype(self._dtype)
+            seen = {"observation": observation, "action_mask": mask}
+            return seen | self._witnessed(game, seat) if self._history else seen
 
     def _witnessed(self, game: Game, seat: int) -> Observation:
         history, length, overflow = game.witnessed(seat, self._history)

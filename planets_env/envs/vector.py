@@ -109,7 +109,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         outcome = self.learner_batch.step(actions, ~self._over)
         ended = outcome.terminated | outcome.truncated
         last_info = {"seat": seats, "forfeit": outcome.forfeited}
-        last_info["action_mask"] = np.zeros_like(self.learner_batch.batch.masks)
+        last_info["action_mask"] = np.zeros(self.learner_batch.batch.masks.shape, np.int8)
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._over, self._last_info = ended, last_info
             self._last_observations = outcome.final_observations
