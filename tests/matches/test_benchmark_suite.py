@@ -66,6 +66,7 @@ def test_an_agent_sits_out_what_it_refuses():
     [
         ({"agent": "gredy"}, "Did you mean 'greedy'"),
         ({"only": "pirates"}, "Unknown game"),
+        ({"only": "kuhn_poker"}, "no matches of kuhn_poker-v0"),
         ({"suite": "v9"}, "Unknown suite"),
         ({"scale": 0}, "scale must be"),
         ({"on_error": "skip"}, "Unknown on_error"),

@@ -15,8 +15,7 @@ from planets_agents.jobs import open_runner
 from planets_env import AgentSource, InvalidInput, ruleset
 from planets_env._players.finding import agent_name
 from planets_env._util.checks import integer
-from planets_env._util.errors import unknown
-from planets_env.core.registry import versioned
+from planets_env.core.registry import find_game, versioned
 from planets_env.kit import Domain, domain_seed
 
 MAX_SCALE = 10_000
@@ -70,7 +69,10 @@ def _choose(sections: Sequence[Section], names: Sequence[str]) -> list[Section]:
     known = dict.fromkeys(section.game for section in sections)
     for name in names:
         if not isinstance(name, str) or versioned(name) not in known:
-            raise InvalidInput(unknown("game", name, (game.removesuffix("-v0") for game in known)))
+            raise InvalidInput(
+                f"The suite has no matches of {find_game(name)[0]}, only of {', '.join(known)}. "
+                "A match or a tournament takes any game."
+            )
     return [s for s in sections if not names or s.game in map(versioned, names)]
 
 
