@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots train-published fuzz soak clean \
-	test-wheel test-installs test-integrations test-ray test-slow test-latest-numba
+	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
@@ -61,6 +61,9 @@ test-latest-numba: setup  ## Run the core tests on the latest Numba, even one pa
 
 test-integrations: setup  ## Train with TorchRL, Tianshou and RLlib, each in a venv of its own
 	$(BIN)/python tools/run_examples.py
+
+test-openspiel: setup  ## Search and learn with OpenSpiel's algorithms
+	$(BIN)/python examples/with_openspiel.py
 
 test-ray: setup  ## Play on a two-node Ray cluster, and kill a node midway
 	$(PIP) --editable ".[ray]"
