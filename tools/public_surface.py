@@ -22,7 +22,7 @@ from planets_agents.cli import build_app
 from planets_agents.cli.common import new_app
 from planets_agents.play import Table
 from planets_agents.play.server import create_app
-from planets_training.cli import exploit, self_play
+from planets_training.commands import exploit, self_play
 
 MODULES = """
     planets_env planets_env.envs.aec planets_env.envs.parallel planets_env.envs.single_seat

@@ -156,7 +156,7 @@ def _find(text: str, is_path: bool) -> Any:
     elif is_path:
         raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
     elif re.fullmatch(r"[\w.]+:[\w.]+", name):
-        create = _import(name)
+        create = import_path(name, "the agent")
     else:
         other_forms = "An agent can also be a policy file, a run folder or module:Class."
         raise InvalidInput(f"{unknown('agent', name, agent_names())} {other_forms}")
@@ -164,14 +164,15 @@ def _find(text: str, is_path: bool) -> Any:
     return partial(create, **settings)
 
 
-def _import(name: str) -> Any:
+def import_path(name: str, kind: str) -> Any:
+    """What `module:name` stands for. An error calls it `kind`."""
     # A console script, unlike `python`, does not look in the working folder by itself.
     if "" not in sys.path:
         sys.path.append("")
     try:
         return resolve_name(name)
     except (ImportError, AttributeError, SyntaxError, ValueError) as error:
-        raise InvalidInput(f"Cannot import the agent {name!r}: {error}.") from error
+        raise InvalidInput(f"Cannot import {kind} {name!r}: {error}.") from error
 
 
 def _check_settings(name: str, create: Callable[..., Any], settings: dict[str, Any]) -> None:

@@ -14,11 +14,13 @@ ROLLOUT = 64
 TINY = {
     "network": {"trunk": [8], "head": [8]},
     "ppo": {"num_envs": 8, "n_steps": 8, "batch_size": 32},
-    "league": {"past_selves": 2, "snapshot_steps": ROLLOUT},
+    "lookahead": {"critic": [8]},
     "warm_start": {"decisions": 300},
     "evaluation": {"games": 4, "final_games": 4, "every_steps": 4 * ROLLOUT},
     "rules": {"max_rounds": 12},
 }
+LEAGUE = {"past_selves": 2, "snapshot_steps": ROLLOUT, "opponents": ["random"]}
+PLAIN_PPO = {"lookahead": {"enabled": False}}
 
 
 def tiny(name="space_pirates", rollouts=3, **changes):

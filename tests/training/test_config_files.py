@@ -30,7 +30,7 @@ MESSES = {
     "title case": lambda text: text.title().encode(),
     "spaces for underscores": lambda text: text.replace("_", " ").encode(),
     "spaces in text": lambda text: text.replace('= "', '= " ').encode(),
-    "with its version": lambda text: f"version = 1\n{text}".encode(),
+    "with its version": lambda text: f"version = 2\n{text}".encode(),
 }
 
 
@@ -43,7 +43,7 @@ def file(tmp_path):
 def test_a_messy_file_reads_like_a_clean_one(mess, file):
     file.write_text(CLEAN)
     clean = make_config("mission_planets", file)
-    assert (clean.ppo.n_epochs, clean.ppo.num_envs, clean.minutes) == (3, 2048, None)
+    assert (clean.ppo.n_epochs, clean.ppo.num_envs, clean.minutes) == (3, 1024, None)
     file.write_bytes(MESSES[mess](CLEAN))
     assert make_config("mission_planets", file) == clean
 
@@ -70,8 +70,16 @@ def test_an_error_names_the_file_the_field_and_the_cause(text, cause, file):
         make_config("space_pirates", file, seed=3)
 
 
-def test_a_file_is_not_blamed_for_a_later_setting_which_may_also_complete_it(file):
-    file.write_text("[league]\npast_selves = 0")
-    assert make_config("space_pirates", file, league={"opponents": ["greedy"]}).league.opponents
+def test_a_file_is_not_blamed_for_a_later_setting_which_may_also_mend_it(file):
+    file.write_text("[rules]\nplayers = 9")
+    assert make_config("space_pirates", file, rules={"players": 3}).rulesets[0].players == 3
     with pytest.raises(pe.InvalidInput, match=r"^config: seed"):
-        make_config("space_pirates", file, league={"opponents": ["greedy"]}, seed=-1)
+        make_config("space_pirates", file, rules={"players": 3}, seed=-1)
+
+
+def test_a_config_of_version_1_means_the_trainer_of_its_time(file):
+    file.write_text("Version = 1\n[ppo]\nn_epochs = 3")
+    config = make_config("mission_planets", file)
+    assert (config.lookahead.enabled, config.ppo.optimizer) == (False, "adam")
+    assert (config.league.past_selves, config.league.past_share) == (3, 1)
+    assert (config.ppo.n_epochs, config.ppo.num_envs, config.shaping.lead) == (3, 2048, 0.12)

@@ -7,14 +7,17 @@ import sys
 
 import pytest
 from filelock import FileLock
+from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from training_tools import ROLLOUT, SAMPLES, TINY, command, tiny
+from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, SAMPLES, TINY, command, tiny
 
 import planets_env as pe
 from planets_agents import match
 from planets_agents._dataset import play_games
 from planets_env._players.player import Player
 from planets_training import make_config, train, train_seeds
+from planets_training.checkpoint import load_checkpoint
+from planets_training.folder import read_manifest
 from planets_training.learner import Learner
 from planets_training.seeds import _train_away
 
@@ -44,18 +47,20 @@ def test_a_run_leaves_its_policy_logs_and_results(tmp_path, config_file, capsys)
     out = tmp_path / "run"
     code, printed, _ = command(
         capsys, "space_pirates", "--config", config_file, "--out", out, "--seed", 4, "--json",
-        "--rule", "players=[2,3]", "--set", "ppo.n_epochs=2", "--opponent", "greedy",
+        "--rule", "players=[2,3]", "--set", "ppo.n_epochs=2",
+        "--set", "evaluation.rules={\"players\":4}",
     )  # fmt: skip
     results, manifest = json.loads(printed), json.loads((out / "manifest.json").read_text())
     assert code == 0
     assert results == json.loads((out / "results.json").read_text())
     played = [(each["opponent"], each["players"]) for each in results["matches"]]
-    assert played == [("random", 2), ("random", 3), ("greedy", 2), ("greedy", 3)]
+    assert played[:4] == [("random", 2), ("random", 3), ("greedy", 2), ("greedy", 3)]
+    assert played[4:] == [("random", 4), ("greedy", 4)]
+    assert column(out / "evaluations.csv", "held_out") == ["False", "True"] * 2
     assert (manifest["config"]["seed"], manifest["config"]["ppo"]["n_epochs"]) == (4, 2)
-    assert manifest["config"]["league"]["opponents"] == ["greedy"]
     assert "torch" in manifest["versions"]
     assert column(out / "progress.csv", "steps") == ["64", "128"]
-    assert column(out / "evaluations.csv", "steps") == ["0", "128"]
+    assert column(out / "evaluations.csv", "steps") == ["0", "0", "128", "128"]
     assert (out / "curve.png").read_bytes().startswith(b"\x89PNG")
     board = EventAccumulator(str(out / "tensorboard")).Reload()
     assert [event.step for event in board.Scalars("train/value_loss")] == [64, 128]
@@ -64,8 +69,8 @@ def test_a_run_leaves_its_policy_logs_and_results(tmp_path, config_file, capsys)
 
 def test_self_play_learns(tmp_path, quick_curves):
     evaluation = {"opponents": ["random"], "final_opponents": ["random"], "final_games": 400}
-    ppo = {"num_envs": 256, "batch_size": 256, "learning_rate": 0.004}
-    config = make_config("space_pirates_advanced", steps=60_000, ppo=ppo, evaluation=evaluation)
+    ppo = {"num_envs": 256, "batch_size": 256}
+    config = make_config("space_pirates_advanced", steps=40_000, ppo=ppo, evaluation=evaluation)
     result = train(config, tmp_path)
     assert result.curve[0].low < 0.6 < 0.75 < result.matches[0].low
 
@@ -76,7 +81,8 @@ def test_a_warm_start_learns_the_agents_choices():
         shares = policy.probabilities(games.observations, games.masks)
         return (shares.argmax(axis=1) == games.actions).mean()
 
-    learner = Learner(make_config("mission_planets", warm_start={"decisions": 50_000}))
+    changes = {"warm_start": {"decisions": 50_000}, "league": {"past_selves": 1}}
+    learner = Learner(make_config("mission_planets", changes))
     games = play_games(learner.ruleset, [Player("greedy", learner.ruleset)] * 2, 9, range(9))
     before = agreement()
     assert sum(learner.warm_start("greedy")) >= 50_000
@@ -88,7 +94,8 @@ def test_a_warm_start_learns_the_agents_choices():
     ("name", "changes"),
     [
         ("space_pirates", {"network": {"kind": "mlp"}, "warm_start": {"agent": "greedy"}}),
-        ("mission_planets", {"rules": {"players": [2, 4]}, "league": {"opponents": ["random"]}}),
+        ("mission_planets", {"rules": {"players": [2, 4]}, "league": LEAGUE}),
+        ("space_pirates", {"rules": {"players": [2, 3]}, "league": LEAGUE, **PLAIN_PPO}),
     ],
 )
 def test_a_resumed_run_ends_as_an_unbroken_one(name, changes, tmp_path, monkeypatch, quick_curves):
@@ -98,7 +105,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(name, changes, tmp_path, monkeypa
 
     def breaking(learner, progress):
         figures = improve(learner, progress)
-        if stops and learner.steps == stops[0] * ROLLOUT:
+        if stops and learner.steps >= stops[0] * ROLLOUT:
             stops.pop(0)
             raise KeyboardInterrupt
         return figures
@@ -135,10 +142,34 @@ train(Config.model_validate_json({config.model_dump_json()!r}), sys.argv[1])
     assert not list(killed.glob(".*.part.*"))
 
 
-def test_the_frozen_run_folder_resumes(tmp_path, capsys, quick_curves):
-    shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
-    assert command(capsys, "space_pirates", "--out", tmp_path / "run", "--resume")[0] == 0
-    assert column(tmp_path / "run" / "progress.csv", "steps") == ["64", "128", "192"]
+def test_a_run_of_the_first_release_goes_on_as_it_began(tmp_path, capsys, quick_curves):
+    run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
+    saved = load_file(run / "checkpoint.safetensors")
+    learner = Learner(read_manifest(run).config)
+    history = load_checkpoint(run / "checkpoint.safetensors", learner)
+    policy, env = learner.model.policy, learner.env
+    assert (learner.model.lookahead, env.odds[0]) == (False, 0)
+    assert all((saved[f"network.{k}"] == x.numpy()).all() for k, x in policy.state_dict().items())
+    moments = policy.optimizer.state[policy.trunk[0].weight]
+    assert (moments["exp_avg"].numpy() == saved["optimizer.0.exp_avg"]).all()
+    assert (env.seating.seated == saved["seated"]).all()
+    assert (env.batch.to_act == saved["seats"]).all()
+
+    assert command(capsys, "space_pirates", "--out", run, "--resume")[0] == 0
+    steps = list(map(int, column(run / "progress.csv", "steps")))
+    assert steps[: len(history.rollouts)] == [row["steps"] for row in history.rollouts] != steps
+    assert steps[-1] >= 192
+    assert command(capsys, "space_pirates", "--out", run, "--resume", "--steps", 300)[0] == 0
+    assert read_manifest(run).config.ppo.optimizer == "adam"
+
+
+def test_a_larger_budget_extends_a_finished_run(tmp_path, quick_curves):
+    train(tiny(rollouts=2), tmp_path)
+    assert train(tiny(rollouts=4), tmp_path, resume=True).steps == 4 * ROLLOUT
+    assert column(tmp_path / "progress.csv", "steps") == ["64", "128", "192", "256"]
+    assert read_manifest(tmp_path).config.steps == 4 * ROLLOUT
+    with pytest.raises(pe.InvalidInput, match="can only grow"):
+        train(tiny(rollouts=3), tmp_path, resume=True)
 
 
 def test_a_time_budget_ends_the_run(tmp_path, quick_curves):
@@ -192,7 +223,9 @@ def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, q
         ("space_pirates --seed -1", "seed"),
         ("space_pirates --set ppo.gama=1", "Did you mean 'gamma'"),
         ("space_pirates --set ppo=1", "ppo"),
-        ("space_pirates --set league.past_selves=0", "at least one opponent"),
+        ("space_pirates --set network.policy=json:loads", "not a subclass"),
+        ("space_pirates --set shaping.reward=nowhere:reward", "nowhere"),
+        ("space_pirates --set evaluation.rules.observe_graph=true", "evaluation.rules"),
         ("space_pirates --set game=mission_planets", "is for mission_planets"),
         ("space_pirates --rule players=[2,9]", "players"),
         ("space_pirates --config missing.toml", "cannot be read"),
@@ -201,7 +234,7 @@ def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, q
         ("space_pirates --seeds 2 --device abacus", "'abacus' cannot be used"),
         ("space_pirates --set ppo.n_steps=1000000000", "memory"),
         ("space_pirates --resume", "no run to resume"),
-        ("space_pirates --workers 2", "--seeds"),
+        ("space_pirates --ray auto", "--seeds"),
         ("space_pirates --seeds 0", "seeds"),
         ("exploit greedy", "--game"),
     ],

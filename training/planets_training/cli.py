@@ -1,187 +1,21 @@
-"""The `planets-train` command. It imports torch only once its arguments are read."""
+"""The `planets-train` command. It imports nothing slow before it can end quietly on Ctrl-C."""
 
 import sys
 from collections.abc import Sequence
-from datetime import datetime
-from pathlib import Path
-from typing import Annotated, Any
 
-import typer
-
-from planets_agents._evaluation.reports.formats import printable
-from planets_agents._evaluation.reports.table import Report, interval, percent
-from planets_agents.cli.common import (
-    AGENT_FORMS,
-    AsJson,
-    GameName,
-    Ray,
-    Rules,
-    Workers,
-    new_app,
-    parse_rules,
-    print_json,
-    run,
-)
-from planets_agents.policies import load_policy
-from planets_env import InvalidInput
-from planets_env._players.finding import parse_settings, split_settings
-from planets_env.core.registry import find_game
-from planets_training import require_extra
-from planets_training.config import Config, make_config, revised
-
-Minutes = Annotated[float | None, typer.Option(help="Train for this long.")]
-Steps = Annotated[int | None, typer.Option(help="Train for this many of the learner's decisions.")]
-Seed = Annotated[int | None, typer.Option(help="With --steps, it decides the weights. Default: 0.")]
-Device = Annotated[str | None, typer.Option(help="cpu (the default), cuda, cuda:1, mps or auto.")]
-ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="A TOML file of settings.")
-]
-Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Such as ppo.n_epochs=2. May be repeated."),
-]
-WarmStart = Annotated[
-    str | None, typer.Option(metavar="AGENT", help="First imitate this agent's games.")
-]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the run in the folder.")]
+from planets_agents.cli._interrupts import end_on_interrupt
 
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run `planets-train`, and exit."""
+    if args is None:  # The process is ours, and not that of a program that calls us.
+        end_on_interrupt()
+    from planets_agents.cli.common import new_app, run
+    from planets_training.commands import exploit, self_play
+
     words, app = list(sys.argv[1:] if args is None else args), new_app()
     if words[:1] == ["exploit"]:
         app.command(no_args_is_help=True)(exploit)
         run(app, words[1:], "planets-train exploit")
     app.command(no_args_is_help=True)(self_play)
     run(app, words, "planets-train")
-
-
-def self_play(
-    name: GameName,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
-    minutes: Minutes = None,
-    steps: Steps = None,
-    seed: Seed = None,
-    rule: Rules = None,
-    opponent: Annotated[
-        list[str] | None,
-        typer.Option(metavar="AGENT", help=f"Joins the league. May be repeated. {AGENT_FORMS}"),
-    ] = None,
-    warm_start: WarmStart = None,
-    config_file: ConfigFile = None,
-    setting: Settings = None,
-    device: Device = None,
-    seeds: Annotated[
-        int | None, typer.Option(help="Train this many seeds, from --seed up.")
-    ] = None,
-    workers: Workers = 1,
-    ray: Ray = None,
-    resume: Resume = False,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
-) -> None:
-    """Train a policy with MaskablePPO against its past selves, then play the scripted bots.
-
-    `planets-train exploit AGENT` trains a best response to an agent instead.
-    """
-    require_extra("planets-train")
-    from planets_training.folder import read_manifest
-    from planets_training.run import train
-    from planets_training.seeds import train_seeds
-
-    options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
-    changes = _changes(config_file, warm_start, setting, rule, options)
-    if opponent:
-        changes.append({"league": {"opponents": opponent}})
-    config = _config(name, out, resume, changes)
-    if resume and seeds is None:
-        seeds = read_manifest(out).seeds
-    how = {"resume": resume, "overwrite": overwrite, "progress": True}
-    if seeds is not None:
-        _report(train_seeds(config, out, seeds, workers=workers, ray=ray, **how), out, as_json)
-    elif workers != 1 or ray is not None:
-        raise InvalidInput("--workers and --ray share out several seeds, so pass --seeds too.")
-    else:
-        _report(train(config, out, **how), out, as_json)
-
-
-def exploit(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_FORMS)],
-    game: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed unless AGENT's file names it.")
-    ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: under runs/.")] = None,
-    minutes: Minutes = None,
-    steps: Steps = None,
-    seed: Seed = None,
-    rule: Rules = None,
-    warm_start: WarmStart = None,
-    config_file: ConfigFile = None,
-    setting: Settings = None,
-    device: Device = None,
-    resume: Resume = False,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
-) -> None:
-    """Train a best response to a frozen agent. Its win rate is a lower bound on the best one's."""
-    require_extra("planets-train")
-    from planets_training.run import train
-
-    out = out or Path("runs", f"exploit-{datetime.now():%Y%m%d-%H%M%S}")
-    options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
-    changes = _changes(config_file, warm_start, setting, rule, options)
-    changes.append({"league": {"opponents": [agent], "past_selves": 0}})
-    changes.append({"evaluation": {"opponents": [agent], "final_opponents": [agent]}})
-    config = _config(game or _game_of(agent), out, resume, changes)
-    result = train(config, out, resume=resume, overwrite=overwrite, progress=True)
-    _report(result, out, as_json)
-    for row in () if as_json else result.matches:
-        print(
-            f"With {row.players} players, the best response found wins {percent(row.win_rate)} "
-            f"({interval(row.low, row.high)}), where an equal wins {percent(1 / row.players)}. "
-            f"That is a lower bound on how far {printable(agent)} can be exploited."
-        )
-
-
-def _game_of(agent: str) -> str:
-    path, _ = split_settings(agent)
-    game = load_policy(path).header.game if Path(path).exists() else None
-    if game is None:
-        raise InvalidInput(f"Say which game {agent!r} is to play, with --game NAME.")
-    return game
-
-
-def _changes(
-    file: Path | None,
-    warm_start: str | None,
-    settings: Sequence[str] | None,
-    rules: Sequence[str] | None,
-    options: dict[str, Any],
-) -> list[Any]:
-    """What the command line changes in a config. Later changes win."""
-    changes: list[Any] = [] if file is None else [file]
-    if warm_start is not None:  # What is imitated needs no easier rules to be found.
-        changes.append({"warm_start": {"agent": warm_start}, "curriculum": {"share": 0}})
-    for key, value in parse_settings(settings or ()).items():
-        for part in reversed(key.split(".")):
-            value = {part: value}
-        changes.append(value)
-    given = {key: value for key, value in options.items() if value is not None}
-    return [*changes, {"rules": parse_rules(rules), **given}]
-
-
-def _config(name: str, out: Path, resume: bool, changes: Sequence[Any]) -> Config:
-    from planets_training.folder import read_manifest
-
-    if not resume:
-        return make_config(name, *changes)
-    return revised(read_manifest(out).config, {"game": find_game(name)[0]}, *changes)
-
-
-def _report(result: Report, out: Path, as_json: bool) -> None:
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        result.show()
-        print(f"Saved in {printable(str(out))}")

@@ -20,9 +20,9 @@ def draw_curve(path: Path, title: str, runs: Sequence[Sequence[Evaluation]]) -> 
 
 def plot_curve(axes: Axes, title: str, runs: Sequence[Sequence[Evaluation]]) -> None:
     """The same, as one panel of a figure."""
-    lines = dict.fromkeys((row.opponent, row.players) for run in runs for row in run)
+    lines = dict.fromkeys((row.label, row.players) for run in runs for row in run)
     for line in lines:
-        series = [[row for row in run if (row.opponent, row.players) == line] for run in runs]
+        series = [[row for row in run if (row.label, row.players) == line] for run in runs]
         steps, middle, low, high = _band(series)
         label = f"against {line[0]}, {line[1]} players"
         (drawn,) = axes.plot(steps, middle, marker=".", label=label)

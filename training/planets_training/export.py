@@ -44,6 +44,7 @@ def as_agent(
         env: An env behind the wrappers of the training. By default the model's own.
     """
     env = model.env if env is None else env
+    ruleset = getattr(model, "ruleset", None) if ruleset is None and env is None else ruleset
     ruleset = _ruleset_of(env) if ruleset is None else ruleset
     policy = model.policy
     try:
@@ -52,8 +53,9 @@ def as_agent(
         prepare = Preprocessing(model, env, ruleset)
         agent: Policy
         if export := _scorer(policy, prepare) or _mlp(policy, prepare, ruleset):
-            header = {"game": ruleset.id, "layout": layout_of(ruleset), **export[0]}
-            agent = Policy(validated(Header, header, name), export[1], name)
+            value = _value_head(policy) if getattr(model, "predicts_wins", False) else ({}, {})
+            header = {"game": ruleset.id, "layout": layout_of(ruleset), **export[0], **value[0]}
+            agent = Policy(validated(Header, header, name), export[1] | value[1], name)
         else:
             agent = TorchPolicy(policy, prepare, ruleset, name)
     except InvalidInput as error:
@@ -90,6 +92,16 @@ def _mlp(policy: Any, prepare: Preprocessing, ruleset: Ruleset) -> Export | None
     if (table := _input_table(prepare, ruleset)) is None:
         return None
     return {**header, "inputs": "table"}, {**tensors, "inputs.table": table}
+
+
+def _value_head(policy: Any) -> Export:
+    hidden = [] if isinstance(policy, ScorerPolicy) else list(policy.mlp_extractor.value_net)[::2]
+    tensors = {
+        f"value.{number}.{part}": as_array(weights)
+        for number, layer in enumerate([*hidden, policy.value_net])
+        for part, weights in layer.named_parameters()
+    }
+    return {"value": "win"}, tensors
 
 
 def _is_plain_mlp(policy: Any) -> bool:

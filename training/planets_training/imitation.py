@@ -1,6 +1,6 @@
 """The warm start: learning an agent's choices, and its games' results, before any self-play."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
@@ -8,33 +8,31 @@ import torch
 
 from planets_agents._dataset import Decisions, play_games
 from planets_env._players.player import Player
-from planets_env.kit import Array
 from planets_training.config import Config
-from planets_training.lean import LeanPolicy
+from planets_training.ppo import SelfPlayPPO
 
 _BATCH_SIZE = 512
 _MOST_GAMES_AT_ONCE = 1024
 _DECISIONS_A_GAME = 100
 
 
-def imitate(
-    policy: LeanPolicy, config: Config, agent: str, potential: Callable[[Array], Array]
-) -> Iterator[int]:
+def imitate(model: SelfPlayPPO, config: Config, agent: str) -> Iterator[int]:
     """Train on fresh games, seeing each decision once. Yields the size of each minibatch."""
-    settings, layout = config.warm_start, config.rulesets[0].observation
+    settings, policy = config.warm_start, model.policy
     optimizer = torch.optim.Adam(policy.parameters())
     shuffler, seen = np.random.default_rng(config.seed), 0
     for games in _games(config, agent):
         order = shuffler.permutation(len(games.actions))
         for rows in np.array_split(order, max(len(order) // _BATCH_SIZE, 1)):
-            observations = games.observations[rows]
-            scaled = policy.tensor(layout.scaled(observations))
-            distribution, values = policy.assess(scaled, games.masks[rows])
-            # Under shaped rewards, a value leaves out the potential that was paid already.
-            targets = policy.tensor(games.returns[rows] - potential(observations))
+            observations, actions, returns = (
+                torch.as_tensor(column[rows], device=model.device)
+                for column in (games.observations, games.actions, games.returns)
+            )
+            distribution, values = model.assess(observations, games.masks[rows])
+            targets = returns - model.potential(observations)
             loss = (
                 config.ppo.vf_coef * (values.flatten() - targets) ** 2
-                - distribution.log_prob(policy.tensor(games.actions[rows]))
+                - distribution.log_prob(actions)
                 - settings.ent_coef * distribution.entropy()
             ).mean()
             optimizer.param_groups[0]["lr"] = settings.learning_rate * (

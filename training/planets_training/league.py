@@ -1,17 +1,17 @@
-"""The learner's opponents: frozen past selves, and any named agents."""
+"""Who else plays: frozen past selves, and any named agents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from planets_agents.policies import Policy
 from planets_env import AgentSource
 from planets_env._players.player import Player
-from planets_env.envs.learner_batch import LearnerBatch, Outcome
 from planets_env.kit import Array
 from planets_training import config
-from planets_training.vec import PlanetsVecEnv
+from planets_training.self_play import SelfPlayEnv
+from planets_training.workers import Workers
 
 _MEMORY = 0.5
 """How much of a past self's record still counts after each snapshot."""
@@ -22,6 +22,7 @@ class PastSelf:
     """A frozen copy, with the learner's record against it. Once retired, it only ends its games."""
 
     policy: Policy
+    weights: dict[str, Array]
     games: float = 0.0
     losses: float = 0.0
     retired: bool = False
@@ -34,91 +35,61 @@ class PastSelf:
 class League:
     """Decides who may be drawn. The named agents come first and past selves follow."""
 
-    def __init__(self, settings: config.League) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: config.League, others: Sequence[AgentSource], workers: Workers
+    ) -> None:
+        self.settings, self._workers = settings, workers
+        self.named = [*settings.opponents, *others]
         self.selves: list[PastSelf] = []
 
     @property
     def agents(self) -> list[AgentSource]:
-        return [*self.settings.opponents, *(each.policy for each in self.selves)]
+        return [*self.named, *(each.policy for each in self.selves)]
 
     def odds(self) -> Array:
-        """Past selves are drawn by the square of how often the learner loses to them."""
-        named = len(self.settings.opponents)
-        share = 1.0 if not self.selves else self.settings.opponent_share if named else 0.0
+        """The odds of the learner itself, and then those of the agents.
+
+        Past selves are drawn by the square of how often the learner loses to them.
+        """
+        settings, count = self.settings, len(self.named)
+        named = 0.0 if not count else 1.0 if settings.past_selves == 0 else settings.opponent_share
+        past = (1 - named) * settings.past_share if self.selves else 0.0
         weights = np.array([0.0 if each.retired else each.loss_rate**2 for each in self.selves])
-        return np.append(np.full(named, share) / named, (1 - share) * weights / weights.sum())
+        live = max(1 - named - past, 0)
+        return np.concatenate(
+            [[live], np.full(count, named) / count, past * weights / weights.sum()]
+        )
 
-    def record(self, opponents: Array, losses: Array) -> None:
-        """Count ended games, given who had each seat and the learner's share of the loss."""
-        for index, past in enumerate(self.selves, len(self.settings.opponents)):
-            met = (opponents == index).any(axis=1)
-            past.games += float(met.sum())
-            past.losses += float(losses[met].sum())
+    def take_record(self, env: SelfPlayEnv) -> tuple[float, float]:
+        """Count the games that have ended against the league, and the learner's losses in them."""
+        if not env.record.size:
+            return 0.0, 0.0
+        record = np.reshape(self._workers.total(*env.record.ravel()), (-1, 2))
+        env.record[:] = 0
+        for past, (games, losses) in zip(self.selves, record[len(self.named) :], strict=True):
+            past.games += float(games)
+            past.losses += float(losses)
+        env.odds = self.odds()
+        games, losses = record.sum(axis=0).tolist()
+        return games, losses
 
-    def admit(self, policy: Policy, seats: LearnerBatch) -> None:
+    def admit(self, newcomer: PastSelf, env: SelfPlayEnv) -> None:
         """Add a snapshot. If the league is full, the easiest past self retires."""
         active = [each for each in self.selves if not each.retired]
-        if len(active) >= self.settings.past_selves:
+        if len(active) >= (self.settings.past_selves or 0):
             min(active, key=lambda each: each.loss_rate).retired = True
         for past in self.selves:
             past.games *= _MEMORY
             past.losses *= _MEMORY
-        named = len(self.settings.opponents)
+        seating, player = env.seating, Player(newcomer.policy, *env.batch.rulesets)
+        places = range(len(self.named), len(seating.players))
+        in_use = self._workers.total(*((seating.seated == place).sum() for place in places))
         for number, past in enumerate(self.selves):
-            if past.retired and not (seats.seated == named + number).any():
-                self.selves[number] = PastSelf(policy)
-                seats.players[named + number] = Player(policy, *seats.batch.rulesets)
+            if past.retired and not in_use[number]:
+                self.selves[number], seating.players[places[number]] = newcomer, player
                 break
         else:
-            self.selves.append(PastSelf(policy))
-            seats.add_opponent(policy)
-        seats.odds = self.odds()
-
-
-class LeagueEnv(PlanetsVecEnv):
-    """Plays against a league, keeps its record, and shapes the rewards.
-
-    Attributes:
-        games: How many episodes have ended since `take_record`.
-        wins: The learner's share of the win, summed over those.
-    """
-
-    def __init__(self, run: config.Config, league: League, rules: dict[str, Any], seed: int):
-        super().__init__(run.game, run.ppo.num_envs, league.agents, seed=seed, **rules)
-        self._league, self._shaping, self._gamma = league, run.shaping, run.ppo.gamma
-        self.learner_batch.odds = league.odds()
-        self.games, self.wins = 0, 0.0
-
-    def potential(self, observations: Array) -> Array:
-        """What the lead in each `int8` observation is taken to be worth."""
-        if not self._shaping.lead:
-            return np.zeros(len(observations), np.float32)
-        points = observations[:, self.observation_layout["points"]].astype(np.float32)
-        potentials: Array = self._shaping.lead * (points[:, 0] - points[:, 1:].max(axis=1))
-        return potentials
-
-    def _play(self, actions: Array) -> Outcome:
-        batch = self.learner_batch.batch
-        before = self.potential(batch.observations)
-        outcome = super()._play(actions)
-        self._record(outcome)
-        # A truncated episode is bootstrapped, so only a terminated one ends at potential 0.
-        after = self.potential(batch.observations)
-        after[outcome.truncated] = self.potential(outcome.final_observations[outcome.truncated])
-        after[outcome.terminated] = 0
-        outcome.rewards[:] += self._gamma * after - before - self._shaping.decision_cost
-        return outcome
-
-    def _record(self, outcome: Outcome) -> None:
-        ended = outcome.terminated | outcome.truncated
-        players = self.learner_batch.batch.players[ended]
-        shares = (outcome.rewards[ended] * (players - 1) + 1) / players * outcome.terminated[ended]
-        self._league.record(outcome.final_opponents[ended], 1 - shares)
-        self.games += len(shares)
-        self.wins += float(shares.sum())
-
-    def take_record(self) -> tuple[int, float]:
-        """The games and wins since the last call."""
-        record, self.games, self.wins = (self.games, self.wins), 0, 0.0
-        return record
+            self.selves.append(newcomer)
+            seating.add_player(player)
+            env.record = np.vstack([env.record, [0, 0]])
+        env.odds = self.odds()

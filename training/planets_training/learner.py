@@ -1,28 +1,31 @@
-"""MaskablePPO against a league, one rollout at a time."""
+"""A `SelfPlayPPO` with a run's schedules, curriculum and league, one rollout at a time."""
 
-from collections.abc import Iterator
-from typing import Any
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from numbers import Real
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import set_random_seed
 
 from planets_agents.policies import Policy
-from planets_env import InvalidInput
-from planets_env._util.memory import check_memory
-from planets_env.kit import Domain, derive, domain_seed
+from planets_env import AgentSource
+from planets_env.kit import Array, Domain, derive, domain_seed
 from planets_training.config import Config
 from planets_training.export import as_agent
+from planets_training.gradients import check_finite
 from planets_training.imitation import imitate
-from planets_training.league import League, LeagueEnv, PastSelf
-from planets_training.lean import LeanMlpPolicy, LeanPolicy, LeanRolloutBuffer
-from planets_training.scorer import ScorerPolicy
-from planets_training.vec import vec_env
+from planets_training.league import League, PastSelf
+from planets_training.mlp_weights import as_array
+from planets_training.models import make_env, make_model
+from planets_training.torch_policy import TorchPolicy
+from planets_training.workers import Workers
 
-_SCHEDULED = {"num_envs", "learning_rate", "final_learning_rate", "final_ent_coef"}
-_LOGGED = ("value_loss", "entropy_loss", "approx_kl", "clip_fraction", "explained_variance")
+_CRITIC_WARM_UP = 0.3
+"""After a warm start, the critic alone learns from this many steps for each imitated decision."""
 
 
 class Learner:
@@ -32,106 +35,129 @@ class Learner:
     happens between rollouts, a restart included, can change what is learned.
     """
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    def __init__(
+        self,
+        config: Config,
+        workers: Workers | None = None,
+        opponents: Sequence[AgentSource] = (),
+        callbacks: Sequence[BaseCallback] = (),
+    ) -> None:
+        self.config, self.workers = config, workers or Workers()
         self.ruleset = config.rulesets[0]
-        self.league = League(config.league)
+        self.league = League(config.league, opponents, self.workers)
         self.in_curriculum = config.curriculum.share > 0
-        self._seed = domain_seed(Domain.TRAINING, config.seed)
-        self.model = self._make_model()
+        self._seed = derive(domain_seed(Domain.TRAINING, config.seed), self.workers.rank)
+        with _seeded(self._seed):
+            self.model = make_model(config, self.workers)
+        _, self.callback = self.model._setup_learn(config.steps or 0, list(callbacks))
         self.begin_league()
 
     @property
     def steps(self) -> int:
         return self.model.num_timesteps
 
-    @property
-    def network(self) -> LeanPolicy:
-        assert isinstance(self.model.policy, LeanPolicy)
-        return self.model.policy
-
-    def _make_model(self) -> MaskablePPO:
-        config, shape = self.config, self.config.network
-        device = usable_device(config.device)
-        settings: dict[str, Any] = {"optimizer_kwargs": {"eps": 1e-5, "fused": True}}
-        if shape.kind == "scorer":
-            settings |= {"ruleset": self.ruleset, "trunk": shape.trunk, "head": shape.head}
-        else:
-            settings |= {"net_arch": list(shape.trunk), "activation_fn": torch.nn.ReLU}
-        if config.shaping.lead and "points" not in self.ruleset.observation.slices:
-            raise InvalidInput(f"config: shaping.lead needs points, which {config.game} lacks.")
-        cells = self.ruleset.observation.size
-        rollout = config.ppo.num_envs * config.ppo.n_steps
-        check_memory(rollout * (4 * cells + self.ruleset.action_count), "One rollout")
-        # The league starts from the model's weights, so the model is shaped on an env without it.
-        model = MaskablePPO(
-            ScorerPolicy if shape.kind == "scorer" else LeanMlpPolicy,
-            vec_env(config.game, config.ppo.num_envs, "random", **config.rules),
-            rollout_buffer_class=LeanRolloutBuffer,
-            policy_kwargs=settings,
-            seed=self._seed % 2**32,
-            device=device,
-            **config.ppo.model_dump(exclude=_SCHEDULED),
-        )
-        model.set_logger(Logger(None, []))
-        return model
-
     def snapshot(self, name: str = "self") -> Policy:
         """The present weights, frozen."""
         return as_agent(self.model, self.ruleset, name)
 
+    def past_self(self, weights: Mapping[str, Array] | None = None) -> PastSelf:
+        """A member of the league with the present weights, or with those of an earlier one."""
+        policy, agent = self.model.policy, self.snapshot()
+        if not isinstance(agent, TorchPolicy):
+            kind = agent.header.model_copy(update={"value": None})
+            own = {key: x for key, x in agent.tensors.items() if not key.startswith("value.")}
+            return PastSelf(Policy(kind, weights or own, "self"), dict(weights or own))
+        present = deepcopy(policy.state_dict())
+        if weights is None:
+            return PastSelf(agent, {key: as_array(x) for key, x in present.items()})
+        policy.load_state_dict({key: torch.tensor(x) for key, x in weights.items()})
+        agent = self.snapshot()
+        policy.load_state_dict(present)
+        return PastSelf(agent, dict(weights))
+
     def begin_league(self) -> None:
         """Make the present weights the only past self."""
-        self.league.selves = [PastSelf(self.snapshot())] if self.config.league.past_selves else []
+        self.league.selves = [self.past_self()] if self.config.league.past_selves else []
         self.deal()
 
     def deal(self, seed: int | None = None) -> None:
         """Start new games against the league, under the rules that hold now."""
         rules = self.config.opening_rules if self.in_curriculum else self.config.rules
-        seed = derive(self._seed, self.steps) if seed is None else seed
-        self.env = LeagueEnv(self.config, self.league, rules, seed)
-        self.model.set_env(self.env)
-        _, self._callback = self.model._setup_learn(0, reset_num_timesteps=False)
+        self.env = env = make_env(self.config, self.workers, self.league.agents, rules)
+        env.odds = self.league.odds()
+        env.seed(derive(self._seed, self.steps) if seed is None else seed)
+        self.model.set_env(env)
+        self.model._last_obs = env.reset()
+        self.model.rollout_buffer.clear()
 
     def warm_start(self, agent: str) -> Iterator[int]:
         """Imitate an agent, yielding how many more decisions were learned from."""
-        yield from imitate(self.network, self.config, agent, self.env.potential)
-        self.begin_league()
+        model = self.model
+        with _seeded(self._seed):
+            yield from imitate(model, self.config, agent)
+            self.workers.share_tensors(list(model.policy.parameters()))
+            self.begin_league()
+            # A critic that knows nothing yet would undo what was imitated.
+            model.critic_only, quiet = True, model._init_callback(None)
+            while (
+                model.lookahead and self.steps < _CRITIC_WARM_UP * self.config.warm_start.decisions
+            ):
+                model.collect_rollouts(self.env, quiet, model.rollout_buffer, model.n_steps)
+                model.train()
+            model.critic_only, model.num_timesteps = False, 0
 
-    def improve(self, progress: float) -> dict[str, float]:
-        """Play one rollout and learn from it, `progress` of the way through the run."""
+    def improve(self, progress: float) -> dict[str, float] | None:
+        """Play a rollout and learn from it, `progress` of the way through the run.
+
+        Returns what is to be logged, or None if a callback has ended the training.
+        """
         config, model, ppo = self.config, self.model, self.config.ppo
         if self.in_curriculum and progress >= config.curriculum.share:
             self.in_curriculum = False
             self.deal()
         rate = float(np.interp(progress, (0, 1), (ppo.learning_rate, ppo.final_learning_rate)))
-        model.lr_schedule = lambda _: rate
+        model.lr_schedule, model._current_progress_remaining = lambda _: rate, 1 - progress
         model.ent_coef = float(np.interp(progress, (0, 1), (ppo.ent_coef, ppo.final_ent_coef)))
 
-        before = self.steps
-        set_random_seed(derive(self._seed, before) % 2**32)
-        model.collect_rollouts(self.env, self._callback, model.rollout_buffer, ppo.n_steps)
-        model.train()
+        before, games_before = self.steps, self.env.batch.episodes.sum()
+        with _seeded(derive(self._seed, before)):
+            if not model.collect_rollouts(
+                self.env, self.callback, model.rollout_buffer, ppo.n_steps
+            ):
+                return None
+            model.train()
 
+        against_league, losses = self.league.take_record(self.env)
         every = config.league.snapshot_steps
         if self.league.selves and self.steps // every > before // every:
-            self.league.admit(self.snapshot(), self.env.learner_batch)
-        self.env.learner_batch.odds = self.league.odds()
+            self.league.admit(self.past_self(), self.env)
 
-        games, wins = self.env.take_record()
-        logged = {name: float(model.logger.name_to_value[f"train/{name}"]) for name in _LOGGED}
-        record = {"league_win_rate": wins / games} if games else {}
-        return {"games": games, **record, "learning_rate": rate, **logged}
+        figures = {"games": int(self.env.batch.episodes.sum() - games_before) * self.workers.count}
+        record = {"league_win_rate": 1 - losses / against_league} if against_league else {}
+        logged = model.logger.name_to_value.items()
+        numbers = {k.removeprefix("train/"): float(v) for k, v in logged if isinstance(v, Real)}
+        del numbers["n_updates"]
+        model.dump_logs()
+        return figures | record | numbers
+
+    @torch.no_grad()
+    def check(self) -> None:
+        """Refuse weights that are finite, but so large that what they compute is not."""
+        batch, model = self.env.batch, self.model
+        seen = torch.as_tensor(batch.observations, device=model.device)
+        choices, values = model.assess(seen, batch.masks != 0)
+        check_finite([choices.log_probs, values.square()])
 
 
-def usable_device(name: str) -> torch.device:
-    """The torch device with a name. Unlike Stable-Baselines3, never the CPU in its place."""
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).splitlines()[0]
-        raise InvalidInput(f"The device {name!r} cannot be used: {cause:.200}") from None
-    return device
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators, which policies draw from, and then give the caller's back."""
+    states = random.getstate(), np.random.get_state()
+    devices = range(torch.cuda.device_count() if torch.cuda.is_available() else 0)
+    with torch.random.fork_rng(devices):
+        set_random_seed(seed % 2**32)
+        try:
+            yield
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])

@@ -31,7 +31,7 @@ class RunResult(Report):
         columns = ["Trained policy against", "Players", "Games", "Win rate", "95% interval"]
         rows = [
             [
-                m.opponent,
+                m.label,
                 str(m.players),
                 f"{m.games:,}",
                 percent(m.win_rate),
@@ -72,7 +72,7 @@ class SeedsResult(Report):
         for matches in zip(*(run.matches for run in self.runs), strict=True):
             first, rates = matches[0], [match.win_rate for match in matches]
             figures = map(percent, [*rates, sum(rates) / len(rates)])
-            rows.append([first.opponent, str(first.players), f"{first.games:,}", *figures])
+            rows.append([first.label, str(first.players), f"{first.games:,}", *figures])
         columns = ["Trained policy against", "Players", "Games each", *seeds, "Mean"]
         return [Table(self.runs[0].game, columns, rows)]
 

@@ -4,31 +4,41 @@ import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 import torch
+from stable_baselines3.common.callbacks import BaseCallback
 
-from planets_agents import match
 from planets_agents._evaluation.reports.formats import printable
 from planets_agents._evaluation.reports.table import percent
 from planets_agents._progress import progress_bar
+from planets_agents.policies import Policy
 from planets_agents.policies.files import POLICY_FILE
-from planets_env._players.player import Player
-from planets_env.kit import Domain, derive, resolve_seed
+from planets_env import AgentSource, InvalidInput
+from planets_env._players.finding import agent_name
 from planets_training import folder as files
+from planets_training.callbacks import EvaluationCallback
 from planets_training.checkpoint import load_checkpoint, save_checkpoint
-from planets_training.config import Config
+from planets_training.config import Config, revised
 from planets_training.curves import draw_curve
+from planets_training.evaluation import check_agents, evaluate
+from planets_training.launch import assembled
 from planets_training.learner import Learner
 from planets_training.logs import Evaluation, History, Logs
 from planets_training.results import RunResult
+from planets_training.torch_policy import TorchPolicy
+from planets_training.workers import Workers
 
 
 def train(
     config: Config,
     out: str | os.PathLike[str],
     *,
+    callbacks: Sequence[BaseCallback] = (),
+    opponents: Sequence[AgentSource] = (),
+    workers: int = 1,
     resume: bool = False,
     overwrite: bool = False,
     progress: bool = False,
@@ -37,24 +47,52 @@ def train(
 
     Args:
         config: From `make_config`.
-        out: A new or empty folder, unless one of the next two is set.
-        resume: Go on from the folder's last checkpoint.
+        out: A new or empty folder, unless `resume` or `overwrite` is set.
+        callbacks: Those of Stable-Baselines3, or `EvaluationCallback`s. They run in this process.
+        opponents: More agents for the league, which may be objects. To resume, pass them again.
+        workers: How many local processes share the run. Under torchrun, its processes do.
+        resume: Go on from the folder's last checkpoint. A larger budget extends the run.
         overwrite: Replace the run in the folder.
         progress: Show a bar and each regular match on standard error.
     """
-    check_agents(config)
+    if not isinstance(callbacks, list | tuple) or not isinstance(opponents, list | tuple):
+        raise InvalidInput("callbacks and opponents must be lists.")
+    if strays := [each for each in callbacks if not isinstance(each, BaseCallback)]:
+        raise InvalidInput(f"A callback must be a BaseCallback, unlike {type(strays[0]).__name__}.")
+    work = partial(_work, config, Path(out), opponents, resume, overwrite)
+    with assembled(workers, config.device, work) as team:
+        return work(team, callbacks, progress)
+
+
+def load_run(folder: str | os.PathLike[str]) -> Policy:
+    """The agent of a run's last checkpoint, also where its network is too special for a file.
+
+    This imports the code that the run's config names, so use it only on runs that you trust.
+    """
+    config = files.read_manifest(Path(folder)).config
+    learner = Learner(revised(config, {"device": "cpu", "league": {"opponents": []}}))
+    load_checkpoint(Path(folder) / files.CHECKPOINT, learner, games=False)
+    return learner.snapshot(os.fspath(folder))
+
+
+def _work(
+    config: Config,
+    folder: Path,
+    opponents: Sequence[AgentSource],
+    resume: bool,
+    overwrite: bool,
+    workers: Workers,
+    callbacks: Sequence[BaseCallback] = (),
+    progress: bool = False,
+) -> RunResult:
+    config, names = workers.share(config), list(map(agent_name, opponents))
     with _torch_threads(config.threads):
-        learner = Learner(config)  # A config that cannot work fails before the folder is touched.
-        with files.claim(Path(out), config, resume, overwrite):
-            return _Run(learner, Path(out), progress).complete()
-
-
-def check_agents(config: Config) -> None:
-    """Refuse an agent that cannot play now, and not after hours of training."""
-    named = [*config.league.opponents, *config.evaluation.opponents]
-    named += [*config.evaluation.final_opponents, *filter(None, [config.warm_start.agent])]
-    for agent in dict.fromkeys(named):
-        Player(agent, *config.rulesets)
+        # A config that cannot work fails before the folder is touched.
+        learner = Learner(config, workers, opponents, callbacks)
+        check_agents(config, learner.snapshot("The trained policy"))
+        holding = files.claim(folder, config, resume, overwrite, opponents=names)
+        with holding if workers.leads else nullcontext():
+            return _Run(learner, folder, callbacks, progress and workers.leads).complete()
 
 
 @contextmanager
@@ -70,30 +108,35 @@ def _torch_threads(threads: int) -> Iterator[None]:
 
 
 class _Run:
-    def __init__(self, learner: Learner, folder: Path, shown: bool) -> None:
-        self.learner, self.config = learner, learner.config
-        self.folder, self.shown = folder, shown
-        self.resumed = (folder / files.CHECKPOINT).exists()
-        self.history = (
-            load_checkpoint(folder / files.CHECKPOINT, learner) if self.resumed else History()
-        )
-        self.logs = Logs(folder, self.history, learner.steps)
+    """Every worker goes through the same steps. The leader alone plays matches and writes."""
+
+    def __init__(
+        self, learner: Learner, folder: Path, callbacks: Sequence[BaseCallback], shown: bool
+    ) -> None:
+        self.learner, self.config, self.workers = learner, learner.config, learner.workers
+        self.folder, self.shown, self.stopped = folder, shown, False
+        self.listeners = [each for each in callbacks if isinstance(each, EvaluationCallback)]
+        checkpoint = folder / files.CHECKPOINT
+        self.resumed = self.workers.share(checkpoint.exists())
+        self.history = load_checkpoint(checkpoint, learner) if self.resumed else History()
+        self.logs = Logs(folder, self.history, learner.steps) if self.workers.leads else None
         self._clocks = time.monotonic(), time.process_time()
 
     def complete(self) -> RunResult:
-        config, history = self.config, self.history
-        with closing(self.logs):
-            if not self.resumed:
-                self._begin()
-            self._improve()
-        settings = config.evaluation
-        finals = list(self._matches(settings.final_opponents, settings.final_games, final=True))
+        config, history, learner = self.config, self.history, self.learner
+        budget = {"self": learner.model, "total_timesteps": config.steps or 0}
+        learner.callback.on_training_start(budget, {})
+        if not self.resumed:
+            self._begin()
+        self._improve()
+        learner.callback.on_training_end()
         result = RunResult(
-            config.game, config.seed, self.learner.steps, history.seconds, history.cpu_seconds,
-            finals, history.evaluations,
+            config.game, config.seed, learner.steps, history.seconds, history.cpu_seconds,
+            self._matches(final=True), history.evaluations,
         )  # fmt: skip
-        files.write_json(self.folder / files.RESULTS, result.to_dict())
-        return result
+        if self.workers.leads:
+            files.write_json(self.folder / files.RESULTS, result.to_dict())
+        return self.workers.share(result)
 
     def _begin(self) -> None:
         """The first match also compiles what is needed, so the clock starts after it."""
@@ -112,12 +155,15 @@ class _Run:
         every, saved_at, shown = config.evaluation.every_steps, history.seconds, 0
         total = config.steps or max(round(60 * (config.minutes or 0)), 1)
         with progress_bar("steps" if config.steps else "seconds", total, self.shown) as bar:
-            while (progress := self._progress()) < 1:
+            while (progress := self._progress()) < 1 and not self.stopped:
                 bar.advance(int(progress * total) - shown)
                 shown, before = int(progress * total), learner.steps
                 figures = learner.improve(progress)
                 self._tick()
-                self.logs.add_rollout(learner.steps, figures)
+                if figures is None:
+                    break
+                if self.logs:
+                    self.logs.add_rollout(learner.steps, figures)
                 if learner.steps // every > before // every or self._progress() >= 1:
                     self._evaluate()
                 if history.seconds - saved_at >= config.checkpoint_seconds:
@@ -131,48 +177,41 @@ class _Run:
         return self.learner.steps / (self.config.steps or 1)
 
     def _tick(self) -> None:
+        """Count the leader's time on the wall, and everybody's on the processor."""
         before, self._clocks = self._clocks, (time.monotonic(), time.process_time())
-        self.history.seconds += self._clocks[0] - before[0]
-        self.history.cpu_seconds += self._clocks[1] - before[1]
+        own = (self._clocks[0] - before[0]) * self.workers.leads, self._clocks[1] - before[1]
+        seconds, cpu_seconds = self.workers.total(*own)
+        self.history.seconds += seconds
+        self.history.cpu_seconds += cpu_seconds
 
     def _evaluate(self) -> None:
-        settings = self.config.evaluation
-        for row in self._matches(settings.opponents, settings.games, final=False):
+        self.learner.check()
+        for row in self._matches(final=False):
+            assert self.logs
             self.logs.add_evaluation(row)
             if self.shown:
                 print(
                     f"seed {self.config.seed} {row.seconds:6.0f} s {row.steps:12,} steps  "
-                    f"{percent(row.win_rate):>6} against {printable(row.opponent)}",
+                    f"{percent(row.win_rate):>6} against {printable(row.label)}",
                     file=sys.stderr,
                 )
+            self.stopped |= False in [each.on_evaluation(row) for each in self.listeners]
+        self.stopped = self.workers.share(self.stopped)
 
-    def _matches(self, opponents: Sequence[str], games: int, final: bool) -> Iterator[Evaluation]:
-        """Regular matches have the fewest players; final ones, every count and new deals."""
-        config, history, policy = self.config, self.history, self.learner.snapshot("trained")
-        counts = sorted({ruleset.players for ruleset in config.rulesets})
-        seed = derive(resolve_seed(config.seed), int(final))
-        for opponent in opponents:
-            for players in counts if final else counts[:1]:
-                result = match(
-                    config.game, [policy, *[opponent] * (players - 1)], games, seed,
-                    domain=Domain.EVALUATION, progress=final and self.shown,
-                    **{**config.rules, "players": players},
-                )  # fmt: skip
-                own = result.agents[0]
-                yield Evaluation(
-                    steps=self.learner.steps,
-                    seconds=history.seconds,
-                    cpu_seconds=history.cpu_seconds,
-                    opponent=opponent,
-                    players=players,
-                    games=result.games,
-                    win_rate=own.win_rate,
-                    low=own.low,
-                    high=own.high,
-                )
+    def _matches(self, final: bool) -> list[Evaluation]:
+        if not self.workers.leads:
+            return []
+        clocks = {"steps": self.learner.steps, **self.history.model_dump(include=_CLOCKS)}
+        policy = self.learner.snapshot("trained")
+        return list(evaluate(self.config, policy, final, self.shown, **clocks))
 
     def _save(self) -> None:
         save_checkpoint(self.folder / files.CHECKPOINT, self.learner, self.history)
-        self.learner.snapshot().save(self.folder / POLICY_FILE)
-        self.logs.flush()
-        draw_curve(self.folder / files.CURVE, self.config.game, [self.history.evaluations])
+        if self.logs:
+            if not isinstance(policy := self.learner.snapshot(), TorchPolicy):
+                policy.save(self.folder / POLICY_FILE)
+            self.logs.flush()
+            draw_curve(self.folder / files.CURVE, self.config.game, [self.history.evaluations])
+
+
+_CLOCKS = {"seconds", "cpu_seconds"}

@@ -5,21 +5,22 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium import spaces
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
-from planets_env import Ruleset
+from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
+from planets_training.layers import Linear, initialize
 from planets_training.lean import LeanPolicy
 
 
 class ScorerPolicy(LeanPolicy):
     """The torch side of `planets_agents.policies.networks.Scorer`, with a value on its trunk.
 
-    It reads the env's own observations, so it cannot follow a `VecNormalize` of observations.
+    It reads the env's own observations, scaled or as `int8`, so it cannot follow a `VecNormalize`
+    of observations.
 
     Args:
         ruleset: The env's `ruleset`.
@@ -37,52 +38,71 @@ class ScorerPolicy(LeanPolicy):
         head: Sequence[int] = (48, 32),
         **settings: Any,
     ) -> None:
+        if settings.get("net_arch") or settings.get("activation_fn", nn.ReLU) is not nn.ReLU:
+            raise InvalidInput("A ScorerPolicy has ReLU layers, whose widths are trunk and head.")
         self.ruleset, self._widths = ruleset, (tuple(trunk), tuple(head))
         self._describe = Describer(ruleset)
         self._high = ruleset.observation.high.astype(np.float32)
         super().__init__(observation_space, action_space, lr_schedule, **settings)
 
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        settings = super()._get_constructor_parameters()
+        del settings["net_arch"], settings["activation_fn"]
+        return settings | {
+            "ruleset": self.ruleset,
+            "trunk": self._widths[0],
+            "head": self._widths[1],
+        }
+
     def _build(self, lr_schedule: Schedule) -> None:
         trunk, head = self._widths
         self.trunk = _layers(self._describe.situation_size, *trunk, head[0])
-        self.choice = nn.Linear(self._describe.choice_size, head[0])
+        self.choice = Linear(self._describe.choice_size, head[0])
         self.head = _layers(*head, 1)
-        self.value_net = nn.Linear(trunk[-1], 1)
-        gains = [
-            (self, 2**0.5),
-            (self.trunk[-1], 0.5),
-            (self.head[-1], 0.01),
-            (self.value_net, 0.1),
-        ]
-        for part, gain in gains:
-            for layer in part.modules():
-                self.init_weights(layer, gain)
+        self.value_net = Linear(trunk[-1], 1)
+        initialize(self, 2**0.5)
+        for layer, gain in ((self.trunk[-1], 0.5), (self.head[-1], 0.01), (self.value_net, 0.1)):
+            initialize(layer, gain)
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
-    def _read(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
-        """What the trunk makes of each situation, and the features of each action."""
-        counts = obs.cpu().numpy() * self._high
-        counts += 0.5
-        situations, choices = self._describe(counts.astype(np.int8), rows, actions)
+    @property
+    def action_net(self) -> nn.Module:  # type: ignore[override]
+        """The layer that gives the scores, under its name in other policies."""
+        return self.head[-1]
+
+    def _counts(self, obs: Tensor) -> Array:
+        seen: Array = obs.detach().cpu().numpy()
+        high = self._high if seen.dtype == np.int8 else 1
+        if seen.shape[1:] != self._high.shape or not (
+            seen.min(initial=0) >= 0 and (seen.max(axis=0, initial=0) <= high).all()
+        ):
+            raise InvalidInput(
+                f"A ScorerPolicy reads the observations of {self.ruleset.id} as the env gives "
+                "them, with no wrapper that changes them."
+            )
+        counts = seen if seen.dtype == np.int8 else (seen * self._high + 0.5).astype(np.int8)
+        return np.ascontiguousarray(counts)
+
+    def _context(self, situations: Array) -> Tensor:
         context = self.tensor(situations)
         for layer in list(self.trunk)[:-1]:
-            context = torch.relu_(layer(context))
-        return context, self.tensor(choices)
+            context = layer(context).relu_()
+        return context
 
     def score(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
-        context, choices = self._read(obs, rows, actions)
-        hidden = self.choice(choices)
+        situations, choices = self._describe(self._counts(obs), rows, actions)
+        context = self._context(situations)
+        hidden = self.choice(self.tensor(choices))
         hidden += self.trunk[-1](context).index_select(0, self.tensor(rows))
         for layer in self.head:
-            hidden = layer(torch.relu_(hidden))
+            hidden = layer(hidden.relu_())
         return hidden.squeeze(1), self.value_net(context)
 
     def predict_values(self, obs: Any) -> Tensor:
-        no_actions = np.zeros(0, np.int64)
-        values: Tensor = self.value_net(self._read(obs, no_actions, no_actions)[0])
+        values: Tensor = self.value_net(self._context(self._describe.situations(self._counts(obs))))
         return values
 
 
 def _layers(*widths: int) -> nn.ModuleList:
-    return nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+    return nn.ModuleList(Linear(*pair) for pair in pairwise(widths))

@@ -6,14 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from planets_agents.jobs import open_runner
+from planets_env import InvalidInput
 from planets_env._util.checks import integer
 from planets_env._util.files import write_atomically
 from planets_training import folder as files
 from planets_training.config import Config, revised
 from planets_training.curves import draw_curve
-from planets_training.learner import usable_device
+from planets_training.evaluation import check_agents
+from planets_training.launch import launched_by_torchrun
+from planets_training.models import usable_device
 from planets_training.results import RunResult, SeedsResult
-from planets_training.run import check_agents, train
+from planets_training.run import train
 
 Files = dict[str, bytes]
 
@@ -39,7 +42,10 @@ def train_seeds(
     check_agents(config)
     if ray is None:
         usable_device(config.device)
-    with open_runner(workers, ray) as runner, files.claim(top, config, resume, overwrite, seeds):
+    if launched_by_torchrun():
+        raise InvalidInput("torchrun shares one run, so it cannot train several seeds.")
+    runner = open_runner(workers, ray, gpus=int(config.device.startswith("cuda")))
+    with runner, files.claim(top, config, resume, overwrite, seeds):
         folders = [files.seed_folder(top, each.seed).absolute() for each in configs]
         if ray is None:
             jobs = zip(configs, folders, strict=True)

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import Wrapper
 from gymnasium.spaces import Discrete
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from planets_env import InvalidInput, Opponents
+from planets_env import Opponents
 from planets_env._players.finding import DEFAULT_AGENT
 from planets_env.envs.learner_batch import LearnerBatch, Outcome
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.spaces import scaled_space
 from planets_env.kit import Array
+from planets_training.slots import SharedSlots
 
 
-class PlanetsVecEnv(VecEnv):
+class PlanetsVecEnv(SharedSlots):
     """Many single-seat envs on one `Batch`. Each slot is the trajectory of one seat at a time.
 
     Slot 0 plays the games of a `gym_env` with the same seed. `reset_infos`, and the info of a step
@@ -127,36 +127,16 @@ class PlanetsVecEnv(VecEnv):
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         if attr_name == "seat":
             return [int(self.learner_batch.seats[slot]) for slot in self._get_indices(indices)]
-        value = getattr(self, attr_name)
-        return [value for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise InvalidInput("The slots share their attributes, so set one for all of them.")
-        setattr(self, attr_name, value)
+        return super().get_attr(attr_name, indices)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
         """Answer `action_masks`, with one array, `render` and `get_wrapper_attr`."""
-        if method_name == "action_masks":
-            masks = self.action_masks()
-            return masks if indices is None else masks[self._get_indices(indices)]
         if method_name == "render":
             views = self.learner_batch.views()
             return [self._renderer.render(views[slot]) for slot in self._get_indices(indices)]
-        if method_name == "get_wrapper_attr":
-            return self.get_attr(args[0] if args else kwargs["name"], indices)
-        raise AttributeError(f"The slots of a PlanetsVecEnv have no method {method_name!r}.")
-
-    def _get_indices(self, indices: VecEnvIndices) -> list[int]:
-        slots = range(self.num_envs)
-        return [slots[index] for index in super()._get_indices(indices)]
-
-    def env_is_wrapped(
-        self, wrapper_class: type[Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
-    ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return super().env_method(method_name, *args, indices=indices, **kwargs)
 
 
 def vec_env(

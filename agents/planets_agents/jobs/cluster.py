@@ -30,13 +30,16 @@ _OUR_PACKAGES = ("planets_env", "planets_agents", "planets_training")
 class ClusterRunner(RemoteRunner):
     """Gives each job one CPU of a running cluster, and joins one unless the caller has."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, gpus: int = 0) -> None:
         self._joined = not ray.is_initialized()
         if self._joined:
             _join(address)
         self.workers = max(1, int(ray.cluster_resources().get("CPU", 1)))
-        self._perform = ray.remote(num_cpus=1, max_retries=_RETRIES)(perform)
+        self._perform = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES)(perform)
         self._unfinished: set[Any] = set()
+        if gpus > ray.cluster_resources().get("GPU", 0):  # Its jobs would wait for ever.
+            self.close()
+            raise InvalidInput(f"The Ray cluster at {address!r} has no GPU for these jobs.")
 
     def _share(self, task: Callable[[Any], Any]) -> Any:
         with ExitStack() as stack:

@@ -13,7 +13,7 @@ import numpy as np
 
 from planets_agents._games import knowledge_of
 from planets_env import InvalidInput, Ruleset
-from planets_env.kit import Array, Engine, kernel
+from planets_env.kit import Array, Engine, fill, kernel
 
 _ROOM = 1024
 
@@ -45,11 +45,16 @@ class Describer:
 
     def __call__(self, observations: Array, rows: Array, actions: Array) -> tuple[Array, Array]:
         """Describe `int8` observations, and the actions that `legal_pairs` lists for them."""
-        situations = np.zeros((len(observations), self.situation_size), np.float32)
-        choices = np.zeros((len(rows), self.choice_size), np.float32)
+        situations = np.empty((len(observations), self.situation_size), np.float32)
+        choices = np.empty((len(rows), self.choice_size), np.float32)
         describe = _kernel(self._ruleset.engine)
         describe(observations, self._components, rows, actions, situations, choices)
         return situations, choices
+
+    def situations(self, observations: Array) -> Array:
+        """Describe `int8` observations alone."""
+        no_actions = np.zeros(0, np.int64)
+        return self(observations, no_actions, no_actions)[0]
 
 
 @cache
@@ -67,8 +72,10 @@ def _kernel(engine: Engine) -> Callable[..., tuple[int, int]]:
     ) -> tuple[int, int]:
         situation_size = choice_size = 0
         for row in range(len(observations)):
+            fill(situations[row], 0)  # Here, where the row is about to be in the cache anyway.
             situation_size = describe_situation(observations[row], components, situations[row])
         for pair in range(len(rows)):
+            fill(choices[pair], 0)
             observation = observations[rows[pair]]
             choice_size = describe_choice(observation, components, actions[pair], choices[pair])
         return situation_size, choice_size

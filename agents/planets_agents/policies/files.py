@@ -40,6 +40,8 @@ class Header(Model):
     """The version of the features that a scorer reads."""
     inputs: Literal["table"] | None = None
     """If set, an MLP reads `inputs.table[cell, count]` in place of the scaled count."""
+    value: Literal["win"] | None = None
+    """If set, the layers `value.*` give the deciding seat's expected reward for the result."""
 
 
 def layout_of(ruleset: Ruleset) -> tuple[Cells, ...]:

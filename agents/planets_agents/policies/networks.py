@@ -86,6 +86,7 @@ class Mlp:
     ) -> None:
         self._table = table
         self._layers, self._activation = _stack(tensors, "layers"), activation
+        self.width = self._layers[0].inputs
         _check_chain(self._layers)
         _check_all_used(tensors, self._layers)
 
@@ -101,9 +102,13 @@ class Mlp:
         if self._table is not None and self._table.shape != (cells, self._high.max() + 1):
             raise InvalidInput(f"its table of inputs does not fit {ruleset.id}.")
 
-    def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
+    def context(self, observations: Array) -> Array:
+        """What a value head reads, in rows of `width`: here the inputs."""
         counts = observations[:, : len(self._high)]
-        inputs = counts / self._high if self._table is None else look_up(self._table, counts)
+        return counts / self._high if self._table is None else look_up(self._table, counts)
+
+    def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
+        inputs = self.context(observations)
         scores: Array = _run(self._layers, self._activation, inputs)[rows, actions]
         return scores
 
@@ -118,6 +123,7 @@ class Scorer:
     def __init__(self, tensors: Mapping[str, Array], activation: str) -> None:
         self._trunk, self._head = _stack(tensors, "trunk"), _stack(tensors, "head")
         self._choice, self._activation = Layer(tensors, "choice"), activation
+        self.width = self._trunk[-1].inputs
         _check_chain([*self._trunk, *self._head])
         _check_chain([self._choice, *self._head])
         _check_all_used(tensors, [*self._trunk, self._choice, *self._head])
@@ -129,6 +135,13 @@ class Scorer:
         if sizes != (describe.situation_size, describe.choice_size, 1):
             raise InvalidInput(f"its layers do not fit the features of {ruleset.id}.")
 
+    def context(self, observations: Array) -> Array:
+        """What a value head reads, in rows of `width`: here what the query is made from."""
+        values = self._describe.situations(observations)
+        for layer in self._trunk[:-1]:
+            values = ACTIVATIONS[self._activation](layer(values))
+        return values
+
     def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
         situations, choices = self._describe(observations, rows, actions)
         hidden = self._choice(choices)
@@ -136,14 +149,36 @@ class Scorer:
         return _run(self._head, self._activation, ACTIVATIONS[self._activation](hidden))[:, 0]
 
 
+class ValueHead:
+    """`value.0`, `value.1`, ... lead from a network's context to the seat's expected reward."""
+
+    def __init__(self, tensors: Mapping[str, Array], activation: str, network: Mlp | Scorer):
+        self._layers, self._activation, self._network = (
+            _stack(tensors, "value"),
+            activation,
+            network,
+        )
+        _check_chain(self._layers)
+        _check_all_used(tensors, self._layers)
+        if (self._layers[0].inputs, self._layers[-1].outputs) != (network.width, 1):
+            raise InvalidInput("its value head does not fit its other layers.")
+
+    def __call__(self, observations: Array) -> Array:
+        return _run(self._layers, self._activation, self._network.context(observations))[:, 0]
+
+
 NETWORKS: dict[str, type[Mlp | Scorer]] = {"mlp": Mlp, "scorer": Scorer}
 
 
-def build_network(header: Header, tensors: Mapping[str, Array]) -> Network:
-    """The network that a policy file describes."""
-    if header.inputs is None:
-        return NETWORKS[header.network](tensors, header.activation)
+def build_network(header: Header, tensors: Mapping[str, Array]) -> tuple[Network, ValueHead | None]:
+    """The network that a policy file describes, and its value head if it has one."""
+    of_value = [name for name in tensors if header.value and name.startswith("value.")]
     layers = dict(tensors)
-    if header.network != "mlp" or (table := layers.pop("inputs.table", None)) is None:
+    value = {name: layers.pop(name) for name in of_value}
+    if header.inputs is None:
+        network = NETWORKS[header.network](layers, header.activation)
+    elif header.network != "mlp" or (table := layers.pop("inputs.table", None)) is None:
         raise InvalidInput("its table of inputs is missing, or belongs to no MLP.")
-    return Mlp(layers, header.activation, table)
+    else:
+        network = Mlp(layers, header.activation, table)
+    return network, ValueHead(value, header.activation, network) if header.value else None

@@ -12,7 +12,7 @@ from planets_agents._games import shipped_policy
 from planets_agents.policies.features import legal_pairs
 from planets_agents.policies.files import POLICY_FILE, Header, layout_of, read_policy, write_policy
 from planets_agents.policies.kernels import pick_best
-from planets_agents.policies.networks import Network, build_network
+from planets_agents.policies.networks import Network, ValueHead, build_network
 from planets_agents.seeded import SeededAgent
 from planets_env import InvalidInput, Ruleset, View
 from planets_env._util.checks import integers
@@ -32,6 +32,9 @@ class Policy(SeededAgent):
         deterministic: Take the likeliest action, where the default is to sample.
     """
 
+    _network: Network
+    _value: ValueHead | None = None
+
     def __init__(
         self,
         header: Header,
@@ -48,7 +51,7 @@ class Policy(SeededAgent):
             for key, tensor in self.tensors.items():
                 if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
                     raise InvalidInput(f"{key!r:.60} must hold finite float32 numbers.")
-            self._network: Network = build_network(header, self.tensors)
+            self._network, self._value = build_network(header, self.tensors)
         except InvalidInput as error:
             raise InvalidInput(f"{name} is damaged: {error}") from None
 
@@ -87,6 +90,18 @@ class Policy(SeededAgent):
             self.bind(view.ruleset)
         shares = self.probabilities(view.observation[None], view.action_mask[None])[0]
         return {action: float(shares[action]) for action in view.legal_actions()}
+
+    def win_chance(self, view: View) -> float | None:
+        """The seat's chance to win by its own estimate, against the seats that it trained with.
+
+        None if the policy has no value head, or if the decision is not that seat's.
+        """
+        if view.ruleset is not self._ruleset:
+            self.bind(view.ruleset)
+        if self._value is None or not view.action_mask.any():
+            return None
+        reward, players = float(self._value(np.array(view.observation[None]))[0]), view.players
+        return min(max((reward * (players - 1) + 1) / players, 0.0), 1.0)
 
     def act_batch(self, observations: Array, masks: Array, seeds: ArrayLike) -> Array:
         """Choose in many `int8` observations, with one seed for each. Call `bind` first."""

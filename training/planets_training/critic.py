@@ -1,0 +1,76 @@
+"""A critic that sees what every seat sees. It serves training alone, and never plays."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from planets_agents.policies.features import Describer
+from planets_env import Batch, Ruleset
+from planets_env.kit import Array
+from planets_training.layers import Linear, initialize
+
+
+class Critic(nn.Module):
+    """What each seat can expect to earn from here on.
+
+    The same first layer reads each seat's view, from the seat to act onward. So whatever is learned
+    about one seat's standing holds for the others too.
+
+    Args:
+        ruleset: The game.
+        players: The most seats that a game has.
+        widths: That of the first layer, for each seat, and those of the layers after it.
+        described: Read the scorer's features of a view, and not its scaled observation.
+        for_wins: The returns are the reward for a win, so the seats share one chance.
+    """
+
+    def __init__(
+        self,
+        ruleset: Ruleset,
+        players: int,
+        widths: Sequence[int],
+        described: bool,
+        for_wins: bool,
+    ) -> None:
+        super().__init__()
+        self.players, self._for_wins = players, for_wins
+        self._layout = ruleset.observation
+        self._describe = Describer(ruleset) if described else None
+        cells = self._describe.situation_size if self._describe else self._layout.size
+        self.view = Linear(cells, widths[0])
+        self.opponent = nn.Parameter(torch.zeros(widths[0]))
+        sizes = pairwise([players * widths[0], *widths[1:], players])
+        self.layers = nn.ModuleList(Linear(*pair) for pair in sizes)
+        initialize(self, 2**0.5)
+        initialize(self.layers[-1], 0.01)
+
+    def read(self, games: Batch, seats: Array) -> Tensor:
+        """The views in each game, from a seat onward. Those of missing seats are zero."""
+        seen = np.empty((games.size, self.players, self._layout.size), np.int8)
+        for steps in range(self.players):
+            at_hand = steps == 0 and np.array_equal(seats, games.to_act)
+            viewers = (seats + steps) % games.players
+            seen[:, steps] = games.observations if at_hand else games.observe(viewers)
+        rows = seen.reshape(-1, self._layout.size)
+        views = self._describe.situations(rows) if self._describe else self._layout.scaled(rows)
+        views = views.reshape(games.size, self.players, -1)
+        views[np.arange(self.players) >= games.players[:, None]] = 0
+        return torch.as_tensor(views, device=self.opponent.device)
+
+    def forward(self, views: Tensor, players: Tensor, opponents: Tensor | None = None) -> Tensor:
+        """A value for each view of each game. `opponents` marks the seats that the league has."""
+        values: Tensor = self.view(views.flatten(0, 1))
+        if opponents is not None:
+            values = values + opponents.reshape(-1, 1) * self.opponent
+        values = self.layers[0](values.relu_().view(len(views), -1))
+        for layer in list(self.layers)[1:]:
+            values = layer(values.relu_())
+        if not self._for_wins:
+            return values
+        # Seats first: a softmax along short rows is many times slower.
+        present = torch.arange(self.players, device=players.device)[:, None] < players
+        chances = values.T.masked_fill(~present, -torch.inf).softmax(dim=0)
+        return ((players * chances - 1) / (players - 1) * present).T

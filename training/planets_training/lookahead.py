@@ -1,0 +1,151 @@
+"""Targets for all actions at once: each is played on a copy, and the critic values the result.
+
+The engine is far quicker than the network, and the copies share their dice. So one decision tells
+the policy how its actions compare, where PPO hears of one action and has to average out the luck.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from planets_env import Batch
+from planets_env.kit import Array
+from planets_training.critic import Critic
+from planets_training.lean import LegalDistribution
+from planets_training.rollouts import Columns, Rollout
+from planets_training.self_play import LEARNER, SelfPlayEnv
+
+_LEAST_WEIGHT = 0.05
+"""Even an action that the policy has given up on counts this much, so it can come back."""
+_TRIED_ABOVE = 0.5
+"""An action of this weight is always tried. A lighter one is tried less often, and counts more."""
+
+
+class Lookahead(Rollout):
+    """A rollout of action values for the policy, and of TD(lambda) returns for the critic.
+
+    Call `add` before each step of the env, then `finish`, then read the `batches`. Whatever has a
+    column a seat begins with the seat to act.
+    """
+
+    def __init__(self, critic: Critic, n_steps: int, gamma: float, td_lambda: float) -> None:
+        super().__init__(n_steps)
+        self.critic, self.gamma, self.td_lambda = critic, gamma, td_lambda
+        self._device = critic.opponent.device
+
+    def clear(self) -> None:
+        self._filled = 0
+
+    def add(
+        self, env: SelfPlayEnv, choices: LegalDistribution, actions: Tensor, **kept: Tensor
+    ) -> None:
+        """Try out actions in the env's games, among them those that are about to be played."""
+        batch, odds = env.batch, choices.log_probs.exp()
+        weights = odds.sqrt() + _LEAST_WEIGHT
+        chance = (weights / _TRIED_ABOVE).clamp_(max=1)
+        played = choices.actions == actions[choices.rows]
+        tried = (played | (torch.rand_like(chance) < chance)).nonzero().squeeze(1)
+        rows, tried_actions = choices.rows[tried], choices.actions[tried]
+        odds, weights = (_shares((x / chance)[tried], rows, batch.size) for x in (odds, weights))
+
+        values, later, going_on = self._try(env, rows.cpu().numpy(), tried_actions.cpu().numpy())
+        expected = values.new_zeros(batch.size, values.shape[1])
+        expected.index_add_(0, rows, odds[:, None] * values)
+        played = played[tried].nonzero().squeeze(1)
+        order = self._seats_from(batch.to_act, batch.players)
+
+        # Only the cells of the tried actions are ever read, so the others need no clearing.
+        masks = self._tensor(np.zeros(batch.masks.shape, bool))
+        masks[rows, tried_actions] = True
+        own_values = values.gather(1, order[rows, :1]).squeeze(1)
+        for name, numbers in (("action_values", own_values), ("weights", weights)):
+            table = self.column(name, numbers[0].expand(masks.shape))
+            table[self._filled, rows, tried_actions] = numbers
+        if (opponents := self._opponents(env, np.arange(batch.size), order)) is not None:
+            kept["opponents"] = opponents
+        row = {"masks": masks, "views": self.critic.read(batch, batch.to_act), "order": order}
+        row |= {"expected": expected, "later": later[played], "going_on": going_on[played]}
+        self.keep({**row, **kept, "players": self._tensor(batch.players.copy())})
+
+    def _try(self, env: SelfPlayEnv, slots: Array, actions: Array) -> tuple[Tensor, Tensor, Tensor]:
+        """What each action and the state after it are worth to every seat, and if play goes on."""
+        copies = env.batch.take(slots, auto_reset=False)
+        seats = copies.to_act.copy()
+        seen = copies.observations.copy() if callable(env.reward) else copies.observations
+        copies.step(actions)
+        step = env.step_of(copies, seen, seats, actions)
+        later = self._values(env, copies, slots, np.where(copies.done, seats, copies.to_act))
+        later *= self._tensor(~step.terminated)[:, None]
+        values = self._discounts(seats) * later
+        values[:, : step.rewards.shape[1]] += self._tensor(step.rewards)
+        return values, later, self._tensor(~copies.done)
+
+    def _values(self, env: SelfPlayEnv, games: Batch, slots: Array, seats: Array) -> Tensor:
+        order = self._seats_from(seats, games.players)
+        views, players = self.critic.read(games, seats), self._tensor(games.players.copy())
+        values = self.critic(views, players, self._opponents(env, slots, order))
+        return values.new_empty(values.shape).scatter_(1, order, values)
+
+    def _opponents(self, env: SelfPlayEnv, slots: Array, order: Tensor) -> Tensor | None:
+        if not env.seating.players:
+            return None
+        return self._tensor(env.seating.seated[slots] != LEARNER).gather(1, order)
+
+    def _seats_from(self, seats: Array, players: Array) -> Tensor:
+        """Each game's seats from one onward. Those that it lacks stay at the end."""
+        columns = np.arange(self.critic.players)
+        onward = (seats[:, None] + columns) % players[:, None]
+        return self._tensor(np.where(columns < players[:, None], onward, columns))
+
+    def _discounts(self, seats: Array | Tensor) -> Tensor | float:
+        """A seat discounts at its own decisions alone."""
+        if self.gamma == 1:
+            return 1.0
+        own = self._tensor(seats)[:, None] == self._tensor(np.arange(self.critic.players))
+        return torch.where(own, self.gamma, 1.0)
+
+    def finish(self) -> None:
+        """Work out the returns. The luck of drawing one action is taken out of each of them."""
+        columns = self.columns
+        returns = self.column("returns", columns["expected"][0])
+        surprise = torch.zeros_like(returns[0])
+        for step in reversed(range(self._filled)):
+            order = columns["order"][step]
+            carried = self.td_lambda * columns["going_on"][step, :, None] * surprise
+            by_seat = columns["expected"][step] + self._discounts(order[:, 0]) * carried
+            returns[step] = by_seat.gather(1, order)
+            if step:
+                surprise = by_seat - columns["later"][step - 1]
+        self.clear()
+
+    def batches(self, count: int) -> Iterator[Columns]:
+        """The finished rollout in `count` random parts."""
+        names = {"observations", "masks", "learning", "views", "players", "opponents", "returns"}
+        everything = torch.ones_like(self.columns["learning"])
+        return self.minibatches(everything, count, *(names & self.columns.keys()))
+
+    def policy_loss(self, batch: Columns, choices: LegalDistribution, temperature: float) -> Tensor:
+        """How far `temperature * log_prob` is from each action's value, but for a shared constant.
+
+        At no loss the policy is the best one for these values, under that bonus for entropy.
+        """
+        rows, size = choices.rows, len(batch["index"])
+        cells = batch["index"][rows] * batch["masks"].shape[1] + choices.actions
+        values, weights = (self.columns[name].take(cells) for name in ("action_values", "weights"))
+        errors = temperature * choices.log_probs - values
+        shared = errors.new_zeros(size).index_add_(0, rows, weights * errors.detach())
+        return (weights * (errors - shared[rows]) ** 2).sum() / size
+
+    def critic_loss(self, batch: Columns) -> Tensor:
+        values = self.critic(batch["views"], batch["players"], batch.get("opponents"))
+        return torch.nn.functional.mse_loss(values, batch["returns"])
+
+    def _tensor(self, array: Array | Tensor) -> Tensor:
+        return torch.as_tensor(array, device=self._device)
+
+
+def _shares(amounts: Tensor, rows: Tensor, size: int) -> Tensor:
+    """Each amount's share of its row's sum."""
+    return amounts / amounts.new_zeros(size).index_add_(0, rows, amounts)[rows]

@@ -1,0 +1,191 @@
+"""MaskablePPO in which every seat learns. This is the training loop: collect, then train."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from torch import Tensor
+
+from planets_training.gradients import Gradients, check_finite
+from planets_training.lookahead import Lookahead
+from planets_training.ppo_setup import SelfPlaySetup
+from planets_training.rollouts import Columns, SeatRollout
+from planets_training.self_play import SelfPlayEnv, Step
+
+Figures = dict[str, Tensor]
+
+
+class SelfPlayPPO(SelfPlaySetup):
+    """A `MaskablePPO` for a `self_play_env`, which learns from the decisions of every seat.
+
+    It takes MaskablePPO's arguments, with defaults that suit many short rollouts side by side. A
+    timestep is one decision of the learner. `"ScorerPolicy"` names a policy, as `"MlpPolicy"` does.
+
+    Args:
+        lookahead: Learn what all actions are worth from a critic that sees every seat's view, in
+            place of the clipped objective. `ent_coef` is then the policy's temperature.
+        critic_arch: That critic's widths: the first for each seat, then the shared ones.
+        lead: Without lookahead, the potential of each point by which a seat leads.
+        distributed: Share the gradients with the other processes of `torch.distributed`.
+    """
+
+    @torch.no_grad()
+    def collect_rollouts(  # type: ignore[override]
+        self,
+        env: SelfPlayEnv,
+        callback: BaseCallback,
+        rollout_buffer: SeatRollout | Lookahead,
+        n_rollout_steps: int,
+        use_masking: bool = True,
+    ) -> bool:
+        """Play `n_rollout_steps` decisions in every game. False if a callback says to stop."""
+        self._check_env(env, use_masking)
+        self.policy.set_training_mode(False)
+        self._follow_temperature()
+        rollout, first_step, going_on = rollout_buffer, self.num_timesteps, True
+        callback.on_rollout_start()
+
+        for _ in range(n_rollout_steps):
+            observations = self._tensor(env.batch.observations.copy())
+            action_masks, learning = env.action_masks(), env.learning
+            kept = {"observations": observations, "learning": self._tensor(learning)}
+            if isinstance(rollout, Lookahead):
+                choices, values = self.assess(observations, action_masks)
+                actions = choices.get_actions()
+                rollout.add(env, choices, actions, **kept)
+                step = env.play(actions.cpu().numpy())
+            else:
+                inputs = self._inputs(observations)
+                actions, values, log_probs = self.policy(inputs, action_masks=action_masks)
+                step = env.play(actions.cpu().numpy())
+                rollout.add(
+                    self._tensor(step.seats),
+                    values.flatten() + self.potential(observations),
+                    self._tensor(step.rewards),
+                    self._tensor(step.terminated | step.truncated),
+                    final_values=self._final_values(env, step),
+                    masks=self._tensor(action_masks),
+                    actions=actions,
+                    log_probs=log_probs,
+                    **kept,
+                )
+
+            self.num_timesteps += int(learning.sum()) * self.workers.count
+            rewards = step.rewards[np.arange(env.num_envs), step.seats]
+            dones = step.terminated | step.truncated
+            infos = self._infos(env, step)
+            callback.update_locals(locals())
+            if not (going_on := callback.on_step()):
+                break
+
+        own_steps = (self.num_timesteps - first_step) // self.workers.count
+        steps, stops = self.workers.total(own_steps, not going_on)
+        self.num_timesteps = first_step + int(steps)
+        if stops:
+            rollout.clear()
+            return False
+        if isinstance(rollout, Lookahead):
+            rollout.finish()
+        else:
+            rollout.finish(self._tensor(env.batch.to_act), self._values(env.batch.observations))
+        callback.on_rollout_end()
+        return True
+
+    def _final_values(self, env: SelfPlayEnv, step: Step) -> Tensor | None:
+        """A truncated game has no result, so each seat is paid what it could still expect."""
+        if not step.truncated.any():
+            return None
+        values, players = torch.zeros(step.rewards.shape, device=self.device), env.batch.players
+        for seat in range(env.most_players):
+            if len(slots := np.flatnonzero(step.truncated & (seat < players))):
+                seen = env.batch.final_observations(np.minimum(seat, players - 1), slots)
+                values[slots, seat] = self._values(seen)
+        return values
+
+    def train(self) -> None:
+        """Take one step of the optimizers for each minibatch of the last rollout."""
+        self.policy.set_training_mode(True)
+        self._update_learning_rate(self._optimizers())
+        rollout, gradients = self.rollout_buffer, Gradients(self._optimizers(), self.workers)
+        size = self.n_steps * self.n_envs
+        count = max(round(size / (self.batch_size or size)), 1)
+        logged: dict[str, list[Tensor]] = defaultdict(list)
+
+        batches = (batch for _ in range(self.n_epochs) for batch in rollout.batches(count))
+        for batch in batches:
+            gradients.clear()
+            if len(batch["index"]):
+                with_lookahead = isinstance(rollout, Lookahead)
+                figures = self._lookahead_loss(batch) if with_lookahead else self._ppo_loss(batch)
+                figures["loss"].backward()  # type: ignore[no-untyped-call]
+                for name, figure in figures.items():
+                    logged[name].append(figure.detach())
+            if self._has_moved_too_far(logged):
+                break
+            gradients.apply(self.max_grad_norm)
+
+        check_finite(gradients.share_weights())
+        self._n_updates += self.n_epochs
+        self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+        for name, each in logged.items():
+            self.logger.record(f"train/{name}", torch.stack(each).mean().item())
+
+    def _ppo_loss(self, batch: Columns) -> Figures:
+        observations, advantages = batch["observations"], batch["advantages"]
+        values, log_probs, entropy = self.policy.evaluate_actions(
+            self._inputs(observations), batch["actions"], action_masks=batch["masks"]
+        )
+        values = values.flatten() + self.potential(observations)
+        if self.normalize_advantage and len(advantages) > 1:
+            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+
+        clip, log_ratio = self._scheduled(self.clip_range), log_probs - batch["log_probs"]
+        ratio = log_ratio.exp()
+        gains = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip))
+        if self.clip_range_vf is not None:
+            reach = self._scheduled(self.clip_range_vf)
+            values = batch["values"] + (values - batch["values"]).clamp(-reach, reach)
+        policy_loss = -gains.mean()
+        value_loss = torch.nn.functional.mse_loss(values, batch["returns"])
+        entropy_loss = log_probs.mean() if entropy is None else -entropy.mean()
+        loss = policy_loss + self.ent_coef * entropy_loss + self.vf_coef * value_loss
+
+        ratio, returns = ratio.detach(), batch["returns"]
+        return {
+            "loss": loss,
+            "policy_gradient_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy_loss": entropy_loss,
+            "approx_kl": (ratio - 1 - log_ratio.detach()).mean(),
+            "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
+            "explained_variance": 1 - _variance(returns - batch["values"]) / _variance(returns),
+        }
+
+    def _lookahead_loss(self, batch: Columns) -> Figures:
+        rollout: Any = self.rollout_buffer
+        critic_loss = rollout.critic_loss(batch)
+        if self.critic_only:
+            return {"loss": critic_loss, "critic_loss": critic_loss}
+        choices, values = self.assess(batch["observations"], batch["masks"])
+        policy_loss = rollout.policy_loss(batch, choices, self.temperature)
+        # The policy's own value, from one seat's view, serves no training. It is for win chances.
+        errors = (values.flatten() - batch["returns"][:, 0]) * batch["learning"]
+        value_loss = errors.square().mean()
+        return {
+            "loss": policy_loss + critic_loss + self.vf_coef * value_loss,
+            "policy_loss": policy_loss,
+            "critic_loss": critic_loss,
+            "value_loss": value_loss,
+        }
+
+    def _has_moved_too_far(self, logged: dict[str, list[Tensor]]) -> bool:
+        if self.target_kl is None:
+            return False
+        own = logged["approx_kl"][-1].item() if "approx_kl" in logged else 0.0
+        return self.workers.total(own)[0] / self.workers.count > 1.5 * self.target_kl
+
+
+def _variance(values: Tensor) -> Tensor:
+    return values.var(correction=0)

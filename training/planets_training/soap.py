@@ -1,0 +1,70 @@
+"""An optimizer that needs fewer steps than Adam where a layer's inputs are correlated."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_WARM_UP = 20
+_MEASURED_EVERY = 4
+_TURNED_EVERY = 40
+_COVARIANCE_DECAY = 0.95
+_WIDEST = 1024
+
+
+class Soap(torch.optim.Optimizer):
+    """Adam, run in the eigenbasis of the covariance of each weight matrix's gradient rows.
+
+    This is SOAP (Vyas and others, 2024) on the side of the inputs alone. Parameters that are not
+    matrices, or have more than 1,024 inputs, get plain Adam.
+    """
+
+    def __init__(
+        self,
+        params: Iterable[Any],
+        lr: float = 3e-3,
+        betas: tuple[float, float] = (0.9, 0.99),
+        eps: float = 1e-9,
+    ) -> None:
+        super().__init__(params, {"lr": lr, "betas": betas, "eps": eps})
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for weights in group["params"]:
+                if weights.grad is not None:
+                    self._update(weights, weights.grad, self.state[weights], group)
+
+    def _update(self, weights: Tensor, gradient: Tensor, state: Any, group: Any) -> None:
+        if not state:
+            state["step"] = torch.zeros(())
+            state["exp_avg"], state["exp_avg_sq"] = torch.zeros(2, *weights.shape).to(weights)
+            if weights.ndim == 2 and weights.shape[1] <= _WIDEST:
+                state["basis"] = torch.eye(weights.shape[1]).to(weights)
+                state["covariance"] = torch.zeros_like(state["basis"])
+        step, (first, second) = int(state["step"].add_(1)), group["betas"]
+        mean = state["exp_avg"].lerp_(gradient, 1 - first)
+        if turned := "basis" in state:
+            if step % _MEASURED_EVERY == 1:
+                state["covariance"].addmm_(gradient.T, gradient, beta=_COVARIANCE_DECAY)
+            if step % _TURNED_EVERY == 1:
+                _turn(state)
+            gradient, mean = gradient @ state["basis"], mean @ state["basis"]
+        square = state["exp_avg_sq"].mul_(second).addcmul_(gradient, gradient, value=1 - second)
+        direction = mean / square.sqrt().add_(group["eps"])
+        rate = group["lr"] * min(step / _WARM_UP, 1) * (1 - second**step) ** 0.5 / (1 - first**step)
+        if turned:
+            weights.addmm_(direction, state["basis"].T, alpha=-rate)
+        else:
+            weights.add_(direction, alpha=-rate)
+
+
+def _turn(state: dict[str, Tensor]) -> None:
+    """One round of orthogonal iteration, which moves the basis little once it fits."""
+    covariance, basis = state["covariance"], state["basis"]
+    # Inputs that are always zero have no variance, and keep their directions through this.
+    images = torch.addmm(1e-7 * basis, covariance / (covariance.trace() + 1e-30), basis)
+    order = (images * basis).sum(0).argsort(descending=True, stable=True)
+    state["exp_avg_sq"] = state["exp_avg_sq"].index_select(1, order)
+    state["basis"] = torch.linalg.qr(images[:, order]).Q.contiguous()
