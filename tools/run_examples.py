@@ -42,11 +42,11 @@ def python_with(packages, folder):
 
 def command_for(name, python, game):
     if name == "video":
-        tests = ROOT / "tests" / "interfaces" / "test_render_modes.py"
+        tests = ROOT / "tests" / "envs" / "test_render_modes.py"
         return [python, "-m", "pytest", "-q", "--noconftest", "-m", "slow", tests]
     script = ROOT / "examples" / f"train_{name}.py"
     # Ray looks up outside addresses as it starts.
-    fence = [sys.executable, ROOT / "tests" / "loopback.py"] if name == "rllib" else []
+    fence = [sys.executable, ROOT / "tests" / "support" / "loopback.py"] if name == "rllib" else []
     return [*fence, python, script, "--game", game, "--updates", str(UPDATES)]
 
 

@@ -1,7 +1,7 @@
-"""The compiled search: greedy rollouts in sampled worlds, with sequential halving at the root.
+"""The compiled search: greedy rollouts in sampled games, with sequential halving at the root.
 
-Every candidate action is tried in the same worlds with the same dice, so luck mostly cancels when
-they are compared. After each round of worlds the worse half of the candidates is dropped.
+Every candidate action is tried in the same samples with the same dice, so luck mostly cancels when
+they are compared. After each round of samples the worse half of the candidates is dropped.
 """
 
 from collections.abc import Callable
@@ -50,7 +50,7 @@ class Progress(Struct):
     alive = ints(high=2**62)
     """How many candidates are left."""
     favorite = ints(high=2**62)
-    worlds = ints(high=2**62)
+    samples = ints(high=2**62)
     spent = ints(high=2**62)
     """The playouts of the finished rounds."""
     played = ints(high=2**62)
@@ -61,7 +61,7 @@ class Progress(Struct):
 class Workspace(NamedTuple):
     """Two rows for states, three with a cell for each action id, and the `Progress`."""
 
-    world: Array
+    sample: Array
     trial: Array
     candidates: Array
     totals: Array
@@ -70,10 +70,10 @@ class Workspace(NamedTuple):
 
     @classmethod
     def of(cls, ruleset: Ruleset) -> Self:
-        world, trial = np.zeros((2, ruleset.state_size), np.int8)
+        sample, trial = np.zeros((2, ruleset.state_size), np.int8)
         candidates, trials = np.zeros((2, ruleset.action_count), np.int64)
         totals, progress = np.zeros(ruleset.action_count), np.zeros(Progress.size, np.int8)
-        return cls(world, trial, candidates, totals, trials, progress)
+        return cls(sample, trial, candidates, totals, trials, progress)
 
 
 @rule
@@ -126,7 +126,7 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, int, Workspace],
 
         It returns `NO_ACTION` if it has only paused, and goes on when it is called again.
         """
-        root, world, trial = state_type(known), state_type(work.world), state_type(work.trial)
+        root, sample, trial = state_type(known), state_type(work.sample), state_type(work.trial)
         seat, at, moves = root.to_act, Progress(work.progress), 0
         if not at.alive:
             copy(work.trial, known)
@@ -136,17 +136,17 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, int, Workspace],
             at.alive = list_actions(root.legal, work.candidates)
 
         while at.alive > 1:
-            worlds = (simulations - at.spent) // (_rounds_for(at.alive) * at.alive)
-            while at.played < worlds * at.alive:
+            samples = (simulations - at.spent) // (_rounds_for(at.alive) * at.alive)
+            while at.played < samples * at.alive:
                 candidate, action = work.candidates[at.played % at.alive], NO_ACTION
                 if not at.in_playout:
                     if at.played % at.alive == 0:
-                        copy(work.world, known)
-                        world.seed, world.narrating = derive(seed, at.worlds), 0
-                        sample_hidden(world, seat)
-                        refresh_legal(world, allow_actions)
-                        at.worlds += 1
-                    copy(work.trial, work.world)
+                        copy(work.sample, known)
+                        sample.seed, sample.narrating = derive(seed, at.samples), 0
+                        sample_hidden(sample, seat)
+                        refresh_legal(sample, allow_actions)
+                        at.samples += 1
+                    copy(work.trial, work.sample)
                     action, at.in_playout = candidate, 1
                 while not trial.done:
                     if action == NO_ACTION:
@@ -161,7 +161,7 @@ def search_kernel(engine: Engine) -> Callable[[Array, int, int, int, Workspace],
                 at.played, at.in_playout = at.played + 1, 0
                 if moves >= MOVES_A_CALL:
                     return NO_ACTION
-            doubt = trust * (at.worlds + 1) ** 0.5  # A sum's noise grows as the root.
+            doubt = trust * (at.samples + 1) ** 0.5  # A sum's noise grows as the root.
             _rank(work.candidates, at.alive, work.totals, at.favorite, doubt)
             at.alive, at.spent, at.played = (at.alive + 1) // 2, at.spent + at.played, 0
         fill(work.progress, 0)

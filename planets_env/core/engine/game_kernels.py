@@ -1,10 +1,11 @@
 """Native entry points for one game. Its buffer holds the state, then the journal."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
 from planets_env._util.arrays import Array
-from planets_env.core.engine._numba.compiler import kernel
+from planets_env.core.engine._numba.compiler import COMPILING, kernel
 from planets_env.core.engine._numba.native import copy, fill, part
 from planets_env.core.engine.journal import Journal, collect_events, copy_news, count_news
 from planets_env.core.engine.legal import is_legal, list_actions, write_mask
@@ -16,7 +17,9 @@ from planets_env.core.engine.structs import Buffer
 REFUSED = -2
 
 
-class GameKernels(NamedTuple):
+class GameKernels:
+    """Each always gets the same types, so its later calls skip Numba's slow look-up by type."""
+
     start: Callable[[Buffer, int], int]
     step: Callable[[Buffer, int, bool], int]
     observe: Callable[[Buffer, int, Array], None]
@@ -24,6 +27,15 @@ class GameKernels(NamedTuple):
     expose: Callable[[Buffer, int, Array], None]
     sample: Callable[[Buffer, int, int], int]
     reroll: Callable[[Buffer, int], None]
+
+    def __init__(self, name: str, *entries: Callable[..., Any]) -> None:
+        for key, entry in zip(GameKernels.__annotations__, entries, strict=True):
+            setattr(self, key, partial(self._first_call, key, kernel(entry, name, light=True)))
+
+    def _first_call(self, key: str, compiled: Any, *arguments: Any) -> Any:
+        result = compiled(*arguments)
+        setattr(self, key, compiled.get_overload(compiled.signatures[0]) if COMPILING else compiled)
+        return result
 
 
 def build_game_kernels(
@@ -103,5 +115,4 @@ def build_game_kernels(
     def reroll_game(buffer: Buffer, seed: int) -> None:
         reroll(state_type(buffer), seed, reshuffle)
 
-    entries = start, step, observe, look, expose, sample, reroll_game
-    return GameKernels._make(kernel(entry, name, light=True) for entry in entries)
+    return GameKernels(name, start, step, observe, look, expose, sample, reroll_game)
