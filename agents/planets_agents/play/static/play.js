@@ -8,7 +8,7 @@ import { meaningOf, steadyPointer } from "./pointer.js";
 import * as texts from "./texts.js";
 
 const GONE = "The server does not answer. Is planets play still running?";
-const MOVED_ON = "The game has moved on in another tab. This page has caught up.";
+const MOVED_ON = "The game has moved on, or begun anew, elsewhere. This page has caught up.";
 const NEW_GAME = "Another game has begun since this one. Reload the page to join it.";
 const CHECK_EVERY_MS = 2000;
 let scene;

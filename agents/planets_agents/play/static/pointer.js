@@ -48,6 +48,7 @@ function note(event) {
 }
 
 addEventListener("click", note, true);
+addEventListener("keydown", forget, true);
 addEventListener("pointermove", (event) => {
   if (lastClick && !nearLastClick(event)) release();
 });
