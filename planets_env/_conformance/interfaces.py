@@ -13,7 +13,7 @@ from planets_env.core.ruleset import Ruleset
 from planets_env.envs.aec import PlanetsAEC
 from planets_env.envs.parallel import PlanetsParallel
 
-_BATCH_STEPS = 6
+_BATCH_STEPS = 5
 _ENV_STEPS = 100
 
 

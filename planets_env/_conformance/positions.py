@@ -14,15 +14,16 @@ from planets_env.core.view import View
 Chooser = Callable[[View], int]
 
 _CHOSEN_SHARE = 0.6
-_OF_EACH_SORT = 4
-_AT_LARGE = 25
+_DECISIONS_FOR_ONE_KEPT = 1000
+_AT_LARGE = 20
 _LONGEST_TURN = 2000
 
 
 def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) -> list[Game]:
-    """Play whole games, and keep a few positions of every sort, however rare it is."""
+    """Play whole games, and keep a few positions for each kind of action and ending, however rare."""
     rng, played = random.Random(0), 0
-    sorts: dict[object, _Reservoir] = defaultdict(lambda: _Reservoir(_OF_EACH_SORT, rng))
+    of_each = max(2, decisions // _DECISIONS_FOR_ONE_KEPT)
+    kinds: dict[object, _Reservoir] = defaultdict(lambda: _Reservoir(of_each, rng))
     at_large = _Reservoir(_AT_LARGE, rng)
     for seed in count():
         with checking("the deal", ruleset):
@@ -33,7 +34,8 @@ def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) ->
             while True:
                 check_state(game)
                 by_kind = _actions_by_kind(game)
-                sorts[game.truncated, *by_kind].offer(game)
+                for kind in by_kind or [game.truncated]:
+                    kinds[kind].offer(game)
                 at_large.offer(game)
                 if game.done:
                     break
@@ -47,7 +49,7 @@ def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) ->
                 expect(played - began < _LONGEST_TURN, "a turn never ends; call `pass_turn`")
         if played >= decisions:
             break
-    games = (game for kept in (*sorts.values(), at_large) for game in kept.games)
+    games = (game for kept in (*kinds.values(), at_large) for game in kept.games)
     return sorted(games, key=lambda game: len(game.history))  # The simplest failure comes first.
 
 

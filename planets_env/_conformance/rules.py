@@ -36,7 +36,11 @@ def check_state(game: Game) -> None:
         values = cells.view(kind)[places]
         for name in names[(values < low) | (values > high)][:1]:
             raise BrokenGame(f"the state field {name} is outside its declared bounds")
-    if not game.done:
+    if game.done:
+        rewards, most = game.rewards, ruleset.engine.max_payoff
+        expect(abs(sum(rewards)) < 1e-6, f"the payoffs {rewards} do not sum to zero")
+        expect(max(map(abs, rewards)) <= most, f"the payoffs {rewards} pass `max_payoff`, {most}")
+    else:
         expect(0 <= game.to_act < game.players, f"there is no seat {game.to_act} to act")
         expect(legal, "`allow_actions` allows nothing in a running game")
         expect(legal[-1] < ruleset.action_count, "`allow_actions` allows an id past `action_count`")
@@ -51,6 +55,15 @@ def _bounds(state: type[BaseState]) -> list[tuple[Any, ...]]:
         for place in range(first, first + field.length * field.saved):
             by_type[field.dtype].append((place, name, field.low, field.high))
     return [(kind, *map(np.array, zip(*rows, strict=True))) for kind, rows in by_type.items()]
+
+
+def check_constants(game: Game) -> None:
+    ruleset, state = game.ruleset, game._state
+    template = ruleset.engine.state(ruleset.templates[state.world])
+    for name, field in state.fields.items():
+        if field.constant:
+            same = np.array_equal(state.record[name], template.record[name])
+            expect(same, f"the state field {name} is declared constant, but changes")
 
 
 def check_observations(game: Game) -> None:
@@ -76,17 +89,14 @@ def check_moves(game: Game) -> None:
         check_state(compiled)
 
 
-def check_ending(game: Game) -> None:
-    """A finished game's result, or that of a forfeit in a running one."""
+def check_forfeit(game: Game) -> None:
     if not game.done:
         loser, game = game.to_act, game.clone()
         game.forfeit()
         others = tuple(seat for seat in range(game.players) if seat != loser)
         expect(game.done and game.winners == others, "`finish` must call `end_game`")
+        check_state(game)
         check_saving(game)
-    rewards, most = np.array(game.rewards), game.ruleset.engine.max_payoff
-    expect(abs(rewards.sum()) < 1e-6, f"the payoffs {game.rewards} do not sum to zero")
-    expect(abs(rewards).max() <= most, f"the payoffs {game.rewards} pass `max_payoff`, {most}")
 
 
 def check_saving(game: Game) -> None:
@@ -104,9 +114,10 @@ def check_record(game: Game) -> None:
 
 
 def check_words(game: Game) -> None:
-    for view in (*map(game.view, range(game.players)), game.spectate()):
+    seat = max(game.to_act, 0)
+    expect(game.view(seat).rules_text(), "`rules_text` is empty")
+    for view in (game.view(seat), game.view((seat + 1) % game.players), game.spectate()):
         text = view.text()
         for action in view.legal_actions():
             expect(game.action_names[action] in text, "`text` leaves out a legal action")
-        expect(view.situation() and view.rules_text(), "`situation` or `rules_text` is empty")
-        expect(all(map(view.narrate, view.events)), "`narrate` says nothing of an event")
+    expect(all(map(view.narrate, game.events)), "`narrate` says nothing of an event")

@@ -51,7 +51,7 @@ def check_samples(game: Game) -> None:
         _expect_same_view(view, sample.view(view.seat), cause)
         if game.done:
             expect(sample.rewards == game.rewards, "a sample of a finished game pays otherwise")
-    check_saving(sample)
+    check_saving(_sample(game, game.turns % game.players))
 
 
 def check_moves_tell_what_they_show(game: Game) -> None:

@@ -12,12 +12,13 @@ from planets_env.core.view import View
 
 _OF_A_POSITION = {
     "determinism": rules.check_moves,
+    "constants": rules.check_constants,
     "observations": rules.check_observations,
     "dice": secrecy.check_future_dice,
     "views": secrecy.check_views,
     "saving": rules.check_saving,
     "records": rules.check_record,
-    "endings": rules.check_ending,
+    "forfeits": rules.check_forfeit,
     "samples": secrecy.check_samples,
     "events": secrecy.check_moves_tell_what_they_show,
     "the heuristic": secrecy.check_heuristic,
@@ -43,6 +44,7 @@ def check_game(
     Args:
         name: The game.
         decisions: Whole games are played until they add up to this many, at each player count.
+            More also check more positions in depth.
         choose: Picks an action from a view, such as an agent's `act`, to reach positions that
             random play does not. The default is the game's `heuristic`, if it has one.
         **options: The game's options. Without `players`, every count is checked.

@@ -50,6 +50,10 @@ class Noting(kuhn.State):
     leader = kit.flags()
 
 
+class Inconstant(kuhn.State):
+    leader = kit.constant(kit.flags())
+
+
 def note_who_leads(state, action):
     kuhn.apply(state, action)
     state.leader = state.card[1] > state.card[0]
@@ -77,6 +81,7 @@ class Mute(kit.View):
         return {"draw": "A card was drawn."}[event.kind]
 
 
+NOTING = kuhn.RULES._replace(apply=note_who_leads)
 BROKEN = {
     "sound": with_engine(heuristic=lambda state: int(state.card[state.to_act] == 2)),
     "same_names": replace(kuhn.SPEC, action_names=lambda world: ("Go on", "go_on")),
@@ -89,7 +94,8 @@ BROKEN = {
     "seen_dice": with_rules(observe=and_then(kuhn.observe, show_next_die)),
     "unconcealed": with_rules(conceal=nothing, sample_hidden=nothing),
     "announced": with_rules(deal=and_then(kuhn.deal, announce_cards)),
-    "noted": with_engine(state=Noting, rules=kuhn.RULES._replace(apply=note_who_leads)),
+    "noted": with_engine(state=Noting, rules=NOTING),
+    "inconstant": with_engine(state=Inconstant, rules=NOTING),
     "unsampled": with_rules(sample_hidden=nothing),
     "redealt": with_rules(sample_hidden=redeal),
     "reshuffled": with_rules(reshuffle=lambda state: kuhn.draw_beside(state, 0)),

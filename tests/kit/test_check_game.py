@@ -25,6 +25,7 @@ CAUSES = {
     "unconcealed": "gets the secret rival_card right",
     "announced": "the first view of seat 0 gives away",
     "noted": "something hidden that no event tells it (state fields: leader)",
+    "inconstant": "leader is declared constant",
     "unsampled": "samples: InvalidInput: Impossible position: a seat has no card",
     "redealt": "`sample_hidden` changes what the seat knows",
     "reshuffled": "`reshuffle` changes what seat 1 knows",
