@@ -20,7 +20,7 @@ _LONGEST_TURN = 2000
 
 
 def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) -> list[Game]:
-    """Play whole games, and keep a few positions for each kind of action and ending, however rare."""
+    """Play whole games, and keep a few positions for each kind of action and of ending."""
     rng, played = random.Random(0), 0
     of_each = max(2, decisions // _DECISIONS_FOR_ONE_KEPT)
     kinds: dict[object, _Reservoir] = defaultdict(lambda: _Reservoir(of_each, rng))
