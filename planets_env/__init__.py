@@ -18,6 +18,7 @@ from planets_env._util.exact import restore_json
 from planets_env.core.batch import Batch
 from planets_env.core.definition.events import Event
 from planets_env.core.definition.spec import GameSpec
+from planets_env.core.engine.gpu.arrays import DeviceArray
 from planets_env.core.game import Game
 from planets_env.core.records import Move, Record
 from planets_env.core.registry import add_game, game_ids, installed_games
@@ -37,6 +38,7 @@ __all__ = [
     "Agent",
     "AgentSource",
     "Batch",
+    "DeviceArray",
     "Event",
     "Game",
     "GameOver",

@@ -49,6 +49,8 @@ from planets_env.core.engine.dice import (
     setup_number,
     world_for,
 )
+from planets_env.core.engine.gpu.cuda import find_device
+from planets_env.core.engine.gpu.launching import DeviceKernel
 from planets_env.core.engine.journal import tell, whisper
 from planets_env.core.engine.legal import (
     allow,
@@ -109,6 +111,8 @@ __all__ = [  # noqa: RUF022
     "Code", "kernel", "rule", "Rules", "NO_ACTION", "end_game", "hide_from", "move",
     "refresh_legal", "allow", "allow_each", "allow_if", "is_legal", "legal_count", "list_actions",
     "next_legal", "nth_legal", "random_legal", "tell", "whisper",
+    # The same on a GPU
+    "DeviceKernel", "find_device",
     # Chance and seeds
     "DIE_FACES", "blind_pick", "chance", "roll_die", "roll_turn_die", "setup_number", "world_for",
     "MAX_SEED", "derive", "pick", "shuffle", "derive_each", "episode_seeds", "Domain",

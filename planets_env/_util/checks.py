@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput, brief, unknown
+from planets_env._util.errors import InvalidInput, PlanetsError, brief, unknown
 
 AnyModel = TypeVar("AnyModel", bound=BaseModel)
 MAX_NAME_LENGTH = 40
@@ -47,9 +47,20 @@ def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
 def as_array(name: str, values: Any, error: type[Exception] = InvalidInput) -> Array:
     """Return `values` as an array, unless their rows are uneven or they are no array at all."""
     try:
-        return np.asarray(values)
-    except (ValueError, TypeError) as cause:
+        return _on_host(values)
+    except PlanetsError:  # An array on a GPU reports an earlier step's mistake when it is read.
+        raise
+    except (ValueError, TypeError, BufferError) as cause:
         raise error(f"{name} cannot be read as an array: {cause}") from None
+
+
+def _on_host(values: Any) -> Array:
+    try:
+        return np.asarray(values)
+    except TypeError:
+        if not hasattr(values, "__dlpack__"):
+            raise
+    return np.from_dlpack(values, device="cpu")  # torch and CuPy leave a GPU only when told to.
 
 
 def integers(name: str, values: Any, length: int, error: type[Exception] = InvalidInput) -> Array:

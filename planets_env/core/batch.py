@@ -7,16 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planets_env._util.arrays import Array
-from planets_env._util.checks import as_array, flag, indices, integer, integers, one_of
+from planets_env._util.checks import flag, indices, integer, integers, one_of
 from planets_env._util.errors import IllegalAction, InvalidInput
 from planets_env._util.threads import exclusive
 from planets_env.core.batch_arrays import BatchArrays, Settings, check_room
+from planets_env.core.batch_steps import check_active, refuse
 from planets_env.core.engine.batch_kernels import draw_actions, find_refused
+from planets_env.core.engine.gpu.batch_kernels import draw
+from planets_env.core.engine.gpu.cuda import find_device
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.engine.seed_kernels import episode_seeds
 from planets_env.core.engine.sharing import Tally
-from planets_env.core.engine.slots import NO_ROOM, NOT_FOUND, Choices
+from planets_env.core.engine.slots import NO_ROOM, NOT_FOUND, Choices, Slots
 from planets_env.core.engine.state import Narration
+from planets_env.core.engine.streams import derive
 from planets_env.core.game import Game
 from planets_env.core.journals import transcribe
 from planets_env.core.ruleset import Ruleset, make_rulesets
@@ -42,6 +46,7 @@ class Batch(BatchArrays):
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose its game.
         auto_reset: If false, a finished game stays as it ended, and `step` ignores it.
         history: How many events to give each deciding seat. The default is none.
+        device: `"cpu"`, or a GPU such as `"cuda"`, where the arrays are `DeviceArray`s.
         **rules: The game's options. `players` may be a list, which the slots take in turn.
 
     Attributes:
@@ -55,7 +60,8 @@ class Batch(BatchArrays):
         terminated: Whether the last step ended a game with a result.
         truncated: Whether it ended one that ran out of rounds.
         forfeited: Whether it ended one by a forfeit.
-        players: Each slot's player count.
+        players: Each slot's player count, always on the host.
+        device: Where the games are, such as `"cpu"` or `"cuda:0"`.
     """
 
     def __init__(
@@ -69,6 +75,7 @@ class Batch(BatchArrays):
         on_illegal: str = "raise",
         auto_reset: bool = True,
         history: int = 0,
+        device: str = "cpu",
         **rules: Any,
     ) -> None:
         size = integer("size", size, 1)
@@ -78,9 +85,10 @@ class Batch(BatchArrays):
             may_forfeit=one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit",
             auto_reset=flag("auto_reset", auto_reset),
             history=integer("history", history, 0, MAX_EVENTS),
+            device=find_device(device),
         )
         rulesets = make_rulesets(name, rules)
-        check_room(rulesets[0], size, settings.history)
+        check_room(rulesets[0], size, settings)
         super().__init__(rulesets, np.arange(size) % len(rulesets), settings)
         self.reset(seed)
 
@@ -88,7 +96,7 @@ class Batch(BatchArrays):
     def _blank(cls, rulesets: tuple[Ruleset, ...], choice: Array, settings: Settings) -> Self:
         if not len(choice):
             raise InvalidInput("A batch needs at least one game, but none were chosen.")
-        check_room(rulesets[0], len(choice), settings.history)
+        check_room(rulesets[0], len(choice), settings)
         batch = cls.__new__(cls)
         BatchArrays.__init__(batch, rulesets, choice, settings)
         return batch
@@ -116,18 +124,22 @@ class Batch(BatchArrays):
         """Play one action in each running game, or in those where `active` is true.
 
         Raises:
-            IllegalAction: If any action cannot be played. No game has then moved.
+            IllegalAction: If any action cannot be played. No game has then moved. If the actions
+                are on a GPU, it is raised by the next read from the host.
         """
+        if self._device_steps:
+            given = self._settings
+            self._device_steps.step(
+                actions, active, given.pay_points, given.may_forfeit, given.auto_reset
+            )
+            return
         chosen = integers("actions", actions, self.size, IllegalAction)
         moving = self.to_act >= 0
         if active is not None:
-            moving &= self._check_active(active)
+            moving &= check_active(active, self.size)
         count, strict = self.ruleset.action_count, not self._settings.may_forfeit
         if (refused := find_refused(self._slots.choices, chosen, moving, count, strict)) >= 0:
-            try:
-                self.game(refused).step(int(np.asarray(actions)[refused]))
-            except IllegalAction as error:
-                raise IllegalAction(f"Game {refused} of the batch: {error}") from None
+            refuse(refused, self.game(refused), int(np.asarray(actions)[refused]))
 
         self._clear_results()
         self._slots.actions[:], self._slots.active[:] = chosen, moving
@@ -151,36 +163,45 @@ class Batch(BatchArrays):
 
     def _share(self, kernel: Any, *arguments: Any) -> None:
         self._slots.board[0, Tally.DISMISSED] = 1
-        self._threads.share(partial(kernel, *arguments, np.zeros(1, np.int64)))
+        cursor = () if self._device else (np.zeros(1, np.int64),)
+        self._threads.share(partial(kernel, *arguments, *cursor))
 
     def _clear_results(self) -> None:
         for results in (self.rewards, self.terminated, self.truncated, self.forfeited):
             results.fill(0)
         self._slots.final_rows.fill(NOT_FOUND)
 
-    def _check_active(self, active: ArrayLike) -> Array:
-        moving = as_array("active", active)
-        if moving.shape != (self.size,) or moving.dtype != bool:
-            raise InvalidInput(
-                f"active must be {self.size} booleans, not {moving.dtype} of shape {moving.shape}."
-            )
-        return moving
-
     @exclusive
     def random_actions(self) -> Array:
         """A uniformly random legal action for each game, from a stream apart from the dice."""
-        actions = np.empty(self.size, np.int64)
-        self._action_seed = draw_actions(self._slots.choices, self._action_seed, actions)
+        choices, seed = self._slots.choices, self._action_seed
+        if self._device:
+            actions: Array = self._zeros((self.size,), np.int64)
+            draw(self._device, self.size, choices, seed, actions)
+            self._action_seed = derive(seed, self.size)
+        else:
+            actions = np.empty(self.size, np.int64)
+            self._action_seed = draw_actions(choices, seed, actions)
         return actions
 
     @exclusive
     def views(self, slots: ArrayLike | None = None) -> Views:
-        """What the seats to act may know, in all slots or in the given ones."""
+        """What the seats to act may know, in all slots or in the given ones. It is on the host."""
         rows, limit = self._running(slots), self._settings.history
-        states, journals = self._slots.states[rows], self._slots.journals
+        states, journals = self._slots.states[rows], np.asarray(self._slots.journals)
         news = np.zeros((len(rows), journals.shape[1]), np.int8)
-        self._kernels.conceal(states, journals, rows, news, limit)
+        self.ruleset.engine.batch_kernels.conceal(states, journals, rows, news, limit)
         return Views(self.rulesets, states, news)
+
+    @exclusive
+    def known_states(self, slots: ArrayLike | None = None) -> Array:
+        """`views(slots).states` on the batch's own device, for compiled agents."""
+        if not self._device:
+            return self.views(slots).states
+        rows = self._running(slots)
+        known: Array = self._zeros((len(rows), self.ruleset.state_size), np.int8)
+        self._kernels.conceal(self._device, len(rows), self._slots.states, rows, known)
+        return known
 
     def _running(self, slots: ArrayLike | None) -> Array:
         rows = indices("slots", slots, self.size)
@@ -196,14 +217,16 @@ class Batch(BatchArrays):
             raise InvalidInput(f"Slot {slot} takes a running game with the batch's own options.")
         if episode is not None:
             slots.episodes[slot] = integer("episode", episode, 0, 2**62)
-        slots.states[slot] = game.state_bytes
-        state = ruleset.engine.state(slots.states[slot])
+        row, choices = np.array(game.state_bytes), np.zeros(Choices.size, np.int8)
+        state = ruleset.engine.state(row)
         state.narrating = Narration.BATCH if self._settings.history else Narration.OFF
-        Choices(slots.choices[slot]).legal = state.legal
-        self.to_act[slot] = game.to_act
+        Choices(choices).legal = state.legal
+        slots.states[slot], slots.choices[slot], self.to_act[slot] = row, choices, game.to_act
         self.observations[slot], self.masks[slot] = game.observe(game.to_act)
         if limit := self._settings.history:
-            transcribe(game._notes, slots.journals[slot], limit)
+            journal = np.zeros(slots.journals.shape[1], np.int8)
+            transcribe(game._notes, journal, limit)
+            slots.journals[slot] = journal
             witnessed = game.witnessed(game.to_act, limit)
             self.history[slot], self.history_lengths[slot], self.history_overflow[slot] = witnessed
 
@@ -269,6 +292,7 @@ class Batch(BatchArrays):
 
         Args:
             other: A batch with the same rules and, if this one keeps a history, the same length.
+                It may be on another device.
             slots: The games to copy, all by default. A slot may be named many times.
             to: The slots to overwrite, all by default, in the same order.
         """
@@ -280,7 +304,10 @@ class Batch(BatchArrays):
             self._check_copy(other, rows, targets)
             if other is self and np.isin(rows, targets).any():
                 other, rows = self.take(rows, auto_reset=False), np.arange(len(rows))
-            self._share(self._kernels.copy, self._slots, targets, other._slots, rows)
+            source = other._slots
+            if other._device is not self._device:
+                source = Slots._make(map(np.asarray, source))
+            self._share(self._kernels.copy, self._slots, targets, source, rows)
 
     def _check_copy(self, other: "Batch", rows: Array, targets: Array) -> None:
         if len(rows) != len(targets):

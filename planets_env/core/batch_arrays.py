@@ -1,8 +1,8 @@
 """The memory of a batch, and all the ways to read it."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,11 @@ from planets_env._util.checks import as_array, indices, integer, integers
 from planets_env._util.errors import InvalidInput
 from planets_env._util.memory import check_memory
 from planets_env._util.threads import Guard, StepThreads, exclusive
+from planets_env.core.batch_steps import DeviceSteps
 from planets_env.core.engine._numba.compiler import COMPILING
-from planets_env.core.engine.batch_kernels import BatchKernels
+from planets_env.core.engine.gpu.arrays import DeviceArray
+from planets_env.core.engine.gpu.batch_kernels import mark_done
+from planets_env.core.engine.gpu.device import Device
 from planets_env.core.engine.sharing import CHUNK, Tally, new_board
 from planets_env.core.engine.slots import NOT_FOUND, Choices, Slots
 from planets_env.core.engine.state import EVENT_WIDTH, NOBODY
@@ -34,11 +37,50 @@ class Settings(NamedTuple):
     may_forfeit: bool = False
     auto_reset: bool = False
     history: int = 0
+    device: Device | None = None
 
 
 @lru_cache(maxsize=4)
-def _templates(rulesets: tuple[Ruleset, ...]) -> Array:
-    return np.stack([each.templates for each in rulesets])
+def _templates(rulesets: tuple[Ruleset, ...], device: Device | None) -> Any:
+    templates = np.stack([each.templates for each in rulesets])
+    return DeviceArray.of(device, templates) if device else templates
+
+
+def _new_slots(
+    rulesets: tuple[Ruleset, ...], choice: Array, settings: Settings, threads: int
+) -> Slots:
+    ruleset, size, device = rulesets[0], len(choice), settings.device
+    makers = DeviceArray.empty, DeviceArray.zeros, DeviceArray.of
+    on_host: Any = np.empty, np.zeros, np.asarray
+    empty, zeros, place = (partial(each, device) for each in makers) if device else on_host
+    notes = journal_size(settings.history) if settings.history else 0
+    slots = Slots(
+        templates=_templates(rulesets, device),
+        board=place(new_board(size, threads)),
+        # Few games end in one step, so this starts small and grows. A GPU cannot stop for that.
+        finals=empty((size if device else 16, ruleset.state_size), np.int8),
+        rulesets=place(choice),
+        actions=zeros(size, np.int64),
+        active=zeros(size, bool),
+        states=empty((size, ruleset.state_size), np.int8),
+        journals=zeros((size, notes), np.int8),
+        episodes=zeros(size, np.int64),
+        choices=zeros((size, Choices.size), np.int8),
+        final_rows=empty(size, np.int32),
+        observations=empty((size, ruleset.observation.size), np.int8),
+        masks=empty((size, ruleset.action_count), np.int8),
+        to_act=empty(size, np.int64),
+        history=zeros((size, settings.history, EVENT_WIDTH), np.int8),
+        history_lengths=zeros(size, np.int64),
+        history_overflow=zeros(size, bool),
+        rewards=zeros((size, max(each.players for each in rulesets)), np.float32),
+        terminated=zeros(size, bool),
+        truncated=zeros(size, bool),
+        forfeited=zeros(size, bool),
+    )
+    slots.final_rows.fill(NOT_FOUND)
+    slots.to_act.fill(NOBODY)
+    return slots
 
 
 class BatchArrays:
@@ -48,51 +90,41 @@ class BatchArrays:
         """`choice` says which of the rulesets each slot plays by."""
         self.rulesets, self.ruleset, self._settings = rulesets, rulesets[0], settings
         self.size = size = len(choice)
-        self.threads = settings.threads
-        counts = np.array([each.players for each in rulesets])
-        self.players = counts[choice]
+        self.threads, self._device = settings.threads, settings.device
+        self.device = self._device.name if self._device else "cpu"
+        self.players = np.array([each.players for each in rulesets])[choice]
         self.players.setflags(write=False)
-        self.observations = np.empty((size, self.ruleset.observation.size), np.int8)
-        self.masks = np.empty((size, self.ruleset.action_count), np.int8)
-        self.to_act = np.full(size, NOBODY, np.int64)
-        self.history = np.zeros((size, settings.history, EVENT_WIDTH), np.int8)
-        self.history_lengths = np.zeros(size, np.int64)
-        self.history_overflow = np.zeros(size, bool)
-        self.rewards = np.zeros((size, counts.max()), np.float32)
-        self.terminated, self.truncated, self.forfeited = (np.zeros(size, bool) for _ in range(3))
 
-        threads = min(self.threads, -(-size // CHUNK))
-        notes = journal_size(settings.history) if settings.history else 0
-        self._slots = Slots(
-            templates=_templates(rulesets),
-            board=new_board(size, threads),
-            # Few games end in one step, so this starts small and grows when it must.
-            finals=np.zeros((16, self.ruleset.state_size), np.int8),
-            rulesets=choice,
-            actions=np.zeros(size, np.int64),
-            active=np.zeros(size, bool),
-            states=np.empty((size, self.ruleset.state_size), np.int8),
-            journals=np.zeros((size, notes), np.int8),
-            episodes=np.zeros(size, np.int64),
-            choices=np.zeros((size, Choices.size), np.int8),
-            final_rows=np.full(size, NOT_FOUND, np.int32),
-            observations=self.observations,
-            masks=self.masks,
-            to_act=self.to_act,
-            history=self.history,
-            history_lengths=self.history_lengths,
-            history_overflow=self.history_overflow,
-            rewards=self.rewards,
-            terminated=self.terminated,
-            truncated=self.truncated,
-            forfeited=self.forfeited,
-        )
-        self._threads = StepThreads(threads, _LOOKS)
-        self._guard = Guard()
+        threads = 1 if self._device else min(self.threads, -(-size // CHUNK))
+        self._threads, self._guard = StepThreads(threads, _LOOKS), Guard()
+        slots: Any = _new_slots(rulesets, choice, settings, threads)
+        self._device_steps = None
+        if self._device:
+            self._device_steps = steps = DeviceSteps(self._device, rulesets, slots, self._guard)
+            slots = Slots._make(array.watched(steps.check) for array in slots)
+        self._slots: Slots = slots
+        self.observations, self.masks = self._slots.observations, self._slots.masks
+        self.to_act, self.rewards = self._slots.to_act, self._slots.rewards
+        self.history, self.history_lengths = self._slots.history, self._slots.history_lengths
+        self.history_overflow, self.forfeited = self._slots.history_overflow, self._slots.forfeited
+        self.terminated, self.truncated = self._slots.terminated, self._slots.truncated
 
     @property
-    def _kernels(self) -> BatchKernels:
-        return self.ruleset.engine.batch_kernels
+    def _kernels(self) -> Any:
+        engine = self.ruleset.engine
+        return engine.device_kernels if self._device else engine.batch_kernels
+
+    def _zeros(self, shape: tuple[int, ...], dtype: type) -> Any:
+        """A new array where the batch's own are."""
+        if self._device and self._device_steps:
+            return DeviceArray.zeros(self._device, shape, dtype).watched(self._device_steps.check)
+        return np.zeros(shape, dtype)
+
+    def wait(self) -> None:
+        """Return when a GPU has done all that it was asked, and raise what it has refused."""
+        if self._device and self._device_steps:
+            self._device.wait()
+            self._device_steps.check()
 
     @property
     def seed(self) -> int:
@@ -107,14 +139,18 @@ class BatchArrays:
     @property
     def done(self) -> Array:
         """Which slots hold a finished game. None do under `auto_reset`."""
-        done: Array = self.to_act == NOBODY
+        if self._device:
+            done: Array = self._zeros((self.size,), bool)
+            mark_done(self._device, self.size, self.to_act, done)
+        else:
+            done = self.to_act == NOBODY
         return done
 
     @property
     @exclusive
     def scores(self) -> Array:
         """Each seat's points, secret ones included, as `(size, players)`."""
-        scores = np.zeros(self.rewards.shape, np.int64)
+        scores: Array = self._zeros(self.rewards.shape, np.int64)
         self._kernels.score(self._slots.states, scores)
         return scores
 
@@ -156,20 +192,15 @@ class BatchArrays:
     def _final_features(self, seat: ArrayLike, slots: ArrayLike | None, secrets: bool) -> Array:
         chosen = indices("slots", slots, self.size)
         seats, rows = self._check_seats(seat)[chosen], self._slots.final_rows[chosen]
-        ended = rows != NOT_FOUND
-        found = self._features(self._slots.finals, rows[ended].astype(int), seats[ended], secrets)
-        finals = np.zeros((len(chosen), found.shape[1]), np.int8)
-        finals[ended] = found
-        return finals
+        return self._features(self._slots.finals, rows.astype(np.int64), seats, secrets)
 
     def _features(self, states: Array, rows: Array, seats: Array, secrets: bool = False) -> Array:
-        seen = np.zeros((len(rows), self.ruleset.observation.size), np.int8)
-        self._kernels.observe(states, rows, seats, seen)
-        if not secrets:
-            return seen
-        hidden = np.zeros((len(rows), self.ruleset.engine.secrets.size), np.int8)
-        self._kernels.expose(states, rows, seats, hidden)
-        return np.hstack([seen, hidden])
+        layout = self.ruleset.full_state if secrets else self.ruleset.observation
+        features: Array = self._zeros((len(rows), layout.size), np.int8)
+        self._kernels.observe(states, rows, seats, self.ruleset.observation.size, features)
+        if secrets:
+            self._kernels.expose(states, rows, seats, self.ruleset.observation.size, features)
+        return features
 
     @exclusive
     def game(self, slot: int) -> Game:
@@ -202,8 +233,9 @@ class BatchArrays:
         return self.size
 
 
-def check_room(ruleset: Ruleset, size: int, history: int) -> None:
-    """Refuse a batch that cannot fit in memory."""
+def check_room(ruleset: Ruleset, size: int, settings: Settings) -> None:
+    """Refuse a batch that cannot fit in memory. A GPU says so by itself, when it is asked."""
     game = ruleset.state_size + ruleset.observation.size + ruleset.action_count
-    events = 2 * journal_size(history) if history else 0
-    check_memory(size * (game + events + _BOOKKEEPING_BYTES), f"A batch of {size:,} games")
+    events = 2 * journal_size(settings.history) if settings.history else 0
+    on_host = 0 if settings.device else game + events
+    check_memory(size * (on_host + _BOOKKEEPING_BYTES), f"A batch of {size:,} games")

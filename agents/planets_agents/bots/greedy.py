@@ -9,12 +9,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from planets_agents._games import knowledge_of
 from planets_agents._games.skills import BARGAINING, Skill
 from planets_agents.seeded import CompiledAgent
-from planets_env import InvalidInput, Ruleset, Views
-from planets_env.kit import Array, Engine, kernel
+from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, Views
+from planets_env.kit import Array, DeviceKernel, Engine, kernel
 
 
 class GreedyBot(CompiledAgent):
@@ -51,6 +52,17 @@ class GreedyBot(CompiledAgent):
         _kernel(views.ruleset.engine)(views.states, self.skills, actions)
         return actions
 
+    def act_on_device(
+        self, batch: Batch, slots: ArrayLike | None = None, seeds: Array | None = None
+    ) -> Any:
+        """Choose in all of a batch's slots or in some. The actions are where its arrays are."""
+        if not isinstance(batch.to_act, DeviceArray):
+            return self.act_views(batch.views(slots), np.zeros(0, np.int64))
+        states, device = batch.known_states(slots), batch.to_act.device
+        actions = DeviceArray.empty(device, len(states), np.int64)
+        _device_kernel(batch.ruleset.engine)(device, len(states), states, self.skills, actions)
+        return actions
+
 
 class GreedyV1(GreedyBot):
     """Plays as `GreedyBot` does and takes its settings, but is a trader that is hard to cheat."""
@@ -78,3 +90,13 @@ def _kernel(engine: Engine) -> Callable[[Array, int, Array], None]:
             actions[row] = choose(state_type(states[row]), skills)
 
     return kernel(choose_greedily, engine.name)
+
+
+@cache
+def _device_kernel(engine: Engine) -> DeviceKernel:
+    state_type, choose = engine.state, greedy_rule(engine)
+
+    def choose_greedily(row: int, states: Array, skills: int, actions: Array) -> None:
+        actions[row] = choose(state_type(states[row]), skills)
+
+    return DeviceKernel(choose_greedily, engine.name)

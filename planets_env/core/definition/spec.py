@@ -11,6 +11,7 @@ from planets_env.core.definition.options import BaseOptions
 from planets_env.core.engine.batch_kernels import BatchKernels, build_batch_kernels
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.game_kernels import GameKernels, build_game_kernels
+from planets_env.core.engine.gpu.batch_kernels import DeviceKernels
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.state import BaseState
 from planets_env.core.engine.structs import Features
@@ -51,6 +52,10 @@ class Engine:
     @cached_property
     def batch_kernels(self) -> BatchKernels:
         return build_batch_kernels(self.name, self.state, self.rules, self.action_count)
+
+    @cached_property
+    def device_kernels(self) -> DeviceKernels:
+        return DeviceKernels(self.name, self.state, self.rules, self.action_count)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from planets_env.core.engine._numba.native import fetch_add, peek, prefetch
 from planets_env.core.engine.journal import copy_news
 from planets_env.core.engine.legal import is_legal, legal_count, random_legal
 from planets_env.core.engine.play import hide_from
+from planets_env.core.engine.readers import build_readers
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.sharing import CHUNK, Tally, claim, open_lanes
 from planets_env.core.engine.slots import NOT_FOUND, Slots, build_slot_rules, choices_in
@@ -29,29 +30,40 @@ class BatchKernels(NamedTuple):
     copy: Callable[[Slots, Array, Slots, Array, Array], None]
     sample: Callable[[Slots, Array, Array, Array, Array, Array], None]
     reroll: Callable[[Slots, Array, Array], None]
-    observe: Callable[[Array, Array, Array, Array], None]
-    expose: Callable[[Array, Array, Array, Array], None]
+    observe: Callable[[Array, Array, Array, int, Array], None]
+    expose: Callable[[Array, Array, Array, int, Array], None]
     score: Callable[[Array, Array], None]
     conceal: Callable[[Array, Array, Array, Array, int], None]
+
+
+@rule
+def draw_action(choices: Array, slot: int, seed: int) -> int:
+    """A random legal action, or 0 in a finished game."""
+    legal = choices_in(choices, slot).legal
+    return random_legal(legal, derive(seed, slot)) * (legal_count(legal) > 0)
+
+
+@rule
+def is_refused(choices: Array, slot: int, action: int, action_count: int, masked_too: bool) -> bool:
+    """Whether an action is out of range or, if asked, masked."""
+    if not 0 <= action < action_count:
+        return True
+    return masked_too and not is_legal(choices_in(choices, slot).legal, action)
 
 
 def _draw_actions(choices: Array, seed: int, actions: Array) -> int:
     """Choose at random in every slot, and return the seed for the next call."""
     for slot in range(len(actions)):
-        legal = choices_in(choices, slot).legal
-        actions[slot] = random_legal(legal, derive(seed, slot)) * (legal_count(legal) > 0)
+        actions[slot] = draw_action(choices, slot, seed)
     return derive(seed, len(actions))
 
 
 def _find_refused(
     choices: Array, actions: Array, active: Array, action_count: int, masked_too: bool
 ) -> int:
-    """The first active slot whose action is out of range or, if asked, masked."""
+    """The first active slot whose action `is_refused`."""
     for slot in range(len(actions)):
-        action, legal = actions[slot], choices_in(choices, slot).legal
-        if active[slot] and (
-            not 0 <= action < action_count or (masked_too and not is_legal(legal, action))
-        ):
+        if active[slot] and is_refused(choices, slot, actions[slot], action_count, masked_too):
             return slot
     return NOT_FOUND
 
@@ -72,8 +84,8 @@ def build_batch_kernels(
 ) -> BatchKernels:
     """Nothing compiles here: each kernel waits for its first call."""
     restart, step, copy, sample, reroll = build_slot_rules(state_type, rules, action_count)
-    observe, expose, score, conceal = rules.observe, rules.expose, rules.score, rules.conceal
-    busy_size = state_type.busy_size
+    observe, expose, score = build_readers(state_type, rules)
+    conceal, busy_size = rules.conceal, state_type.busy_size
 
     def restart_slots(slots: Slots, game_seeds: Array) -> None:
         for slot in range(len(game_seeds)):
@@ -136,19 +148,17 @@ def build_batch_kernels(
                 reroll(slots, slot, seeds[slot])
             first = fetch_add(cursor, 0, CHUNK)
 
-    def observe_rows(states: Array, rows: Array, seats: Array, out: Array) -> None:
+    def observe_rows(states: Array, rows: Array, seats: Array, width: int, out: Array) -> None:
         for index in range(len(rows)):
-            observe(state_type(states[rows[index]]), seats[index], out[index])
+            observe(index, states, rows, seats, width, out)
 
-    def expose_rows(states: Array, rows: Array, seats: Array, out: Array) -> None:
+    def expose_rows(states: Array, rows: Array, seats: Array, width: int, out: Array) -> None:
         for index in range(len(rows)):
-            expose(state_type(states[rows[index]]), seats[index], out[index])
+            expose(index, states, rows, seats, width, out)
 
     def score_rows(states: Array, out: Array) -> None:
-        for row in range(len(states)):
-            state = state_type(states[row])
-            for seat in range(state.players):
-                out[row, seat] = score(state, seat)
+        for index in range(len(states)):
+            score(index, states, out)
 
     def conceal_rows(states: Array, journals: Array, rows: Array, news: Array, limit: int) -> None:
         """Reduce copies of some slots' states to what their seats to act know, with their news."""

@@ -95,7 +95,7 @@ def _narration(slots: Slots) -> int:
 
 
 @rule
-def _clear_results(slots: Slots, slot: int) -> None:
+def clear_results(slots: Slots, slot: int) -> None:
     fill(slots.rewards[slot], 0)
     slots.terminated[slot] = slots.truncated[slot] = slots.forfeited[slot] = False
     slots.final_rows[slot] = NOT_FOUND
@@ -214,7 +214,7 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
         copy(slots.observations[slot], source.observations[row])
         copy(slots.masks[slot], source.masks[row])
         slots.to_act[slot] = source.to_act[row]
-        _clear_results(slots, slot)
+        clear_results(slots, slot)
         if _narration(slots):
             copy(slots.journals[slot], source.journals[row])
             _publish_history(slots, slot, slots.to_act[slot])

@@ -1,0 +1,1 @@
+"""Memory and kernels on a GPU."""

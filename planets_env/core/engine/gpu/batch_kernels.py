@@ -1,0 +1,120 @@
+"""A batch's kernels on a GPU. One thread runs for one slot what the CPU's loops run for each."""
+
+from typing import Any
+
+from planets_env._util.arrays import Array
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.native import copy, i64
+from planets_env.core.engine.batch_kernels import draw_action, is_refused
+from planets_env.core.engine.gpu.launching import DeviceKernel
+from planets_env.core.engine.play import hide_from
+from planets_env.core.engine.readers import build_readers
+from planets_env.core.engine.rules import Rules
+from planets_env.core.engine.sharing import Tally
+from planets_env.core.engine.slots import Slots, build_slot_rules, clear_results
+from planets_env.core.engine.state import NOBODY, BaseState
+
+
+def _admit(
+    slot: int,
+    slots: Slots,
+    actions: Array,
+    active: Array,
+    masked_too: bool,
+    refused: Array,
+    step: int,
+) -> None:
+    """Take a slot's action for a step. An empty `active` means all slots.
+
+    `refused` gets the number of the first step that has a bad action. From then on nothing changes,
+    so the host can find that action and its game whenever it looks.
+    """
+    if refused[0] == 0 or refused[0] == step:
+        action = slots.actions[slot] = i64(actions[slot])
+        moves = slots.active[slot] = slots.to_act[slot] != NOBODY and _is_marked(active, slot)
+        if moves and is_refused(slots.choices, slot, action, slots.masks.shape[1], masked_too):
+            refused[0] = step
+        if slot == 0:
+            slots.board[0, Tally.ENDED] = 0
+
+
+@rule
+def _is_marked(marks: Array, slot: int) -> bool:
+    return len(marks) == 0 or marks[slot] != 0
+
+
+def _draw(slot: int, choices: Array, seed: int, actions: Array) -> None:
+    actions[slot] = draw_action(choices, slot, seed)
+
+
+def _mark_done(slot: int, to_act: Array, done: Array) -> None:
+    done[slot] = to_act[slot] == NOBODY
+
+
+admit = DeviceKernel(_admit, "batch")
+draw = DeviceKernel(_draw, "batch")
+mark_done = DeviceKernel(_mark_done, "batch")
+
+
+class DeviceKernels:
+    """One game's kernels. The methods stand in for those of `BatchKernels`, with no `cursor`."""
+
+    def __init__(
+        self, name: str, state_type: type[BaseState], rules: Rules, action_count: int
+    ) -> None:
+        restart, step, copy_game, sample, reroll = build_slot_rules(state_type, rules, action_count)
+        conceal = rules.conceal
+
+        def restart_slot(slot: int, slots: Slots, game_seeds: Array) -> None:
+            restart(slots, slot, game_seeds[slot])
+
+        def step_slot(slot: int, slots: Slots, points: bool, resets: bool, refused: Array) -> None:
+            if not refused[0]:
+                clear_results(slots, slot)
+                if slots.active[slot]:
+                    step(slots, slot, points, resets)
+
+        def copy_slot(index: int, slots: Slots, to: Array, source: Slots, rows: Array) -> None:
+            copy_game(slots, to[index], source, rows[index])
+
+        def sample_slot(
+            slot: int, slots: Slots, states: Array, journals: Array, rows: Array, seeds: Array
+        ) -> None:
+            sample(slots, slot, states[rows[slot]], journals[rows[slot]], seeds[slot])
+
+        def reroll_slot(slot: int, slots: Slots, seeds: Array) -> None:
+            reroll(slots, slot, seeds[slot])
+
+        def conceal_row(index: int, states: Array, rows: Array, known: Array) -> None:
+            copy(known[index], states[rows[index]])
+            state = state_type(known[index])
+            hide_from(state, state.to_act, conceal)
+
+        self.step, self.conceal = DeviceKernel(step_slot, name), DeviceKernel(conceal_row, name)
+        self._restart, self._copy, self._sample, self._reroll = (
+            DeviceKernel(each, name) for each in (restart_slot, copy_slot, sample_slot, reroll_slot)
+        )
+        self._observe, self._expose, self._score = (
+            DeviceKernel(each, name) for each in build_readers(state_type, rules)
+        )
+
+    def restart(self, slots: Any, game_seeds: Array) -> None:
+        self._restart(slots.states.device, len(game_seeds), slots, game_seeds)
+
+    def copy(self, slots: Any, to: Array, source: Slots, rows: Array) -> None:
+        self._copy(slots.states.device, len(rows), slots, to, source, rows)
+
+    def sample(self, slots: Any, states: Array, journals: Array, rows: Array, seeds: Array) -> None:
+        self._sample(slots.states.device, len(rows), slots, states, journals, rows, seeds)
+
+    def reroll(self, slots: Any, seeds: Array) -> None:
+        self._reroll(slots.states.device, len(seeds), slots, seeds)
+
+    def observe(self, states: Any, rows: Array, seats: Array, width: int, out: Array) -> None:
+        self._observe(states.device, len(out), states, rows, seats, width, out)
+
+    def expose(self, states: Any, rows: Array, seats: Array, width: int, out: Array) -> None:
+        self._expose(states.device, len(out), states, rows, seats, width, out)
+
+    def score(self, states: Any, out: Array) -> None:
+        self._score(states.device, len(out), states, out)
