@@ -1,22 +1,35 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+GPU_BIN := .venv-gpu/bin
+GPU_PACKAGES := pytest selenium nvidia-cuda-nvcc-cu12 pgx "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots train-published fuzz soak clean \
-	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba
+	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba \
+	gpu-wheels test-gpu bench-gpu test-ptx
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
 .venv/.ready: pyproject.toml constraints.txt examples/kuhn_poker/pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable ".[train,render,play,openspiel,dev]" --editable examples/kuhn_poker
+	$(PIP) --editable ".[train,render,play,openspiel,cuda,dev]" --editable examples/kuhn_poker
 	touch $@
 
 .venv/.peers: .venv/.ready
 	$(PIP) --editable ".[bench]"
 	touch $@
+
+# A venv of its own, since torch and JAX choose the versions of NVIDIA's packages.
+.venv-gpu/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-gpu
+	$(GPU_BIN)/python -m pip install --quiet $(if $(wildcard wheels),--no-index --find-links wheels) \
+		--editable ".[train,cuda]" --editable examples/kuhn_poker $(GPU_PACKAGES)
+	touch $@
+
+gpu-wheels:  ## Download into wheels/ all that test-gpu and bench-gpu need, for a machine without a network
+	$(PYTHON) -m pip download --quiet --dest wheels ".[train,cuda]" $(GPU_PACKAGES) hatchling editables
 
 browser:  ## Install Debian's Chromium and its driver for the tests of the pages, if they are missing
 	@command -v chromedriver >/dev/null && command -v chromium >/dev/null || { \
@@ -38,6 +51,9 @@ demo: setup  ## Train for two minutes, then play the scripted bots
 bench: .venv/.peers  ## Measure speed beside PettingZoo, OpenSpiel and Pgx
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
+bench-gpu: .venv-gpu/.ready  ## Measure speed on a GPU beside Pgx and our CPU batch
+	$(GPU_BIN)/python -m benchmarks.gpu $(ARGS)
+
 bench-bots: setup  ## Measure the strength of greedy and search
 	$(BIN)/python -m benchmarks.bots
 
@@ -48,7 +64,13 @@ docs: setup  ## Build the manual in site/
 	$(BIN)/mkdocs build
 
 test-slow: setup  ## Run the slow tests that need nothing more than `make setup`
-	$(BIN)/pytest -m slow --ignore tests/matches/test_ray_cluster.py -k "not record_video"
+	$(BIN)/pytest -m slow --ignore tests/matches/test_ray_cluster.py --ignore tests/gpu -k "not record_video"
+
+test-gpu: .venv-gpu/.ready  ## On a GPU, compare every game and kernel with the CPU's, and train
+	PLANETS_TEST_DEVICE=cuda $(GPU_BIN)/pytest -m "slow or not slow" tests/gpu
+
+test-ptx: setup  ## The same without a GPU: assemble all PTX, and run it behind an emulated driver
+	PLANETS_TEST_DEVICE=emulated $(BIN)/pytest -m "slow or not slow" tests/gpu
 
 test-wheel: setup  ## Build the wheel, and try it in a clean venv
 	$(BIN)/python tools/installs.py wheel
@@ -75,6 +97,6 @@ fuzz: setup  ## Feed damaged files to the loaders, with bounds checks on
 soak: setup  ## Play a billion decisions, and check invariants and memory
 	PYTHONPATH=tests/support $(BIN)/python tools/soak.py
 
-clean:  ## Remove .venv and the compiled code
-	rm -rf .venv
+clean:  ## Remove the venvs and the compiled code
+	rm -rf .venv .venv-gpu
 	find . -name __pycache__ -prune -exec rm -rf {} +

@@ -148,6 +148,17 @@ class BatchArrays:
 
     @property
     @exclusive
+    def worlds(self) -> Array:
+        """Each slot's board or universe, as an index into `ruleset.worlds`."""
+        worlds: Array = self._zeros((self.size,), np.int64)
+        if self._device:
+            self._kernels.worlds(self._device, self.size, self._slots.states, worlds)
+        else:
+            worlds[:] = self._slots.states.view(self.ruleset.engine.state.dtype)["world"][:, 0]
+        return worlds
+
+    @property
+    @exclusive
     def scores(self) -> Array:
         """Each seat's points, secret ones included, as `(size, players)`."""
         scores: Array = self._zeros(self.rewards.shape, np.int64)

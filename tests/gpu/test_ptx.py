@@ -22,7 +22,7 @@ def test_every_kernel_assembles():
     batch, seeds = twins()[1], np.arange(70)
     batch.step(batch.random_actions())
     batch.sample(seeds).take(seeds).reroll(seeds)
-    _ = batch.states(), batch.scores, batch.known_states(), batch.done
+    _ = batch.states(), batch.scores, batch.known_states(), batch.done, batch.worlds
     wanted = {"batch", KUHN.removesuffix("-v0")}
     kernels = [
         (function, kinds)
@@ -30,7 +30,7 @@ def test_every_kernel_assembles():
         if function.planets_subject in wanted
         or (function.planets_subject, function.__name__) == ("space_pirates", "step_slot")
     ]
-    assert len({function for function, _ in kernels}) == 13
+    assert len({function for function, _ in kernels}) == 14
     for kernel in kernels:
         assemble(ptx.ptx_of(*kernel))
 

@@ -48,6 +48,7 @@ def test_what_other_seats_and_critics_see(name):
     while on_cpu.episodes.min() < 1:
         step_both(on_cpu, on_gpu)
         assert_same_bits(on_cpu.scores, on_gpu.scores)
+        assert_same_bits(on_cpu.worlds, on_gpu.worlds)
         assert_same_bits(on_cpu.observe(seats), on_gpu.observe(seats))
         assert_same_bits(on_cpu.states(on_cpu.to_act), on_gpu.states(on_gpu.to_act))
         assert_same_bits(on_cpu.final_states(1), on_gpu.final_states(1))

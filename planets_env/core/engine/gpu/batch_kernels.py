@@ -90,6 +90,10 @@ class DeviceKernels:
             state = state_type(known[index])
             hide_from(state, state.to_act, conceal)
 
+        def read_world(slot: int, states: Array, worlds: Array) -> None:
+            worlds[slot] = state_type(states[slot]).world
+
+        self.worlds = DeviceKernel(read_world, name)
         self.step, self.conceal = DeviceKernel(step_slot, name), DeviceKernel(conceal_row, name)
         self._restart, self._copy, self._sample, self._reroll = (
             DeviceKernel(each, name) for each in (restart_slot, copy_slot, sample_slot, reroll_slot)
