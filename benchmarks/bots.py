@@ -60,7 +60,7 @@ GREEDY_V1 = [
     Case(HAGGLING, (V1, "greedy", "greedy", "greedy"), 8_000),
     Case(HAGGLING, (V1, V1, V1_ALONE, V1_ALONE), 8_000),
     Case(MISSION, ("baseline", V1), 8_000),
-    Case(MISSION, ("search", V1), 600),
+    Case(MISSION, ("search", V1), 400),
 ]
 SEARCH = [
     Case(SIMPLE, ("search", "greedy"), 2_400),

@@ -80,13 +80,35 @@ def events(ruleset):
     return markdown(["Event", "Everybody sees", "Only its witnesses see"], rows)
 
 
+def version_1(old):
+    """The rows of the other tables that version 1 adds or changes."""
+    new = pe.ruleset(f"{old.name}-v1")
+
+    def changed(table):
+        before, (heading, rule, *rows) = (
+            table(old),
+            re.findall(r"^\|.*\n", table(new), re.MULTILINE),
+        )
+        return "".join([heading, rule, *(row for row in rows if row not in before)])
+
+    to_one = [a for a, name in enumerate(new.action_names) if name.startswith("propose:")]
+    counter, cancel = map(new.action_names.index, ("counter", "cancel"))
+    return (
+        f"There are {new.action_count} action ids: version 0's, then `counter` ({counter}), "
+        f"`cancel` ({cancel}) and `propose:+k` ({span(to_one[0], to_one[-1])}). "
+        f"An observation has {new.observation.size} cells. These rows are new or differ:\n\n"
+        + "\n".join(map(changed, (options, lambda each: features(each.observation), events)))
+    )
+
+
 TABLES = {table.__name__: table for table in (options, position_keys, actions, observation, events)}
 
 
 def regenerated(page):
     """A page's text with every marked table as the code now gives it."""
     ruleset, text = pe.ruleset(PAGES[page]), (DOCS / page).read_text(encoding="utf-8")
-    return MARKED.sub(lambda found: f"{found[1]}\n{TABLES[found[2]](ruleset)}\n{found[3]}", text)
+    tables = TABLES | {"version_1": version_1}
+    return MARKED.sub(lambda found: f"{found[1]}\n{tables[found[2]](ruleset)}\n{found[3]}", text)
 
 
 if __name__ == "__main__":

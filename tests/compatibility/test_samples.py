@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import planets_env as pe
-from planets_agents.bots import GreedyBot
+from planets_agents.bots import GreedyBot, GreedyV1
 from planets_training.config import make_config
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -20,9 +20,9 @@ SCORES = {
 }
 
 
-def played_out(game):
+def played_out(game, bot=GreedyBot):
     while not game.done:
-        game.step(GreedyBot().act(game.view(game.to_act)))
+        game.step(bot().act(game.view(game.to_act)))
     return game
 
 
@@ -33,6 +33,15 @@ def test_a_record_replays_and_a_state_from_its_middle_ends_alike(name):
     assert (record.replay().scores, record.agents) == (SCORES[name], ("greedy",) * 3)
     assert not game.done
     assert played_out(game).record().actions == record.actions
+
+
+def test_a_state_from_the_middle_of_a_counter_offer_goes_on_as_its_record_does():
+    record = pe.Record.load(SAMPLES / "record-v2-mission_planets-v1.json")
+    text = (SAMPLES / "state-v2-mission_planets-v1.json").read_text(encoding="utf-8")
+    game = pe.Game.from_json(text)
+    assert (game.spectate().phase, len(game.spectate().counters)) == ("counter", 2)
+    assert played_out(game, GreedyV1).record().actions == record.actions
+    assert game.scores == record.replay().scores == (2, 1, 2, 5)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from tabletop import counted, legal, mission, play, table, targets
 
 import planets_env as pe
 from planets_agents.bots import GreedyBot
+from planets_agents.policies import Baseline
+from planets_agents.policies.features import Describer, legal_pairs
 
 V0, V1 = "mission_planets-v0", "mission_planets-v1"
 ICE_FOR_GAS = ["give:ice", "want:gas", "propose"]
@@ -224,3 +226,20 @@ def test_greedy_v0_makes_the_same_trades_in_both_versions():
             game.step(GreedyBot().act(game.view(game.to_act)))
     assert games[0].history == games[1].history
     assert games[0].action_id("partner:+1") in games[0].history
+
+
+def test_the_scorer_is_told_the_terms_that_each_partner_would_settle():
+    game = answered("black_hole")
+    observation, mask = game.observe(game.to_act)
+    _, choices = Describer(game.ruleset)(observation[None], *legal_pairs(mask[None]))
+    flows = choices[:, -len(CARDS) - 2 : -2]
+    assert [{CARDS[card]: row[card] for card in np.flatnonzero(row)} for row in flows] == [
+        {},
+        {"gas": 1, "ice": -1},
+        {"fuel": 1, "black_hole": -1},
+    ]
+
+
+def test_the_baseline_of_version_0_is_refused():
+    with pytest.raises(pe.InvalidInput, match="no baseline for mission_planets-v1"):
+        Baseline().bind(pe.ruleset(V1))
