@@ -29,6 +29,7 @@ ROWS = [
         ("Space Pirates advanced", "space_pirates_advanced", {}),
         ("Mission Planets", "mission_planets", {}),
         ("Mission Planets, no trade", "mission_planets", {"max_offers": 0}),
+        ("Mission Planets v1", "mission_planets-v1", {}),
     ]
     for players in (2, 4)
 ]

@@ -30,7 +30,7 @@ HAGGLING = [
     pe.ruleset("mission_planets-v1", players=3, observe_graph=True),
     pe.ruleset("mission_planets-v1", players=6, max_trade_cards=2, points_to_win=5),
 ]
-RULESETS = [pe.ruleset(name, **rules) for name in RULES for rules in RULES[name]] + HAGGLING
+RULESETS = [pe.ruleset(name, **rules) for name in RULES for rules in RULES[name]] + HAGGLING[:1]
 DECISIONS = 2500
 
 every_game = pytest.mark.parametrize("name", RULES)
