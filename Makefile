@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 GPU_BIN := .venv-gpu/bin
-GPU_PACKAGES := pytest selenium nvidia-cuda-nvcc-cu12 pgx "jax[cuda13]"
+GPU_PACKAGES := pytest selenium nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots train-published fuzz soak clean \
@@ -25,11 +25,11 @@ setup: .venv/.ready  ## Build .venv with the training and development tools
 .venv-gpu/.ready: pyproject.toml
 	$(PYTHON) -m venv .venv-gpu
 	$(GPU_BIN)/python -m pip install --quiet $(if $(wildcard wheels),--no-index --find-links wheels) \
-		--editable ".[train,cuda]" --editable examples/kuhn_poker $(GPU_PACKAGES)
+		--editable ".[train,cuda,bench]" --editable examples/kuhn_poker $(GPU_PACKAGES)
 	touch $@
 
 gpu-wheels:  ## Download into wheels/ all that test-gpu and bench-gpu need, for a machine without a network
-	$(PYTHON) -m pip download --quiet --dest wheels ".[train,cuda]" $(GPU_PACKAGES) hatchling editables
+	$(PYTHON) -m pip download --quiet --dest wheels ".[train,cuda,bench]" $(GPU_PACKAGES) hatchling editables
 
 browser:  ## Install Debian's Chromium and its driver for the tests of the pages, if they are missing
 	@command -v chromedriver >/dev/null && command -v chromium >/dev/null || { \
@@ -71,6 +71,7 @@ test-gpu: .venv-gpu/.ready  ## On a GPU, compare every game and kernel with the 
 
 test-ptx: setup  ## The same without a GPU: assemble all PTX, and run it behind an emulated driver
 	PLANETS_TEST_DEVICE=emulated $(BIN)/pytest -m "slow or not slow" tests/gpu
+	$(BIN)/pytest -m slow tests/gpu -k training
 
 test-wheel: setup  ## Build the wheel, and try it in a clean venv
 	$(BIN)/python tools/installs.py wheel

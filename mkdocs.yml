@@ -37,6 +37,7 @@ nav:
       - bots.md
       - training.md
       - other-trainers.md
+      - gpu.md
       - openspiel.md
       - language-models.md
       - benchmarking.md

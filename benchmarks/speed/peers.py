@@ -55,9 +55,9 @@ def backgammon_to_clone() -> Any:
     return state
 
 
-def pgx_loop(size: int) -> Work:
+def pgx_loop(size: int, name: str = "connect_four", steps: int = 4) -> Work:
     """Choosing, stepping and restarting are one jitted call, and XLA may use every core."""
-    env = pgx.make("connect_four")
+    env = pgx.make(name)
     step_each = jax.vmap(auto_reset(env.step, env.init))
 
     def step(states: Any, key: Any) -> tuple[Any, Any]:
@@ -73,10 +73,10 @@ def pgx_loop(size: int) -> Work:
 
     def work() -> int:
         nonlocal states, key
-        for _ in range(4):  # Python's dispatch overlaps the work, as it would in a user's loop.
+        for _ in range(steps):  # Python's dispatch overlaps the work, as in a user's loop.
             states, key = compiled(states, key)
         jax.block_until_ready(states)
-        return 4 * size
+        return steps * size
 
     for _ in range(10):
         work()
