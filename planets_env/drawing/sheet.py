@@ -157,7 +157,7 @@ def seat_panels(
 
 def _point_sum(sources: Mapping[str, int]) -> str:
     """Such as `Points: 2 gas + 1 secret`."""
-    terms = [f"{points} {source}" for source, points in sources.items() if points]
+    terms = [f"{n} {source}".replace(" ", "\N{NBSP}") for source, n in sources.items() if n]
     return f"Points: {' + '.join(terms)}" if terms else ""
 
 

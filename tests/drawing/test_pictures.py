@@ -139,8 +139,8 @@ def test_haggling_shows_whom_it_asks_each_counter_offer_and_no_draft_of_another(
 def test_a_panel_says_where_its_points_come_from():
     game = mission("terraforming", bases={0: ["sand_1", "sand_2", "new_earth"]}, points_to_win=20)
     own, other = (words(marked(parsed(game.view(s).svg()), "seat")["0"], "desc") for s in (0, 1))
-    assert own == ["Points: 2 sand + 3 new_earth + 2 set bonus + 2 secret"]
-    assert other == ["Points: 2 sand + 3 new_earth + 2 set bonus"]
+    assert own[0].split() == [*other[0].split(), "+", "2", "secret"]
+    assert " ".join(other[0].split()) == "Points: 2 sand + 3 new_earth + 2 set bonus"
 
 
 def test_a_toll_names_its_owner():

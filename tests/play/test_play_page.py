@@ -104,6 +104,7 @@ def visit(browser):
         ("space_pirates", ["human", "greedy"]),
         ("space_pirates_advanced", ["greedy", "human", "random", "greedy"]),
         ("mission_planets", ["human", "greedy", "greedy"]),
+        ("mission_planets-v1", ["human", "greedy", "random"]),
     ],
 )
 def test_a_whole_game(visit, browser, name, agents, screen, tmp_path):
@@ -120,7 +121,7 @@ def test_a_whole_game(visit, browser, name, agents, screen, tmp_path):
     assert page.read("#story p") == [line.words for line in game.story]
     assert sorted(map(int, page.read("#standings td:last-child"))) == sorted(view.scores)
 
-    assert page.download(tmp_path / f"{name}-3.json") == game.record()
+    assert page.download(tmp_path / f"{view.ruleset.name}-3.json") == game.record()
     assert browser.get_log("browser") == []
 
 

@@ -87,7 +87,7 @@ def _bases(owners: Seats) -> Iterator[str]:
     for index, seat in enumerate(owners):
         across = pitch * (index - (len(owners) - 1) / 2)
         dome, numeral = art.BASE.at(color=seat_color(seat)), text((0, 0), str(seat), 13, bold=True)
-        yield placed((across, 42 - abs(across) / 3), dome, numeral, scale=min(1.1, pitch / 21))
+        yield placed((across, 42 - abs(across) / 5), dome, numeral, scale=min(1.1, pitch / 21))
 
 
 def _ship(seat: int, berth: Point) -> str:
