@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from planets_env._conformance.failures import BrokenGame, expect, expect_cells, expect_same_state
+from planets_env.core.definition.actions import spelling
 from planets_env.core.engine.play import move
 from planets_env.core.engine.state import MAX_ACTIONS, BaseState
 from planets_env.core.game import Game
@@ -18,10 +19,8 @@ def check_definition(ruleset: Ruleset) -> None:
     engine, names = ruleset.engine, ruleset.action_names
     expect(1 <= engine.action_count <= MAX_ACTIONS, f"a game has 1 to {MAX_ACTIONS} actions")
     expect(len(names) == engine.action_count, "`action_names` must name every action id")
-    expect(len(ruleset.action_ids) == len(names), "two actions have the same name")
-    for world in ruleset.worlds[1:]:
-        same = ruleset.spec.action_names(world) == ruleset.spec.action_names(ruleset.worlds[0])
-        expect(same, "two worlds name the actions differently")
+    for own in set(ruleset.names_by_world):
+        expect(len(set(map(spelling, own))) == len(own), "two actions have the same name")
     for features in (engine.observation, engine.graph, engine.secrets):
         for name, field in features.fields.items():
             fits = field.low == 0 and 0 < field.high <= np.iinfo(np.int8).max

@@ -10,7 +10,6 @@ import numpy as np
 from planets_env._util.arrays import Array
 from planets_env._util.checks import as_integer, integer, validated
 from planets_env._util.errors import GameOver, IllegalAction, InvalidInput, unknown
-from planets_env.core.definition.actions import spelling
 from planets_env.core.definition.events import Event, read_events
 from planets_env.core.engine.dice import drop_rolls_ahead, world_for
 from planets_env.core.engine.game_kernels import REFUSED
@@ -147,7 +146,7 @@ class Game:
         with self._lock:
             to_act = ruleset.kernels.step(self._buffer, action, True)
             if to_act == REFUSED:
-                self._refuse(f"{ruleset.action_names[action]!r} (id {action}) is not legal now.")
+                self._refuse(f"{self.action_names[action]!r} (id {action}) is not legal now.")
             self._to_act = to_act
             self._history.append(action)
 
@@ -202,9 +201,9 @@ class Game:
         """The id of an action, legal or not. A name's case and spacing do not matter."""
         ruleset = self._ruleset
         if isinstance(action, str):
-            number = ruleset.action_ids.get(spelling(action))
+            number = ruleset.action_id(action, self._state.world)
             if number is None:
-                self._refuse(unknown("action", action, ruleset.action_names))
+                self._refuse(unknown("action", action, self.action_names))
         elif (number := as_integer(action)) is None:
             self._refuse(f"An action is a whole number or a name, not {action!r}.")
         elif not 0 <= number < ruleset.action_count:
@@ -297,8 +296,9 @@ class Game:
 
     @property
     def action_names(self) -> tuple[str, ...]:
-        """The name of each action id."""
-        return self._ruleset.action_names
+        """The name of each action id in this game's world."""
+        ruleset = self._ruleset
+        return ruleset.names_by_world[0 if ruleset.named_alike else self._state.world]
 
     @property
     def observation_layout(self) -> Mapping[str, slice]:

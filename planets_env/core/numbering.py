@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from planets_env._util.errors import InvalidInput
@@ -10,7 +11,8 @@ from planets_env.core.ruleset import Ruleset
 
 
 def numbering(ruleset: Ruleset) -> int:
-    return zlib.crc32("\n".join(ruleset.action_names).encode())
+    namings = [ruleset.action_names] if ruleset.named_alike else ruleset.names_by_world
+    return zlib.crc32("\n".join(chain(*namings)).encode())
 
 
 def check_numbering(saved: int | None, ruleset: Ruleset, source: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from planets_env._util.arrays import Array
 from planets_env._util.checks import validated
 from planets_env._util.errors import InvalidInput, unknown
-from planets_env.core.definition.actions import spelling
+from planets_env.core.definition.actions import shared_names, spelling
 from planets_env.core.definition.layout import Layout
 from planets_env.core.definition.options import BaseOptions
 from planets_env.core.engine.journal import Journal
@@ -30,7 +30,9 @@ class Ruleset:
     Attributes:
         id: The game's name with its version, such as `mission_planets-v0`.
         options: Every option, defaults included.
-        action_names: The name of each action id.
+        worlds: The boards or universes. Each game's seed picks one, and all are as likely.
+        action_names: The name of each action id. Where worlds name one differently it is
+            `kind:#n`, and only a game or a view has the name that holds in its own world.
         observation: Names and bounds of an observation's cells.
         full_state: The same for the all-seeing vector that a critic may use.
     """
@@ -46,8 +48,11 @@ class Ruleset:
 
         self.action_count = engine.action_count
         numbers = tuple(map(str, range(self.action_count)))
-        self.action_names = self.spec.action_names(self.worlds[0]) or numbers
-        self.action_ids = {spelling(name): action for action, name in enumerate(self.action_names)}
+        namings: dict[tuple[str, ...], tuple[str, ...]] = {}  # Alike worlds share one tuple.
+        named = (self.spec.action_names(world) or numbers for world in self.worlds)
+        self.names_by_world = [namings.setdefault(names, names) for names in named]
+        self.action_names, self.named_alike = shared_names(namings), len(namings) == 1
+        self.action_ids = _ids(self.action_names)
         seen = [engine.observation, engine.graph] if options.observe_graph else [engine.observation]
         self.observation = Layout(*seen)
         self.full_state = Layout(*seen, engine.secrets)
@@ -80,6 +85,11 @@ class Ruleset:
     def rules(self) -> dict[str, Any]:
         """Every option as JSON data, the components in full, so that it needs no other file."""
         return self.options.model_dump(mode="json")
+
+    def action_id(self, name: str, world: int) -> int | None:
+        """The id that goes by a name in one world, or else in `action_names`."""
+        own = self.action_ids if self.named_alike else _ids(self.names_by_world[world])
+        return own.get(key := spelling(name), self.action_ids.get(key))
 
     def blank_game(self, world: int) -> bytearray:
         """The buffer of a game that is not dealt yet."""
@@ -116,6 +126,11 @@ class Ruleset:
 
     def __repr__(self) -> str:
         return f"<Ruleset {self.id} for {self.players} players>"
+
+
+@lru_cache(maxsize=256)
+def _ids(names: tuple[str, ...]) -> dict[str, int]:
+    return {spelling(name): action for action, name in enumerate(names)}
 
 
 _IN_USE = WeakValueDictionary[tuple[str, str], Ruleset]()

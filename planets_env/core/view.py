@@ -74,8 +74,9 @@ class View:
 
     @property
     def action_names(self) -> tuple[str, ...]:
-        """The name of each action id."""
-        return self._ruleset.action_names
+        """The name of each action id in this game's world."""
+        ruleset = self._ruleset
+        return ruleset.names_by_world[0 if ruleset.named_alike else self._state.world]
 
     @property
     def observation_layout(self) -> Mapping[str, slice]:

@@ -50,7 +50,8 @@ class PlanetsState(pyspiel.State):  # type: ignore[misc]
 
     def _action_to_string(self, player: int, action: int) -> str:
         is_chance = player == pyspiel.PlayerId.CHANCE
-        return "sample" if is_chance else str(self.get_game().ruleset.action_names[action])
+        names = (self.game or self.get_game().ruleset).action_names
+        return "sample" if is_chance else str(names[action])
 
     def _apply_action(self, action: int) -> None:
         if self.game and self.chosen is None:

@@ -35,6 +35,17 @@ def name_actions(
     return tuple(names)
 
 
+def shared_names(namings: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    """Each id's name in all the worlds that have its target, or `kind:#n` where they disagree."""
+    shared, firsts = [], dict[str, int]()
+    for action, names in enumerate(zip(*namings, strict=True)):
+        kind = names[0].partition(":")[0]
+        unnamed = f"{kind}:#{action - firsts.setdefault(kind, action)}"
+        given = set(names) - {unnamed} or {unnamed}
+        shared.append(given.pop() if len(given) == 1 else unnamed)
+    return tuple(shared)
+
+
 def numbered(names: Sequence[str], first: int = 0) -> dict[int, str]:
     """Targets for `name_actions`, counted from `first`."""
     return dict(enumerate(names, first))

@@ -73,7 +73,7 @@ class GameSpec:
     prepare: Callable[[Any, Any, Any], None] = lambda state, options, world: None
     """Write the options and one world into a blank state, which becomes a template."""
     action_names: Callable[[Any], tuple[str, ...]] = lambda world: ()
-    """Name the action ids, given a world. All worlds of one ruleset must give the same names."""
+    """Name the action ids, given a world. An id whose target it lacks is `kind:#n`."""
     event_forms: Callable[[Any], EventForms] = lambda world: {}
     """Say how to decode events, given a world."""
     restore: Callable[[Any], None] = lambda state: check_turn(state, DIE_FACES)
