@@ -50,7 +50,8 @@ def save_policy(path, game, seed):
 
 
 def same_games(first, second):
-    return all(map(np.array_equal, first.outcomes, second.outcomes))
+    ours, theirs = ((*each.outcomes, each.outcomes.world) for each in (first, second))
+    return all(map(np.array_equal, ours, theirs))
 
 
 class GreedyInBatches(GreedyBot):

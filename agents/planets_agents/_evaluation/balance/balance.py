@@ -62,4 +62,4 @@ def _play(lineup: Lineup, seed: int, numbers: range, played: Counter[int]) -> Ou
     outcomes, _, histories = lineup.play(schedule)
     for row in range(outcomes.games):
         played.update(histories[row])
-    return outcomes
+    return outcomes.in_worlds(schedule.worlds(lineup.ruleset))

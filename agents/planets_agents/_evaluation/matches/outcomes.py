@@ -1,6 +1,7 @@
 """How games ended, as arrays."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from planets_env import Game
 from planets_env.kit import Array
 
+UNKNOWN_WORLD = -1
 
-class Outcomes(NamedTuple):
-    """One row a game, in the order of the schedule."""
 
+class _Columns(NamedTuple):
     seated: Array
     """For each seat, which agent of the lineup sat there."""
     scores: Array
@@ -23,6 +24,24 @@ class Outcomes(NamedTuple):
     turns: Array
     forfeiter: Array
     """The seat that forfeited, or -1."""
+
+
+class Outcomes(_Columns):
+    """One row a game, in the order of the schedule. As a tuple it has all columns but `world`."""
+
+    @cached_property
+    def world(self) -> Array:
+        """The board or universe, as an index into `ruleset.worlds`."""
+        return np.full(self.games, UNKNOWN_WORLD, np.int32)
+
+    def in_worlds(self, world: Array) -> Self:
+        """The same columns, with this `world`."""
+        placed = self._make(self)
+        placed.world = world
+        return placed
+
+    def _replace(self, **columns: Array) -> Self:
+        return super()._replace(**columns).in_worlds(self.world)
 
     @classmethod
     def blank(cls, seated: Array) -> Self:
@@ -36,10 +55,11 @@ class Outcomes(NamedTuple):
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
-        return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+        *columns, world = map(np.concatenate, zip(*((*p, p.world) for p in parts), strict=True))
+        return cls(*columns).in_worlds(world)
 
     def part(self, start: int, stop: int) -> Self:
-        return type(self)(*(column[start:stop] for column in self))
+        return self._make(column[start:stop] for column in self).in_worlds(self.world[start:stop])
 
     def enter(self, row: int, game: Game) -> None:
         """Write down a finished game."""

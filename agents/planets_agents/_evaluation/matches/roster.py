@@ -75,9 +75,10 @@ class Roster:
     def __call__(self, deals: Deals) -> Played:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
         agents = [player.agent for player in lineup.players]
+        worlds = schedule.worlds(self.ruleset)
         if not self._needs_moves and all(is_native(agent, self.ruleset) for agent in agents):
             outcomes, rewards = play_natively(lineup, schedule)
-            return Played(outcomes, self._figures(rewards), [])
+            return Played(outcomes.in_worlds(worlds), self._figures(rewards), [])
         outcomes, rewards, histories = lineup.play(schedule)
         records = [
             lineup.record(schedule, row, histories[row]).to_json()
@@ -88,7 +89,7 @@ class Roster:
             moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
             games = [count(each, self.ruleset.players) for each in moves]
             figures |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
-        return Played(outcomes, figures, records)
+        return Played(outcomes.in_worlds(worlds), figures, records)
 
     def _figures(self, rewards: Array) -> dict[str, Array]:
         """The usual rewards tell no more than the outcomes do."""

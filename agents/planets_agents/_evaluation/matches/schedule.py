@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planets_env.kit import Array, Domain, derive_each, domain_seed
+from planets_env import Ruleset
+from planets_env.kit import Array, Domain, derive_each, domain_seed, kernel, world_for
 
 MAX_GAMES = 20_000_000
 """Summing up this many takes a few gigabytes."""
@@ -18,6 +19,21 @@ class Schedule(NamedTuple):
     seated: Array
     """Which of the lineup's agents sits there."""
     agent_seeds: Array
+
+    def worlds(self, ruleset: Ruleset) -> Array:
+        """Which of a ruleset's worlds each game is dealt on."""
+        worlds = np.zeros(len(self.game_seeds), np.int32)
+        if len(ruleset.worlds) > 1:
+            _worlds_kernel(np.ascontiguousarray(self.game_seeds), len(ruleset.worlds), worlds)
+        return worlds
+
+
+def _pick_worlds(seeds: Array, count: int, out: Array) -> None:
+    for row in range(len(out)):
+        out[row] = world_for(seeds[row], count)
+
+
+_worlds_kernel = kernel(_pick_worlds, "seeds")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from math import comb
 from typing import Any
 
 from planets_env._util.checks import Model, Whole
+from planets_env.kit import Domain, domain_seed
 
 
 class Plan(Model):
@@ -32,6 +33,11 @@ class Plan(Model):
             return list(combinations(everybody, self.players))
         doubles = combinations_with_replacement(everybody, spare_seats)
         return [tuple(sorted([*everybody, *extra])) for extra in doubles]
+
+    @property
+    def match_seed(self) -> int:
+        """Each lineup plays the deals of a match with the plan's seed."""
+        return domain_seed(Domain.MATCH, self.seed)
 
     @property
     def games_a_lineup(self) -> int:

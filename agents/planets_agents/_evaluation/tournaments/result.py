@@ -66,6 +66,10 @@ class TournamentResult(Summary):
     agents: tuple[Entrant, ...]
     folder: Path | None = field(compare=False)
     """Where it was saved."""
+    lineups: tuple[tuple[str, ...], ...] = field(default=(), repr=False, compare=False)
+    """The agents of each match, by name. `outcomes.seated` counts within a lineup."""
+    outcomes: Outcomes | None = field(default=None, repr=False, compare=False)
+    """Every game, one lineup after another. Each has as many."""
 
     @classmethod
     def of(cls, ruleset: Ruleset, plan: Plan, outcomes: Outcomes, folder: Path | None) -> Self:
@@ -97,6 +101,8 @@ class TournamentResult(Summary):
             agents=agents,
             turn_order=tuple(map(estimate_rate, tally.turn_order.T)),
             folder=folder,
+            lineups=tuple(tuple(names[agent] for agent in lineup) for lineup in plan.lineups),
+            outcomes=outcomes,
         )
 
     def to_dict(self) -> dict[str, Any]:

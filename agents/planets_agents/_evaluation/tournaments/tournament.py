@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from planets_agents._evaluation.matches.match import DEFAULT_GAMES
 from planets_agents._evaluation.matches.roster import Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_deals
@@ -21,7 +23,7 @@ from planets_env import AgentSource, InvalidInput
 from planets_env._players.finding import agent_name
 from planets_env._util.checks import integer
 from planets_env.core.ruleset import make_ruleset
-from planets_env.kit import Domain, domain_seed, resolve_seed
+from planets_env.kit import resolve_seed
 
 _REPORTS = [f"tournament{suffix}" for suffix in SUFFIXES]
 _PLOTS = ["tournament.png", "tournament.pdf"]
@@ -81,7 +83,10 @@ def tournament(
         finally:
             ledger.save()
 
-    result = TournamentResult.of(ruleset, plan, ledger.outcomes(), folder)
+    # The worlds follow from the plan, so a ledger need not keep them.
+    schedule = Deals(plan.lineups[0], plan.match_seed, range(plan.deals)).schedule()
+    worlds = np.tile(schedule.worlds(ruleset), len(plan.lineups))
+    result = TournamentResult.of(ruleset, plan, ledger.outcomes().in_worlds(worlds), folder)
     if folder is not None:
         for file in _REPORTS:
             result.save(folder / file)
@@ -92,9 +97,9 @@ def tournament(
 
 def _remaining_jobs(plan: Plan, roster: Roster, played: int) -> Iterator[Deals]:
     finished, games = divmod(played, plan.games_a_lineup)
-    first, seed = games // plan.players, domain_seed(Domain.MATCH, plan.seed)
+    first = games // plan.players
     for lineup in plan.lineups[finished:]:
-        yield from roster.jobs(lineup, seed, range(first, plan.deals))
+        yield from roster.jobs(lineup, plan.match_seed, range(first, plan.deals))
         first = 0
 
 
