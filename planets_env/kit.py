@@ -22,6 +22,16 @@ from planets_env.core.definition.components import (
     tidy_keys,
 )
 from planets_env.core.definition.events import Detail, Event, EventForm, EventForms
+from planets_env.core.definition.generators import (
+    FirstSeed,
+    Luck,
+    WorldCount,
+    WorldGenerator,
+    entries_of,
+    size_for,
+    sizes_from,
+    worlds_of,
+)
 from planets_env.core.definition.integrity import check_counts, check_turn, decider, require
 from planets_env.core.definition.options import BaseOptions
 from planets_env.core.definition.spec import Engine, GameSpec
@@ -130,6 +140,9 @@ __all__ = [  # noqa: RUF022
     "check_counts", "check_turn", "decider", "require", "Whole", "as_integer", "validated",
     "Seed", "brief",
     "InvalidInput", "unknown",
+    # Many worlds under one option
+    "WorldGenerator", "FirstSeed", "WorldCount", "Luck", "sizes_from", "size_for", "entries_of",
+    "worlds_of",
     # Words
     "Meaning", "Piece", "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",
     "outcome", "round_limit", "seat_at", "seat_names",

@@ -22,6 +22,8 @@ from planets_env._util.files import read_document
 VERSION = 2
 """Of the formats that people type. A file without a `version` key is of version 1, for good."""
 MAX_KEYS = 1000
+MOST_WORLDS = 2000
+"""Of one option. All are made before the first game, which takes some seconds for this many."""
 
 
 def _number_as_text(value: Any) -> Any:
@@ -98,19 +100,37 @@ class Components(Model):
 
 def components_field() -> Any:
     """The option that names a game's board or universe."""
-    return Field("default", description="A preset's name, a TOML or JSON file, or a dict.")
+    return Field("default", description="A preset's name, a TOML or JSON file, a dict, or a list.")
 
 
 def components_loader(model_for: Callable[[Any], type[Model]], presets: Path) -> BeforeValidator:
-    """Reads such an option. `model_for` says which model a file's or a dict's data is meant as."""
+    """Reads such an option. `model_for` says which model a file's or a dict's data is meant as.
 
-    def load(source: Any) -> Model:
+    A list of several gives a tuple of models.
+    """
+
+    def load(source: Any, check: Callable[..., Model]) -> Model:
         if not isinstance(source, str | os.PathLike):
-            return model_for(source).model_validate(unversioned(source))
+            return check(model_for(source), unversioned(source))
         data = read_user_file(_find(source, presets))
         return validated(model_for(data), data, str(source))
 
-    return BeforeValidator(load)
+    def load_all(sources: Any) -> Model | tuple[Model, ...]:
+        if not isinstance(sources, list | tuple):
+            return load(sources, lambda model, data: model.model_validate(data))
+        if not sources:
+            raise InvalidInput("must not be an empty list")
+        entries, worlds = [], 0
+        for number, source in enumerate(sources, 1):
+            try:
+                entries.append(load(source, validated))
+            except InvalidInput as error:
+                raise InvalidInput(f"entry {number}: {error}") from None
+            if (worlds := worlds + getattr(entries[-1], "count", 1)) > MOST_WORLDS:
+                raise InvalidInput(f"the list has more than {MOST_WORLDS:,} worlds in all")
+        return tuple(entries) if len(entries) > 1 else entries[0]
+
+    return BeforeValidator(load_all)
 
 
 def _find(source: str | os.PathLike[str], presets: Path) -> str | os.PathLike[str]:

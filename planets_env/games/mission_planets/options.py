@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ModelWrapValidatorHandler, StrictBool, model_validator
 
+from planets_env.games.mission_planets.generator import RandomUniverses
 from planets_env.games.mission_planets.rules.cards import receive
 from planets_env.games.mission_planets.rules.counting import whole_table
 from planets_env.games.mission_planets.rules.roulette import count_odds
@@ -37,19 +38,30 @@ from planets_env.kit import (
     bit,
     components_field,
     components_loader,
+    entries_of,
     fill,
+    tidy_keys,
+    worlds_of,
 )
 
 UNIVERSES = Path(__file__).parent / "universes"
+_Entry = Universe | RandomUniverses
+
+
+def _universe_model(data: Any) -> type[_Entry]:
+    """The generator's settings ask for a number of `planet_tiles`, where a universe has `rows`."""
+    keys = tidy_keys(data) if isinstance(data, dict) else {}
+    asks = "rows" not in keys and keys.keys() & {"planet_tiles", "seed", "count"}
+    return RandomUniverses if asks or isinstance(data, RandomUniverses) else Universe
 
 
 class Options(BaseOptions):
     """The options of Mission Planets."""
 
     players: Whole = Field(2, ge=2, le=MAX_PLAYERS, description="Number of seats.")
-    universe: Annotated[Universe, components_loader(lambda _: Universe, UNIVERSES)] = (
-        components_field()
-    )
+    universe: Annotated[
+        _Entry | tuple[_Entry, ...], components_loader(_universe_model, UNIVERSES)
+    ] = components_field()
     points_to_win: Whole = Field(8, ge=1, le=MAX_POINTS_TO_WIN, description="Points that win.")
     hand_limit: Whole = Field(7, ge=0, le=MAX_HAND, description="Cards kept at a turn's end.")
     max_offers: Whole = Field(
@@ -66,13 +78,25 @@ class Options(BaseOptions):
     @classmethod
     def _check(cls, data: Any, build: ModelWrapValidatorHandler[Self]) -> Self:
         options = build(data)
-        try:
-            options.universe.check_enough_for(options.players)
-        except ValueError as error:
-            source = data.get("universe") if isinstance(data, dict) else None
-            file = f"{source}: " if isinstance(source, str | os.PathLike) else ""
-            raise ValueError(f"universe: {file}{error}") from None
+        for index, entry in enumerate(entries_of(options.universe)):
+            try:
+                entry.check_enough_for(options.players)
+            except ValueError as error:
+                raise ValueError(f"universe: {_origin(data, index)}{error}") from None
         return options
+
+
+def _origin(data: Any, index: int) -> str:
+    """Which of the given universes an error is about."""
+    source, entry = data.get("universe") if isinstance(data, dict) else None, ""
+    if isinstance(source, list | tuple):
+        source, entry = source[index], f"entry {index + 1}: "
+    return f"{entry}{source}: " if isinstance(source, str | os.PathLike) else entry
+
+
+def universes(options: Options) -> list[Universe]:
+    """The universes that a game may be dealt in."""
+    return worlds_of(options.universe)
 
 
 def prepare(state: State, options: Options, universe: Universe) -> None:

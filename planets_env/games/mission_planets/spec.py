@@ -10,7 +10,7 @@ from planets_env.games.mission_planets.observation import (
     expose,
     observe,
 )
-from planets_env.games.mission_planets.options import Options, prepare
+from planets_env.games.mission_planets.options import Options, prepare, universes
 from planets_env.games.mission_planets.position import Position
 from planets_env.games.mission_planets.rules.decisions import allow_actions, apply
 from planets_env.games.mission_planets.rules.scoring import points
@@ -40,7 +40,7 @@ SPEC = GameSpec(
     options=Options,
     view=MissionPlanetsView,
     position=Position,
-    worlds=lambda options: [options.universe],
+    worlds=universes,
     prepare=prepare,
     action_names=action_names,
     event_forms=event_forms,

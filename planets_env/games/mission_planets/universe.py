@@ -130,16 +130,19 @@ class Universe(Components):
 
     def check_enough_for(self, players: int) -> None:
         """Refuse a player count that there are too few tiles or cards for."""
-        if self.space_tiles < players:
-            raise ValueError(
-                f"space_tiles: {players} players need one each, not {self.space_tiles}"
-            )
+        check_space_tiles(self.space_tiles, players)
         for card in self.starting_hand:
             if (needed := players * self.starting_hand.count(card)) > self.supply(card):
                 raise ValueError(
                     f"starting_hand: {players} players need {needed} of {card!r}, "
                     f"and there are {self.supply(card)}"
                 )
+
+
+def check_space_tiles(space_tiles: int, players: int) -> None:
+    """Each ship begins on a space tile of its own."""
+    if space_tiles < players:
+        raise ValueError(f"space_tiles: {players} players need one each, not {space_tiles}")
 
 
 def _check_names(key: str, kind: str, names: tuple[str, ...], known: tuple[str, ...]) -> None:

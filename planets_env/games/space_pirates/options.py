@@ -24,12 +24,14 @@ from planets_env.kit import (
     components_field,
     components_loader,
     tidy_keys,
+    worlds_of,
 )
 
 BOARDS = Path(__file__).parent / "boards"
+_Entry = Board | RandomBoards
 
 
-def _board_model(data: Any) -> type[Board | RandomBoards]:
+def _board_model(data: Any) -> type[_Entry]:
     """The generator's settings ask for a number of `planets`, where a board lists `places`."""
     keys = tidy_keys(data) if isinstance(data, dict) else {}
     generated = isinstance(data, RandomBoards) or ("planets" in keys and "places" not in keys)
@@ -40,7 +42,7 @@ class Options(BaseOptions):
     """The options of both modes."""
 
     players: Whole = Field(2, ge=2, le=MAX_PLAYERS, description="Number of seats.")
-    board: Annotated[Board | RandomBoards, components_loader(_board_model, BOARDS)] = (
+    board: Annotated[_Entry | tuple[_Entry, ...], components_loader(_board_model, BOARDS)] = (
         components_field()
     )
     may_stay: StrictBool = Field(False, description="A player who can fly may wait instead.")
@@ -51,7 +53,7 @@ class Options(BaseOptions):
 
 def boards(options: Options) -> list[Board]:
     """The boards that a game may be dealt on."""
-    return options.board.boards() if isinstance(options.board, RandomBoards) else [options.board]
+    return worlds_of(options.board)
 
 
 def prepare(state: State, options: Options, board: Board, *, advanced: bool) -> None:

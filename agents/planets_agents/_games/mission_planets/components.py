@@ -1,19 +1,24 @@
 """What `planets check` says of a universe."""
 
 from planets_env import Ruleset
+from planets_env.games.mission_planets.generator import RandomUniverses
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE
 from planets_env.games.mission_planets.state import MAX_PLAYERS
 from planets_env.games.mission_planets.universe import Universe
 
 GAME = "mission_planets"
 OPTION = "universe"
-KEYS = set(Universe.model_fields)
+KEYS = {*Universe.model_fields, *RandomUniverses.model_fields}
 
 
 def describe(universe: Universe, ruleset: Ruleset) -> list[str]:
     kinds, points_to_win = universe.planets, ruleset.rules["points_to_win"]
+    count = len(ruleset.worlds)
+    what = (
+        f"One of {count:,} Mission Planets universes" if count > 1 else "A Mission Planets universe"
+    )
     lines = [
-        f"A Mission Planets universe for up to {_most_players(universe)} players.",
+        f"{what} for up to {_most_players(universe)} players.",
         f"Planets: {len(universe.planet_kinds)}. Space tiles: {universe.space_tiles}. "
         f"Alien tiles: {universe.alien_tiles}. Roulette cells: {len(universe.roulette)}.",
         f"Planet cards: {sum(kind.cards for kind in kinds.values())}. "
@@ -24,8 +29,10 @@ def describe(universe: Universe, ruleset: Ruleset) -> list[str]:
             lines.append(f"Note: there are too few {name} cards to found a base.")
         elif name not in universe.roulette:
             lines.append(f"Note: no cell of the roulette gives {name}.")
-    if (most := _most_points(universe)) < points_to_win:
-        lines.append(f"Note: nobody can have more than {most} points, and {points_to_win} win.")
+    if short := [most for most in map(_most_points, ruleset.worlds) if most < points_to_win]:
+        where = f"in {len(short):,} of them " if count > 1 else ""
+        limit = f"nobody can have more than {max(short)} points"
+        lines.append(f"Note: {where}{limit}, and {points_to_win} win.")
     return lines
 
 

@@ -6,7 +6,7 @@
 import numpy as np
 
 from planets_agents._games.feature_writing import put, put_one_hot, put_steps
-from planets_env import Ruleset
+from planets_env import InvalidInput, Ruleset
 from planets_env.games.mission_planets.actions import KIND_OF, Action
 from planets_env.games.mission_planets.observation import Observation
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE
@@ -37,7 +37,34 @@ TILE_CELLS = 12 + PLANET_CELLS
 
 
 def components(ruleset: Ruleset) -> Array:
-    return np.array(ruleset.templates[0])
+    """A template for each number of planets, since an observation shows that and not their kinds.
+
+    The planets' kinds are all that the features read of a universe.
+    """
+    templates = np.repeat(ruleset.templates[:1], MAX_PLANETS + 1, axis=0)
+    kinds_by_size: dict[int, dict[str, str]] = {}
+    for universe, template in zip(ruleset.worlds, ruleset.templates, strict=True):
+        kinds = universe.planet_kinds
+        if kinds_by_size.setdefault(len(kinds), kinds) != kinds:
+            raise InvalidInput(
+                f"Two universes have {len(kinds)} planets, but of other kinds, "
+                "and this network cannot tell them apart."
+            )
+        templates[len(kinds)] = template
+    if len(kinds_by_size) == 1:
+        templates[:] = ruleset.templates[0]
+    elif not all(each.planets["new_earth"].points for each in ruleset.worlds):
+        raise InvalidInput("To tell universes apart, this network needs points on new_earth.")
+    return templates
+
+
+@rule
+def planet_count(seen: Observation) -> int:
+    """The last planet is a New Earth, on which the observer has a base or would gain by one."""
+    planets = MAX_PLANETS
+    while planets and not (seen.base_gain[planets - 1] or seen.bases[0, planets - 1]):
+        planets -= 1
+    return planets
 
 
 @rule
@@ -158,8 +185,9 @@ def _put_standing(out: Array, at: int, seen: Observation, rules: State, seat: in
 
 
 @rule
-def describe_situation(observation: Array, template: Array, out: Array) -> int:
-    return put_situation(out, Observation(observation), State(template))
+def describe_situation(observation: Array, templates: Array, out: Array) -> int:
+    seen = Observation(observation)
+    return put_situation(out, seen, State(templates[planet_count(seen)]))
 
 
 @rule
@@ -215,8 +243,9 @@ def cards_of(seen: Observation, kind: int, target: int) -> tuple[int, int]:
 
 
 @rule
-def describe_choice(observation: Array, template: Array, action: int, out: Array) -> int:
-    seen, rules = Observation(observation), State(template)
+def describe_choice(observation: Array, templates: Array, action: int, out: Array) -> int:
+    seen = Observation(observation)
+    rules = State(templates[planet_count(seen)])
     kind = KIND_OF[action]
     target = action - kind
     other = target + 1 if kind == Action.PARTNER else counterpart(seen)

@@ -25,9 +25,9 @@ def _put_terms(out: Array, at: int, gets: Row, gives: Row) -> int:
 
 
 @rule
-def describe_situation(observation: Array, template: Array, out: Array) -> int:
+def describe_situation(observation: Array, templates: Array, out: Array) -> int:
     seen = Observation(observation)
-    at = common.put_situation(out, seen, State(template))
+    at = common.put_situation(out, seen, State(templates[common.planet_count(seen)]))
     for seats in (seen.addressed, seen.accepted, seen.countered):
         at = put(out, at, (total(seats, 0, MAX_PLAYERS) / 2,))
     return _put_terms(out, at, seen.counter_want[0], seen.counter_give[0])
@@ -48,7 +48,7 @@ def _read_terms(seen: Observation, other: int, gets: Row, gives: Row) -> None:
 
 
 @rule
-def describe_choice(observation: Array, template: Array, action: int, out: Array) -> int:
+def describe_choice(observation: Array, templates: Array, action: int, out: Array) -> int:
     seen, kind = Observation(observation), KIND_OF[action]
     target = action - kind
     names_a_seat = kind == Action.PARTNER or kind == Haggle.PROPOSE_TO
@@ -63,5 +63,6 @@ def describe_choice(observation: Array, template: Array, action: int, out: Array
         elif kind == Action.GIVE:
             lost, gives[target] = target, gives[target] + 1
     at = put_one_hot(out, 0, KIND_NUMBER[action], KINDS)
-    at = common.put_choice(out, at, seen, State(template), kind, target, other, (gained, lost))
+    rules = State(templates[common.planet_count(seen)])
+    at = common.put_choice(out, at, seen, rules, kind, target, other, (gained, lost))
     return _put_terms(out, at, gets, gives)
