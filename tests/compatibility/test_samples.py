@@ -60,4 +60,7 @@ def test_a_world_gives_the_same_game(name, option, file, scores, turns):
 def test_a_config_keeps_every_value():
     saved = json.loads((SAMPLES / "config-v1.json").read_text(encoding="utf-8"))
     loaded = make_config("mission_planets", SAMPLES / "config-v1.json").model_dump(mode="json")
-    assert {"version": 1, **loaded} == saved
+    assert saved.pop("version") == 1
+    for key, value in saved.items():
+        assert loaded[key] == (loaded[key] | value if isinstance(value, dict) else value)
+    assert not loaded["lookahead"]["enabled"]

@@ -1,5 +1,6 @@
 """Small runs and models that the training tests share."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,15 @@ def midgame(name, size=64, steps=30, **rules):
     for _ in range(steps):
         batch.step(batch.random_actions())
     return batch
+
+
+def weights(folder):
+    return (folder / "policy.safetensors").read_bytes()
+
+
+def column(path, name):
+    with path.open() as file:
+        return [row[name] for row in csv.DictReader(file)]
 
 
 def command(capsys, *words):

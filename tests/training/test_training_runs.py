@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 import signal
@@ -9,7 +8,7 @@ import pytest
 from filelock import FileLock
 from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, SAMPLES, TINY, command, tiny
+from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, SAMPLES, TINY, column, command, tiny, weights
 
 import planets_env as pe
 from planets_agents import match
@@ -27,20 +26,6 @@ def config_file(tmp_path):
     path = tmp_path / "tiny.json"
     path.write_text(json.dumps({**TINY, "steps": 2 * ROLLOUT}))
     return path
-
-
-@pytest.fixture
-def quick_curves(monkeypatch):
-    monkeypatch.setattr("planets_training.run.draw_curve", lambda *_: None)
-
-
-def weights(folder):
-    return (folder / "policy.safetensors").read_bytes()
-
-
-def column(path, name):
-    with path.open() as file:
-        return [row[name] for row in csv.DictReader(file)]
 
 
 def test_a_run_leaves_its_policy_logs_and_results(tmp_path, config_file, capsys):

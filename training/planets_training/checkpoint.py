@@ -79,7 +79,7 @@ def load_checkpoint(path: Path, learner: Learner, games: bool = True) -> History
             learner.deal()
     except (LookupError, ValueError, RuntimeError, zlib.error) as error:
         raise InvalidInput(f"{path}: does not fit this run: {error!s:.300}") from None
-    return history  # type: ignore[no-any-return]
+    return history
 
 
 def _read(path: Path) -> tuple[Header, History, Arrays]:

@@ -90,7 +90,7 @@ def self_play(
     config = _config(name, out, reads, changes)
     if reads and seeds is None:
         seeds = read_manifest(out).seeds
-    how = {"resume": resume, "overwrite": overwrite, "progress": True}
+    how: dict[str, Any] = {"resume": resume, "overwrite": overwrite, "progress": True}
     if seeds is not None:
         _report(train_seeds(config, out, seeds, workers=workers, ray=ray, **how), out, as_json)
     elif ray is not None:

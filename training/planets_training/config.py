@@ -65,7 +65,7 @@ class Ppo(Components):
     """SelfPlayPPO's settings. Two of them move in a straight line to a final value."""
 
     num_envs: Count = 1024
-    n_steps: Annotated[Whole, Field(ge=2)] = 2
+    n_steps: Annotated[Whole, Field(ge=2)] = 4
     batch_size: Annotated[Whole, Field(ge=2)] = 1024
     n_epochs: Count = 1
     optimizer: Annotated[Literal["soap", "adam"], BeforeValidator(as_keyword)] = "soap"
@@ -83,6 +83,8 @@ class Ppo(Components):
 class Lookahead(Components):
     enabled: StrictBool = True
     critic: Widths = (64, 32)
+    play_temperature: Amount | None = None
+    """That of the saved policy. By default it plays as it trains, at `ent_coef`."""
 
 
 class Shaping(Components):

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
 from planets_env import Batch, Ruleset
 from planets_env.kit import Array
-from planets_training.layers import Linear, initialize
 
 
 class Critic(nn.Module):
@@ -40,12 +40,12 @@ class Critic(nn.Module):
         self._layout = ruleset.observation
         self._describe = Describer(ruleset) if described else None
         cells = self._describe.situation_size if self._describe else self._layout.size
-        self.view = Linear(cells, widths[0])
+        self.view = nn.Linear(cells, widths[0])
         self.opponent = nn.Parameter(torch.zeros(widths[0]))
         sizes = pairwise([players * widths[0], *widths[1:], players])
-        self.layers = nn.ModuleList(Linear(*pair) for pair in sizes)
-        initialize(self, 2**0.5)
-        initialize(self.layers[-1], 0.01)
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in sizes)
+        for layer in (self.view, *self.layers):
+            BasePolicy.init_weights(layer, 0.01 if layer is self.layers[-1] else 2**0.5)
 
     def read(self, games: Batch, seats: Array) -> Tensor:
         """The views in each game, from a seat onward. Those of missing seats are zero."""
@@ -62,10 +62,10 @@ class Critic(nn.Module):
 
     def forward(self, views: Tensor, players: Tensor, opponents: Tensor | None = None) -> Tensor:
         """A value for each view of each game. `opponents` marks the seats that the league has."""
-        values: Tensor = self.view(views.flatten(0, 1))
+        hidden = self.view(views.flatten(0, 1))
         if opponents is not None:
-            values = values + opponents.reshape(-1, 1) * self.opponent
-        values = self.layers[0](values.relu_().view(len(views), -1))
+            hidden = hidden + opponents.reshape(-1, 1) * self.opponent
+        values: Tensor = self.layers[0](hidden.relu_().view(len(views), -1))
         for layer in list(self.layers)[1:]:
             values = layer(values.relu_())
         if not self._for_wins:
@@ -73,4 +73,5 @@ class Critic(nn.Module):
         # Seats first: a softmax along short rows is many times slower.
         present = torch.arange(self.players, device=players.device)[:, None] < players
         chances = values.T.masked_fill(~present, -torch.inf).softmax(dim=0)
-        return ((players * chances - 1) / (players - 1) * present).T
+        rewards: Tensor = (players * chances - 1) / (players - 1) * present
+        return rewards.T

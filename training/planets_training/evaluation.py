@@ -5,6 +5,7 @@ from typing import Any
 
 from planets_agents import match
 from planets_agents.policies import Policy
+from planets_env import AgentSource
 from planets_env._players.player import Player
 from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import Domain, derive, resolve_seed
@@ -14,13 +15,14 @@ from planets_training.logs import Evaluation
 
 def check_agents(config: Config, trained: Policy | None = None) -> None:
     """Refuse an agent that cannot play now, and not after hours of training."""
-    judges = [*config.evaluation.opponents, *config.evaluation.final_opponents]
+    judges: list[AgentSource] = [*config.evaluation.opponents, *config.evaluation.final_opponents]
+    judges += [] if trained is None else [trained]
     for agent in dict.fromkeys(
         [*config.league.opponents, *filter(None, [config.warm_start.agent])]
     ):
         Player(agent, *config.rulesets)
     for rules in _rule_sets(config).values():
-        for judge in [*dict.fromkeys(judges), *filter(None, [trained])]:
+        for judge in dict.fromkeys(judges):
             Player(judge, *make_rulesets(config.game, rules))
 
 

@@ -130,11 +130,10 @@ def _check_same_run(folder: Path, saved: Manifest, asked: Manifest) -> None:
         each.config.model_dump(mode="json") | {"seeds": each.seeds, "opponents": each.opponents}
         for each in (saved, asked)
     )
-    for unit in ("steps", "minutes"):
-        if before[unit] and now[unit] and now[unit] < before[unit]:
-            raise InvalidInput(
-                f"{folder}: its run has a budget of {before[unit]:,} {unit}. That can only grow."
-            )
+    budgets = _budget(saved.config), _budget(asked.config)
+    for unit, old, new in zip(("steps", "minutes"), *budgets, strict=True):
+        if old and new and new < old:
+            raise InvalidInput(f"{folder}: its budget of {old:,} {unit} can only grow.")
     # But for the budget, these change how the work is done, and not what is asked for.
     free = ("steps", "minutes", "device", "threads", "checkpoint_seconds")
     if changed := [key for key in before if before[key] != now[key] and key not in free]:

@@ -88,8 +88,8 @@ def _meet(scratch: Path, count: int, device: str, rank: int) -> Iterator[Workers
     loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
     before, os.environ[_INTERFACE] = os.environ.get(_INTERFACE), loopback
     try:
-        store = dist.FileStore(str(scratch / "store"), count)
-        with _group(device, rank, store=store, rank=rank, world_size=count) as workers:
+        store = (scratch / "store").as_uri()
+        with _group(device, rank, init_method=store, rank=rank, world_size=count) as workers:
             yield workers
     finally:
         del os.environ[_INTERFACE]

@@ -58,7 +58,9 @@ class Learner:
 
     def snapshot(self, name: str = "self") -> Policy:
         """The present weights, frozen."""
-        return as_agent(self.model, self.ruleset, name)
+        model, cooled = self.model, self.config.lookahead.play_temperature
+        with model.at_temperature(model.temperature if cooled is None else cooled):
+            return as_agent(model, self.ruleset, name)
 
     def past_self(self, weights: Mapping[str, Array] | None = None) -> PastSelf:
         """A member of the league with the present weights, or with those of an earlier one."""
@@ -68,10 +70,9 @@ class Learner:
             own = {key: x for key, x in agent.tensors.items() if not key.startswith("value.")}
             return PastSelf(Policy(kind, weights or own, "self"), dict(weights or own))
         present = deepcopy(policy.state_dict())
-        if weights is None:
-            return PastSelf(agent, {key: as_array(x) for key, x in present.items()})
+        weights = weights or {key: as_array(x) for key, x in present.items()}
         policy.load_state_dict({key: torch.tensor(x) for key, x in weights.items()})
-        agent = self.snapshot()
+        agent = as_agent(self.model, self.ruleset, "self")
         policy.load_state_dict(present)
         return PastSelf(agent, dict(weights))
 
@@ -132,7 +133,9 @@ class Learner:
         if self.league.selves and self.steps // every > before // every:
             self.league.admit(self.past_self(), self.env)
 
-        figures = {"games": int(self.env.batch.episodes.sum() - games_before) * self.workers.count}
+        figures: dict[str, float] = {
+            "games": int(self.env.batch.episodes.sum() - games_before) * self.workers.count
+        }
         record = {"league_win_rate": 1 - losses / against_league} if against_league else {}
         logged = model.logger.name_to_value.items()
         numbers = {k.removeprefix("train/"): float(v) for k, v in logged if isinstance(v, Real)}

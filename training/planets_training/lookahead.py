@@ -85,7 +85,7 @@ class Lookahead(Rollout):
     def _values(self, env: SelfPlayEnv, games: Batch, slots: Array, seats: Array) -> Tensor:
         order = self._seats_from(seats, games.players)
         views, players = self.critic.read(games, seats), self._tensor(games.players.copy())
-        values = self.critic(views, players, self._opponents(env, slots, order))
+        values: Tensor = self.critic(views, players, self._opponents(env, slots, order))
         return values.new_empty(values.shape).scatter_(1, order, values)
 
     def _opponents(self, env: SelfPlayEnv, slots: Array, order: Tensor) -> Tensor | None:

@@ -1,6 +1,8 @@
 """What `SelfPlayPPO` is made of, and how it fits into Stable-Baselines3. Its loop is in ppo.py."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,7 @@ from planets_training.workers import Workers
 LEAST_TEMPERATURE = 1e-3
 _DEFAULTS = {"batch_size": 1024, "n_epochs": 1, "gamma": 1.0, "learning_rate": 2e-3}
 _WITH_PPO = {"n_steps": 16, "gae_lambda": 0.8, "ent_coef": 0.005}
-_WITH_LOOKAHEAD = {"n_steps": 4, "gae_lambda": 0.5, "ent_coef": 0.02}
+_WITH_LOOKAHEAD = {"n_steps": 4, "gae_lambda": 0.5, "ent_coef": 0.03, "vf_coef": 0.05}
 
 
 class SelfPlaySetup(MaskablePPO):
@@ -60,9 +62,8 @@ class SelfPlaySetup(MaskablePPO):
             self.ruleset, self.most_players = env.ruleset, env.most_players
             self._pays_wins = env.reward == "win" and env.ruleset.engine.rules.payoff is win_reward
             self._pays_wins &= not env.decision_cost
-        defaults = _DEFAULTS | (_WITH_LOOKAHEAD if lookahead else _WITH_PPO)
-        in_order = ("learning_rate", "n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda")
-        for name in (*in_order, "", "", "", "ent_coef")[: len(args)]:
+        defaults: dict[str, Any] = _DEFAULTS | (_WITH_LOOKAHEAD if lookahead else _WITH_PPO)
+        for name in list(signature(MaskablePPO).parameters)[2 : 2 + len(args)]:
             defaults.pop(name, None)
         super().__init__(policy, env, *args, **defaults | settings)
 
@@ -129,9 +130,29 @@ class SelfPlaySetup(MaskablePPO):
     def _follow_temperature(self) -> None:
         """Rescale the scores as `ent_coef` changes, so that the values behind them stay."""
         if self.lookahead and self.temperature != (now := max(self.ent_coef, LEAST_TEMPERATURE)):
-            for weights in self.policy.action_net.parameters():
-                weights.data *= (self.temperature or now) / now
+            self._scale_scores((self.temperature or now) / now)
             self.temperature = now
+
+    def _scale_scores(self, factor: float) -> None:
+        for weights in self.policy.action_net.parameters():
+            weights.data = weights.data * factor
+
+    @contextmanager
+    def at_temperature(self, temperature: float) -> Iterator[None]:
+        """With lookahead, have the policy play at another temperature within a `with` block.
+
+        Training needs one that explores. A lower one then plays better.
+        """
+        if not self.temperature:  # It has no lookahead, or has not learned yet.
+            yield
+            return
+        kept = [(weights, weights.data) for weights in self.policy.action_net.parameters()]
+        self._scale_scores(self.temperature / max(temperature, LEAST_TEMPERATURE))
+        try:
+            yield
+        finally:
+            for weights, data in kept:
+                weights.data = data
 
     def potential(self, observations: Tensor) -> Tensor | float:
         """What the lead in each `int8` observation is taken to be worth. Values add to it."""

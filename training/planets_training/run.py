@@ -201,9 +201,11 @@ class _Run:
     def _matches(self, final: bool) -> list[Evaluation]:
         if not self.workers.leads:
             return []
-        clocks = {"steps": self.learner.steps, **self.history.model_dump(include=_CLOCKS)}
+        clocks = self.history.model_dump(include={"seconds", "cpu_seconds"})
         policy = self.learner.snapshot("trained")
-        return list(evaluate(self.config, policy, final, self.shown, **clocks))
+        return list(
+            evaluate(self.config, policy, final, self.shown, steps=self.learner.steps, **clocks)
+        )
 
     def _save(self) -> None:
         save_checkpoint(self.folder / files.CHECKPOINT, self.learner, self.history)
@@ -212,6 +214,3 @@ class _Run:
                 policy.save(self.folder / POLICY_FILE)
             self.logs.flush()
             draw_curve(self.folder / files.CURVE, self.config.game, [self.history.evaluations])
-
-
-_CLOCKS = {"seconds", "cpu_seconds"}

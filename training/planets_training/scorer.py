@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
@@ -12,7 +13,6 @@ from torch import Tensor, nn
 from planets_agents.policies.features import Describer
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
-from planets_training.layers import Linear, initialize
 from planets_training.lean import LeanPolicy
 
 
@@ -57,12 +57,12 @@ class ScorerPolicy(LeanPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         trunk, head = self._widths
         self.trunk = _layers(self._describe.situation_size, *trunk, head[0])
-        self.choice = Linear(self._describe.choice_size, head[0])
+        self.choice = nn.Linear(self._describe.choice_size, head[0])
         self.head = _layers(*head, 1)
-        self.value_net = Linear(trunk[-1], 1)
-        initialize(self, 2**0.5)
-        for layer, gain in ((self.trunk[-1], 0.5), (self.head[-1], 0.01), (self.value_net, 0.1)):
-            initialize(layer, gain)
+        self.value_net = nn.Linear(trunk[-1], 1)
+        gains = {self.trunk[-1]: 0.5, self.head[-1]: 0.01, self.value_net: 0.1}
+        for layer in self.modules():
+            self.init_weights(layer, gains.get(layer, 2**0.5))
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
@@ -71,18 +71,23 @@ class ScorerPolicy(LeanPolicy):
         """The layer that gives the scores, under its name in other policies."""
         return self.head[-1]
 
+    @property
+    def device(self) -> torch.device:
+        """As in the base class, which walks through all modules each time."""
+        return self.choice.weight.device
+
     def _counts(self, obs: Tensor) -> Array:
         seen: Array = obs.detach().cpu().numpy()
-        high = self._high if seen.dtype == np.int8 else 1
-        if seen.shape[1:] != self._high.shape or not (
-            seen.min(initial=0) >= 0 and (seen.max(axis=0, initial=0) <= high).all()
-        ):
+        as_counts = seen.dtype == np.int8
+        in_range = as_counts or (seen.min(initial=0) >= 0 and seen.max(initial=0) <= 1)
+        if seen.shape[1:] != self._high.shape or not in_range:
             raise InvalidInput(
                 f"A ScorerPolicy reads the observations of {self.ruleset.id} as the env gives "
                 "them, with no wrapper that changes them."
             )
-        counts = seen if seen.dtype == np.int8 else (seen * self._high + 0.5).astype(np.int8)
-        return np.ascontiguousarray(counts)
+        return np.ascontiguousarray(
+            seen if as_counts else (seen * self._high + 0.5).astype(np.int8)
+        )
 
     def _context(self, situations: Array) -> Tensor:
         context = self.tensor(situations)
@@ -105,4 +110,4 @@ class ScorerPolicy(LeanPolicy):
 
 
 def _layers(*widths: int) -> nn.ModuleList:
-    return nn.ModuleList(Linear(*pair) for pair in pairwise(widths))
+    return nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))

@@ -56,10 +56,11 @@ class Workers:
     def share_tensors(self, tensors: Sequence[Tensor]) -> None:
         """Overwrite tensors with the leader's."""
         if self.count > 1:
+            sizes = [tensor.numel() for tensor in tensors]
             flat = torch.cat([tensor.flatten() for tensor in tensors])
             with _noticing_losses():
                 dist.broadcast(flat, 0)
-            for tensor, part in zip(tensors, flat.split([x.numel() for x in tensors]), strict=True):
+            for tensor, part in zip(tensors, torch.split(flat, sizes), strict=True):
                 tensor.copy_(part.view_as(tensor))
 
     def share(self, value: Value) -> Value:

@@ -20,8 +20,9 @@ _ROOM = 1024
 
 def legal_pairs(masks: Array) -> tuple[Array, Array]:
     """The row and the id of every legal action, row by row."""
-    rows, actions = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
-    return rows, actions
+    cells = np.flatnonzero(masks.astype(bool, copy=False))
+    rows = cells // masks.shape[1]  # Several times quicker than `divmod`.
+    return rows, cells - rows * masks.shape[1]
 
 
 class Describer:

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def quick_curves(monkeypatch):
+    monkeypatch.setattr("planets_training.run.draw_curve", lambda *_: None)

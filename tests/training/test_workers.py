@@ -1,0 +1,53 @@
+"""One run in two processes, on the loopback."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import loopback
+import psutil
+import pytest
+from stable_baselines3.common.callbacks import ConvertCallback
+from training_tools import LEAGUE, ROLLOUT, column, tiny, weights
+
+from planets_agents.jobs import WorkerLost
+from planets_training import train
+
+pytestmark = pytest.mark.usefixtures("quick_curves")
+
+
+def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path):
+    def kill_the_other(seen, _):
+        if seen["self"].num_timesteps > 2 * ROLLOUT:
+            for child in set(psutil.Process().children()) - earlier:
+                if "popen_loky" in " ".join(child.cmdline()):
+                    child.kill()
+        return True
+
+    config = tiny(rollouts=4, checkpoint_seconds=0, league=LEAGUE)
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    earlier = set(psutil.Process().children())
+    with pytest.raises(WorkerLost):
+        train(config, broken, workers=2, callbacks=[ConvertCallback(kill_the_other)])
+    assert 0 < int(column(broken / "progress.csv", "steps")[-1]) < config.steps
+    train(config, broken, workers=2, resume=True)
+    train(config, whole, workers=2)
+    assert weights(broken) == weights(whole)
+    longer = tiny(rollouts=6, checkpoint_seconds=0, league=LEAGUE)
+    assert train(longer, whole, resume=True).steps >= longer.steps
+
+
+@pytest.mark.slow
+def test_torchrun_gives_the_run_of_local_workers(tmp_path):
+    if reason := loopback.why_unavailable():
+        pytest.skip(reason)
+    config = tiny(rollouts=4)
+    (tmp_path / "config.json").write_text(config.model_dump_json())
+    torchrun = [Path(sys.executable).with_name("torchrun"), "--nproc-per-node", "2"]
+    torchrun += ["--master-addr", "127.0.0.1", "-m", "planets_training", "space_pirates"]
+    options = ["--config", tmp_path / "config.json", "--out", tmp_path / "torchrun"]
+    inside = [sys.executable, loopback.__file__, "env", "GLOO_SOCKET_IFNAME=lo"]
+    done = subprocess.run([*inside, *torchrun, *options], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count("Saved in")) == (0, 1), done.stderr
+    train(config, tmp_path / "local", workers=2)
+    assert weights(tmp_path / "torchrun") == weights(tmp_path / "local")
