@@ -111,6 +111,8 @@ class BatchSeats:
         try:
             if player.history_rows:
                 actions = player.ask_recurrent(self._timesteps(player.history_rows, slots, seeds))
+            elif player.on_device and batch.device != "cpu":
+                actions = player.ask_on_device(batch, slots.copy(), seeds.copy())
             else:
                 actions = player.ask_batch(
                     lambda: batch.views(slots),

@@ -10,6 +10,7 @@ from planets_env._players.timesteps import Timesteps
 from planets_env._util.arrays import Array
 from planets_env._util.checks import integer, integers
 from planets_env._util.errors import IllegalAction, InvalidInput
+from planets_env.core.batch import Batch
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.views import Views
@@ -24,6 +25,7 @@ class Player:
     Attributes:
         agent: The first instance. It is bound to every ruleset, and so can refuse any of them.
         in_batches: Whether that one instance can serve any number of seats.
+        on_device: Whether it can choose on a batch's GPU.
         history_rows: How many events it takes with a decision if it is recurrent, and else 0.
     """
 
@@ -37,6 +39,7 @@ class Player:
                 raise
             self._load("random")
         self.in_batches = any(hasattr(self.agent, method) for method in _BATCH_METHODS)
+        self.on_device = _acts_on_device(self.agent)
         self.history_rows = 0
         if hasattr(self.agent, "act_recurrent"):
             rows = getattr(self.agent, "history_rows", USUAL_HISTORY_ROWS)
@@ -81,6 +84,11 @@ class Player:
             chosen = agent.act_batch(*rows(), seeds)
         return integers("Its actions", chosen, len(seeds), IllegalAction)
 
+    def ask_on_device(self, batch: Batch, slots: Array, seeds: Array) -> Array:
+        """As `ask_batch`, but only the actions come to the host."""
+        chosen = self.agent.act_on_device(batch, slots, seeds)
+        return integers("Its actions", chosen, len(seeds), IllegalAction)
+
     def ask_recurrent(self, timesteps: Timesteps) -> Array:
         """One action a row, legal or not."""
         chosen = self.agent.act_recurrent(timesteps)
@@ -94,6 +102,14 @@ class Player:
             for ruleset in rulesets if hasattr(agent, "bind") else ():
                 agent.bind(ruleset)
         return agent
+
+
+def _acts_on_device(agent: Any) -> bool:
+    """Not if a subclass has changed how it chooses, and left that method as it was."""
+    for kind in type(agent).__mro__:
+        if defined := vars(kind).keys() & {"act_on_device", *_BATCH_METHODS}:
+            return "act_on_device" in defined
+    return False
 
 
 def make_players(sources: Sequence[AgentSource], *rulesets: Ruleset) -> list[Player]:

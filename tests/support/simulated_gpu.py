@@ -4,6 +4,7 @@ The batch sees only addresses, as on a real one, and new memory is full of rubbi
 """
 
 import ctypes
+from collections import deque
 from functools import cache
 
 import numpy as np
@@ -51,8 +52,7 @@ class SimulatedGpu(Device):
 
     def __init__(self):
         self.memory, self.loaded, self.engines = {}, [], []
-        self.bytes_to_host = self.bytes_from_host = self.waits = 0
-        self.overrun = False
+        self.transfers, self.waits, self.overrun = deque(maxlen=0), 0, False
 
     def allocate(self, size):
         check_memory(size, "An array")
@@ -71,12 +71,12 @@ class SimulatedGpu(Device):
         ctypes.memmove(target, source, size)
 
     def upload(self, address, source):
-        self.bytes_from_host += source.nbytes
+        self.transfers.append(source)
         self.copy(address, source.ctypes.data, source.nbytes)
         self.wait()
 
     def download(self, target, address):
-        self.bytes_to_host += target.nbytes
+        self.transfers.append(target)
         self.copy(target.ctypes.data, address, target.nbytes)
         self.wait()
 

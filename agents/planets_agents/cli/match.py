@@ -32,6 +32,7 @@ def match(
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
+    device: Annotated[str, typer.Option(help="cpu, or cuda to run policies on a GPU.")] = "cpu",
     out: common.Out = None,
     as_json: common.AsJson = False,
 ) -> None:
@@ -48,6 +49,7 @@ def match(
             count_trades=count_trades,
             workers=workers,
             ray=ray,
+            device=device,
             progress=True,
             **common.parse_rules(rule, name),
         )

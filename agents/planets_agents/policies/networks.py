@@ -1,24 +1,32 @@
-"""The two kinds of network that a policy file can hold, in NumPy."""
+"""The two kinds of network that a policy file can hold, in NumPy.
+
+Given a `DeviceArray`, the linear layers and ReLU stay on its GPU. All else goes on on the host.
+"""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count, pairwise, takewhile
-from typing import Protocol
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from planets_agents.policies import on_device
 from planets_agents.policies.features import Describer
 from planets_agents.policies.files import Header
 from planets_agents.policies.kernels import add_products
-from planets_env import InvalidInput, Ruleset
+from planets_env import DeviceArray, InvalidInput, Ruleset
 from planets_env.kit import Array
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
-    "relu": lambda x: np.maximum(x, 0),
+    "relu": lambda x: on_device.rectify(x) if isinstance(x, DeviceArray) else np.maximum(x, 0),
     "tanh": np.tanh,
     "leaky_relu": lambda x: np.maximum(x, np.float32(0.01) * x),
     "elu": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
     "silu": lambda x: x * (1 + np.tanh(x / 2)) / 2,
 }
+_PLACED = WeakKeyDictionary["Layer", tuple[Any, Any]]()
+"""Layers' weights on the GPU that they last ran on. A copy of a layer starts without."""
 
 
 class Network(Protocol):
@@ -41,6 +49,11 @@ class Layer:
         self._weights, self._bias = np.array(weight.T, order="C"), np.array(bias)
 
     def __call__(self, inputs: Array) -> Array:
+        if isinstance(inputs, DeviceArray):
+            if self not in _PLACED or _PLACED[self][0].device is not inputs.device:
+                place = partial(DeviceArray.of, inputs.device)
+                _PLACED[self] = place(self._weights), place(self._bias)
+            return on_device.apply_layer(inputs, *_PLACED[self])
         sums = np.empty((len(inputs), self.outputs), np.float32)
         sums[:] = self._bias
         add_products(inputs, self._weights, np.empty(self.inputs + 1, np.uint32), sums)
@@ -104,6 +117,8 @@ class Mlp:
 
     def context(self, observations: Array) -> Array:
         """What a value head reads, in rows of `width`: here the inputs."""
+        if isinstance(observations, DeviceArray) and self._table is None:
+            return on_device.scale(observations, self._high)
         counts = observations[:, : len(self._high)]
         return counts / self._high if self._table is None else look_up(self._table, counts)
 
@@ -130,7 +145,7 @@ class Scorer:
 
     def bind(self, ruleset: Ruleset, cells: int) -> None:
         """Get ready to read a ruleset's observations."""
-        self._describe = describe = Describer(ruleset)
+        self._ruleset, self._describe = ruleset, (describe := Describer(ruleset))
         sizes = self._trunk[0].inputs, self._choice.inputs, self._head[-1].outputs
         if sizes != (describe.situation_size, describe.choice_size, 1):
             raise InvalidInput(f"its layers do not fit the features of {ruleset.id}.")
@@ -143,9 +158,15 @@ class Scorer:
         return values
 
     def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
-        situations, choices = self._describe(observations, rows, actions)
-        hidden = self._choice(choices)
-        hidden += _run(self._trunk, self._activation, situations)[rows]
+        describe: Any = self._describe
+        if isinstance(observations, DeviceArray):
+            describe = on_device.device_describer(self._ruleset, observations.device)
+        situations, choices = describe(observations, rows, actions)
+        hidden, queries = self._choice(choices), _run(self._trunk, self._activation, situations)
+        if isinstance(hidden, DeviceArray):
+            hidden = on_device.add_rows(hidden, queries, rows)
+        else:
+            hidden += queries[rows]
         return _run(self._head, self._activation, ACTIVATIONS[self._activation](hidden))[:, 0]
 
 

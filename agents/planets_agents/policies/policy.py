@@ -13,9 +13,10 @@ from planets_agents.policies.features import legal_pairs
 from planets_agents.policies.files import POLICY_FILE, Header, layout_of, read_policy, write_policy
 from planets_agents.policies.kernels import pick_best
 from planets_agents.policies.networks import Network, ValueHead, build_network
+from planets_agents.policies.on_device import take_rows
 from planets_agents.seeded import SeededAgent
-from planets_env import InvalidInput, Ruleset, View
-from planets_env._util.checks import integers
+from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, View
+from planets_env._util.checks import indices, integers
 from planets_env.kit import Array
 
 # Only the training package may import torch, which a `.zip` needs. It is loaded on demand.
@@ -111,6 +112,12 @@ class Policy(SeededAgent):
         pick_best(scores, rows, actions, row_seeds, not self.deterministic, chosen)
         return chosen
 
+    def act_on_device(self, batch: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
+        """`act_batch` for some of a batch's slots, with the network where the batch is."""
+        rows, seen = indices("slots", slots, batch.size), batch.observations
+        observations = take_rows(seen, rows) if isinstance(seen, DeviceArray) else seen[rows]
+        return self.act_batch(observations, batch.masks[rows], seeds)
+
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """How likely each action is to be sampled, with one row an observation."""
         scores, rows, actions = self._score(observations, masks)
@@ -133,8 +140,10 @@ class Policy(SeededAgent):
         if not masks.any(axis=1).all():
             raise InvalidInput(f"{self.name} was given a mask with no legal action.")
         rows, actions = legal_pairs(masks)
-        scores = self._network(np.require(observations, requirements=["C", "W"]), rows, actions)
-        return np.ascontiguousarray(scores), rows, actions
+        if not isinstance(observations, DeviceArray):
+            observations = np.require(observations, requirements=["C", "W"])
+        scores = self._network(observations, rows, actions)
+        return np.require(scores, requirements=["C", "W"]), rows, actions
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a policy file."""

@@ -24,6 +24,7 @@ class Lineup:
     ruleset: Ruleset
     players: Sequence[Player]
     may_forfeit: bool = False
+    device: str = "cpu"
 
     @property
     def in_batches(self) -> bool:
@@ -103,7 +104,9 @@ class SideBySide(BatchSeats):
         self.live = np.ones(self.outcomes.games, bool)
         self._lineup, self._schedule = lineup, schedule
         rules, history = dict(lineup.ruleset.options), history_for(lineup.players)
-        batch = Batch(lineup.ruleset.id, len(self.live), history=history, **rules)
+        batch = Batch(
+            lineup.ruleset.id, len(self.live), history=history, device=lineup.device, **rules
+        )
         batch.deal(schedule.game_seeds)
         super().__init__(batch, lineup.may_forfeit)
         for player in lineup.players:

@@ -38,6 +38,7 @@ def match(
     count_trades: bool = False,
     workers: int = 1,
     ray: str | None = None,
+    device: str = "cpu",
     domain: Domain = Domain.MATCH,
     progress: bool = False,
     **rules: Any,
@@ -57,6 +58,7 @@ def match(
             in Python for that.
         workers: How many local processes share the games. The result does not depend on it.
         ray: The address of a Ray cluster to play on instead.
+        device: A GPU, such as `"cuda"`, for the games and for policies. The result is the same.
         domain: The purpose of the games. Two purposes share no deals, whatever their seeds.
         progress: Whether to show a progress bar.
         **rules: The game's options.
@@ -70,9 +72,12 @@ def match(
     games = integer("games", DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
     seed = resolve_seed(seed)
     folder = None if records is None else _unused_folder(Path(records))
-    roster = Roster(ruleset, agents, on_error, folder is not None, count_trades)
+    roster = Roster(ruleset, agents, on_error, folder is not None, count_trades, device)
 
-    with open_runner(workers, ray) as runner, progress_bar("games", 0, progress) as bar:
+    with (
+        open_runner(workers, ray, gpus=int(roster.on_gpu)) as runner,
+        progress_bar("games", 0, progress) as bar,
+    ):
         series = Series(roster, domain_seed(domain, seed), runner, bar, folder)
         if precision is None:
             deals = whole_deals(games, ruleset.players)

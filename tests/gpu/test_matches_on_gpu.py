@@ -1,0 +1,71 @@
+"""A policy chooses on a GPU as it does on the CPU."""
+
+import numpy as np
+import pytest
+from gpu_tools import KUHN, SLOW_GAMES, gpu, step_both, twins
+
+import planets_env as pe
+from planets_agents import match
+from planets_agents.bots import GreedyBot
+from planets_agents.policies import Policy
+from planets_agents.policies.features import Describer, legal_pairs
+from planets_agents.policies.files import Header
+from planets_agents.policies.on_device import device_describer
+from planets_env._players.player import Player
+
+
+def random_mlp(activation="relu"):
+    ruleset, draw = pe.ruleset(KUHN), np.random.default_rng(0).standard_normal
+    widths, tensors = (ruleset.observation.size, 23, 9, ruleset.action_count), {}
+    for layer in range(3):
+        tensors[f"layers.{layer}.weight"] = draw((widths[layer + 1], widths[layer]), np.float32) / 3
+        tensors[f"layers.{layer}.bias"] = draw(widths[layer + 1], np.float32) / 3
+    return Policy(Header(game=KUHN, layout=None, network="mlp", activation=activation), tensors)
+
+
+def assert_same_result(name, agents, games):
+    results = [match(name, agents, games, device=device) for device in ("cpu", gpu())]
+    assert results[0].to_dict()["agents"] == results[1].to_dict()["agents"]
+    assert all(map(np.array_equal, results[0].outcomes, results[1].outcomes))
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh"])
+def test_a_network_gives_the_same_bits(activation):
+    on_cpu, on_gpu = twins()
+    step_both(on_cpu, on_gpu, 3)
+    (policy := random_mlp(activation)).bind(on_cpu.ruleset)
+    expected, found = (policy.probabilities(b.observations, on_cpu.masks) for b in (on_cpu, on_gpu))
+    assert expected.tobytes() == found.tobytes()
+
+
+def test_a_match_has_the_same_games(monkeypatch):
+    asked, act = [], Policy.act_on_device
+    monkeypatch.setattr(Policy, "act_on_device", lambda *given: asked.append(1) or act(*given))
+    assert_same_result(KUHN, [random_mlp(), "random"], 60)
+    assert asked
+
+
+def test_a_subclass_that_chooses_differently_is_asked_its_own_way():
+    class Contrary(GreedyBot):
+        def act_views(self, views, seeds):
+            return [view.legal_actions()[-1] for view in views]
+
+    ruleset = pe.ruleset("space_pirates")
+    assert Player("greedy-v1", ruleset).on_device and not Player(Contrary(), ruleset).on_device
+
+
+@pytest.mark.parametrize("name", SLOW_GAMES)
+def test_the_scorers_features(name):
+    on_cpu, on_gpu = twins(name, players=[2, 3, 4])
+    describers = Describer(on_cpu.ruleset), device_describer(on_gpu.ruleset, gpu())
+    for _ in range(40):
+        step_both(on_cpu, on_gpu, 5)
+        pairs = legal_pairs(on_cpu.masks)
+        expected = describers[0](on_cpu.observations, *pairs)
+        found = describers[1](on_gpu.observations, *pairs)
+        assert [each.tobytes() for each in expected] == [each.tobytes() for each in found]
+
+
+@pytest.mark.slow
+def test_the_baseline_against_greedy():
+    assert_same_result("space_pirates", ["baseline", "greedy"], 8)
