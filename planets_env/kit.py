@@ -60,6 +60,7 @@ from planets_env.core.engine.dice import (
     world_for,
 )
 from planets_env.core.engine.gpu.cuda import find_device
+from planets_env.core.engine.gpu.device import Device
 from planets_env.core.engine.gpu.launching import DeviceKernel
 from planets_env.core.engine.journal import tell, whisper
 from planets_env.core.engine.legal import (
@@ -122,7 +123,7 @@ __all__ = [  # noqa: RUF022
     "refresh_legal", "allow", "allow_each", "allow_if", "is_legal", "legal_count", "list_actions",
     "next_legal", "nth_legal", "random_legal", "tell", "whisper",
     # The same on a GPU
-    "DeviceKernel", "find_device",
+    "Device", "DeviceKernel", "find_device",
     # Chance and seeds
     "DIE_FACES", "blind_pick", "chance", "roll_die", "roll_turn_die", "setup_number", "world_for",
     "MAX_SEED", "derive", "pick", "shuffle", "derive_each", "episode_seeds", "Domain",

@@ -14,7 +14,7 @@ from planets_agents._games import knowledge_of
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env._players.player import instances, make_players
 from planets_env._util.checks import one_of
-from planets_env.kit import Array, win_reward
+from planets_env.kit import Array, find_device, win_reward
 
 ON_ERROR = ("raise", "forfeit")
 
@@ -22,6 +22,7 @@ ON_ERROR = ("raise", "forfeit")
 # batch of another size.
 _NATIVE_GAMES = 4096
 _NETWORK_GAMES = 512
+_GPU_GAMES = 16_384
 _SLOW_GAMES = 24
 
 
@@ -45,8 +46,9 @@ class Roster:
         on_error: str = "raise",
         keep_records: bool = False,
         count_trades: bool = False,
+        device: str = "cpu",
     ) -> None:
-        self.ruleset = ruleset
+        self.ruleset, self._device, self.on_gpu = ruleset, device, find_device(device) is not None
         self._forfeit = one_of("on_error", on_error, ON_ERROR) == "forfeit"
         self._keep_records = keep_records
         self._count_trades = knowledge_of(ruleset.engine).count_trades if count_trades else None
@@ -64,13 +66,16 @@ class Roster:
     def jobs(self, lineup: tuple[int, ...], seed: int, deals: range) -> Iterator[Deals]:
         """Cut a lineup's deals into jobs."""
         games = min(self._games_a_job(self._players[index].agent) for index in lineup)
+        if self.on_gpu and games > _SLOW_GAMES and not self._needs_moves:
+            games = _GPU_GAMES
         size = whole_deals(games, len(lineup))
         for start in range(0, len(deals), size):
             yield Deals(lineup, seed, deals[start : start + size])
 
     def lineup(self, indices: Sequence[int]) -> Lineup:
         """The agents with these places in the roster."""
-        return Lineup(self.ruleset, [self._players[index] for index in indices], self._forfeit)
+        players = [self._players[index] for index in indices]
+        return Lineup(self.ruleset, players, self._forfeit, self._device)
 
     def __call__(self, deals: Deals) -> Played:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
