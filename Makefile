@@ -5,7 +5,7 @@ GPU_BIN := .venv-gpu/bin
 GPU_PACKAGES := pytest selenium nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: setup browser test lint docs demo bench bench-bots train-published fuzz soak clean \
+.PHONY: setup browser test lint docs demo bench bench-bots bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba \
 	gpu-wheels test-gpu bench-gpu test-ptx
 
@@ -57,7 +57,10 @@ bench-gpu: .venv-gpu/.ready  ## Measure speed on a GPU beside Pgx and our CPU ba
 bench-bots: setup  ## Measure the strength of greedy and search
 	$(BIN)/python -m benchmarks.bots
 
-train-published: setup  ## Repeat the trainings in docs/training.md
+bench-training: setup  ## Measure training beside release 0.1.0 and stock MaskablePPO
+	$(BIN)/python -m benchmarks.training.targets $(ARGS)
+
+train-published: setup  ## Repeat the baselines in docs/training-results.md
 	$(BIN)/python -m benchmarks.training $(ARGS)
 
 docs: setup  ## Build the manual in site/

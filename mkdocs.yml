@@ -36,6 +36,7 @@ nav:
       - search.md
       - bots.md
       - training.md
+      - training-results.md
       - other-trainers.md
       - gpu.md
       - openspiel.md

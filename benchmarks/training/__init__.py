@@ -1,1 +1,1 @@
-"""The trainings that docs/training.md reports."""
+"""The trainings that docs/training-results.md reports."""

@@ -1,6 +1,6 @@
-"""Repeat the published trainings, then rewrite their tables and curves in the docs.
+"""Repeat the baselines and their best responses, then rewrite their tables and curves in the docs.
 
-They take about 70 minutes on one core. The self-play ones are timed, and need an idle machine.
+They take about an hour on one core.
 """
 
 import argparse
@@ -19,18 +19,6 @@ def rate(row: Any) -> str:
 
 def label(game: str, row: Any) -> str:
     return f"`{game}`" + ("" if row.get("trade", True) else ", no trade")
-
-
-def self_play() -> Table:
-    table = [["Game", "Seed", "Minutes", "Steps", "Games", "Win rate (95% interval)"]]
-    for game in GAMES:
-        result = saved("self-play", game)
-        for run in result["runs"]:
-            work = str(run["seed"]), f"{run['seconds'] / 60:.1f}", f"{run['steps']:,}"
-            finals = [row for row in run["matches"] if row["opponent"] == "greedy"]
-            for row in result.get("against_greedy", finals):
-                table.append([label(game, row), *work, f"{row['games']:,}", rate(row)])
-    return table
 
 
 def baselines() -> Table:
@@ -76,11 +64,10 @@ def main() -> None:
         for game in arguments.games:
             repeat(kind, game)
 
-    tables = {make.__name__: make() for make in (self_play, baselines, exploits, commands)}
+    tables = {make.__name__: make() for make in (baselines, exploits, commands)}
     for title, table in tables.items():
         show(title, table)
-    publish(DOCS / "training.md", tables)
-    draw_curves("self-play")
+    publish(DOCS / "training-results.md", tables)
     draw_curves("baseline")
 
 

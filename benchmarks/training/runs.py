@@ -23,11 +23,6 @@ _PIRATE_BASELINE = (
     "--set evaluation.final_games=20000"
 )
 COMMANDS = {
-    "self-play": {
-        SIMPLE: f"{SIMPLE} --minutes 1 --seeds 3",
-        ADVANCED: f"{ADVANCED} --minutes 1 --seeds 3",
-        MISSION: f"{MISSION} --minutes 10",
-    },
     "baseline": {
         SIMPLE: f"{SIMPLE} --steps 10000000 --rule 'players=[2,3,4]' {_PIRATE_BASELINE}",
         ADVANCED: f"{ADVANCED} --steps 15000000 --rule 'players=[2,3,4]' {_PIRATE_BASELINE}",
@@ -52,14 +47,14 @@ def saved(kind: str, game: str) -> Any:
 
 def repeat(kind: str, game: str) -> None:
     """Run a training, or finish one that was begun, and save its figures."""
-    folder, words = RUNS / f"{kind}-{game}", COMMANDS[kind][game]
+    folder, words = RUNS / f"{kind}-{game}", f"{COMMANDS[kind][game]} --set version=1"
     resume = ["--resume"] if (folder / files.MANIFEST).exists() else []
     program = Path(sys.executable).with_name("planets-train")
     subprocess.run([program, *shlex.split(words), "--out", folder, *resume], check=True)
 
     runs = [_figures(each) for each in sorted(folder.glob("seed-*")) or [folder]]
     result: dict[str, Any] = {"command": f"planets-train {words}", "runs": runs}
-    if kind == "baseline" or (kind, game) == ("self-play", MISSION):
+    if kind == "baseline":
         counts = sorted({row["players"] for row in runs[0]["matches"]})
         result["against_greedy"] = [
             _against_greedy(game, folder, players, rules)

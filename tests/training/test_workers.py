@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import loopback
 import psutil
@@ -11,9 +12,11 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from training_tools import LEAGUE, ROLLOUT, column, tiny, weights
 
 from planets_agents.jobs import WorkerLost
-from planets_training import train
+from planets_env import InvalidInput
+from planets_training import train, train_seeds
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
+CLUSTER = "planets_agents.jobs.cluster"
 
 
 def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path):
@@ -51,3 +54,13 @@ def test_torchrun_gives_the_run_of_local_workers(tmp_path):
     assert (done.returncode, done.stdout.count("Saved in")) == (0, 1), done.stderr
     train(config, tmp_path / "local", workers=2)
     assert weights(tmp_path / "torchrun") == weights(tmp_path / "local")
+
+
+def test_a_seed_for_cuda_asks_ray_for_a_gpu(tmp_path, monkeypatch):
+    ray = Mock(is_initialized=lambda: True, cluster_resources=lambda: {"CPU": 2})
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    monkeypatch.setitem(sys.modules, CLUSTER, None)  # So that it is put back as it was.
+    del sys.modules[CLUSTER]
+    with pytest.raises(InvalidInput, match="has no GPU"):
+        train_seeds(tiny(device="cuda"), tmp_path, 2, ray="auto")
+    assert ray.remote.call_args.kwargs["num_gpus"] == 1

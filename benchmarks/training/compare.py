@@ -1,0 +1,131 @@
+"""Compare ways to learn at equal processor time: Mission Planets without trade, and Kuhn poker.
+
+The variants that are not part of the trainer are built here, on top of it.
+"""
+
+import argparse
+import json
+import statistics
+import time
+from collections.abc import Callable
+from copy import copy, deepcopy
+from typing import Any
+
+import torch
+
+from benchmarks.tables import DOCS, Table, publish, show
+from benchmarks.training import kuhn
+from benchmarks.training.runs import MISSION, RESULTS
+from planets_agents import match
+from planets_env._util.files import write_atomically
+from planets_training import make_config
+from planets_training.learner import Learner
+
+FILE = RESULTS / "comparison.json"
+SECONDS = {MISSION: 30, kuhn.GAME: 3}
+RULES: dict[str, Any] = {MISSION: {"max_offers": 0}, kuhn.GAME: {}}
+GAMES, SEEDS = 8000, 3
+_FOLLOWING = 0.03
+"""How far a slow copy moves toward the policy after each rollout."""
+
+DEFAULT, AVERAGED = "Lookahead (the default)", "... playing with averaged weights"
+
+
+def blindfold(learner: Learner, slow: Any) -> None:
+    """The critic keeps only the view of the seat to act."""
+    critic = learner.model.critic
+    read = critic.read
+    critic.read = lambda *where: read(*where) * torch.tensor([[1.0], [0.0]])
+
+
+def pull(learner: Learner, slow: Any) -> None:
+    """Add the KL divergence from the slow copy to the loss, with the weight of the entropy."""
+    model, lagging = learner.model, copy(learner.model)
+    lagging.policy, loss = slow, model.rollout_buffer.policy_loss
+
+    def pulled(batch: Any, choices: Any, temperature: float) -> torch.Tensor:
+        with torch.no_grad():
+            magnet = lagging.assess(batch["observations"], batch["masks"])[0].log_probs
+        choices.log_probs = 2 * choices.log_probs - magnet
+        return loss(batch, choices, temperature)
+
+    model.rollout_buffer.policy_loss = pulled
+
+
+VARIANTS: dict[str, tuple[dict[str, Any], Callable[[Learner, Any], None] | None]] = {
+    "PPO in which every seat learns": ({"lookahead": {"enabled": False}}, None),
+    DEFAULT: ({}, None),
+    "... with a critic that sees one seat's view": ({}, blindfold),
+    "... with Adam in place of SOAP": ({"ppo": {"optimizer": "adam", "learning_rate": 2e-3}}, None),
+    "... with a pull toward a slow copy": ({}, pull),
+}
+
+
+def trial(game: str, variant: str, seed: int) -> dict[str, Any]:
+    """Train from random weights, and score the result. The default also scores its slow copy."""
+    changes, alter = VARIANTS[variant]
+    basics = {"rules": RULES[game], "curriculum": {"share": 0}, "seed": seed}
+    Learner(make_config(game, changes, basics)).improve(0)  # Compiling is not on the clock.
+    learner = Learner(make_config(game, changes, basics))
+    policy, slow = learner.model.policy, deepcopy(learner.model.policy)
+    if alter:
+        alter(learner, slow)
+    start = time.process_time()
+    while (progress := (time.process_time() - start) / SECONDS[game]) < 1:
+        learner.improve(progress)
+        for lagging, present in zip(slow.parameters(), policy.parameters(), strict=True):
+            lagging.data.lerp_(present.data, _FOLLOWING)
+    scores = {variant: {"steps": learner.steps, "score": score(game, learner)}}
+    if variant == DEFAULT:
+        policy.load_state_dict(slow.state_dict())
+        scores[AVERAGED] = {"steps": learner.steps, "score": score(game, learner)}
+    return scores
+
+
+def score(game: str, learner: Learner) -> float:
+    if game == kuhn.GAME:
+        return kuhn.exploitability(learner.snapshot())
+    return match(game, [learner.snapshot(), "greedy"], GAMES, **RULES[game]).agents[0].win_rate
+
+
+def comparison(results: Any) -> Table:
+    table = [["Learner", "Steps", "Wins against `greedy`", "Exploitability in Kuhn poker"]]
+    for variant in [*VARIANTS, AVERAGED]:
+        runs, hands = (list(results[game][variant].values()) for game in SECONDS)
+        steps = statistics.mean(run["steps"] for run in runs)
+        cells = [
+            _spread(runs, lambda x: f"{100 * x:.1f}", "%"),
+            _spread(hands, "{:.3f}".format, ""),
+        ]
+        table.append([variant, f"{steps / 1e6:.1f}M", *cells])
+    return table
+
+
+def _spread(runs: list[Any], written: Callable[[float], str], unit: str) -> str:
+    scores = [run["score"] for run in runs]
+    return f"{written(statistics.mean(scores))}{unit} ({', '.join(map(written, scores))})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", nargs="*", choices=SECONDS, default=SECONDS)
+    parser.add_argument("--publish", action="store_true", help="rewrite the table in the docs")
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    results = json.loads(FILE.read_text(encoding="utf-8")) if FILE.exists() else {}
+    for game in arguments.games:
+        for seed in range(SEEDS):
+            for variant in VARIANTS:
+                for name, figures in trial(game, variant, seed).items():
+                    print(game, name, seed, figures, flush=True)
+                    results.setdefault(game, {}).setdefault(name, {})[str(seed)] = figures
+                write_atomically(FILE, json.dumps(results, indent=1) + "\n")
+    if results.keys() == SECONDS.keys():
+        show("comparison", comparison(results))
+    if arguments.publish:
+        publish(DOCS / "training-results.md", {"comparison": comparison(results)})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,169 @@
+"""Time to strength, and steps a second, beside release 0.1.0 and stock MaskablePPO.
+
+It needs an idle machine with two cores. Each run is a process of its own, with no match before its
+budget is spent. The results are saved after each run, and a saved run is not repeated.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from benchmarks.tables import DOCS, Table, publish, show
+from benchmarks.training.runs import ADVANCED, MISSION, RESULTS
+from planets_env._util.files import write_atomically
+
+FILE = RESULTS / "targets.json"
+ROOT = Path(__file__).parents[2]
+RELEASE_COMMIT = "27e6850"
+MATCH_GAMES = 10_000
+OURS, RELEASE, STOCK = "`planets-train`", "release 0.1.0", "stock MaskablePPO, against `greedy`"
+_TRAIN = [sys.executable, "-c", "from planets_training.cli import main; main()"]
+
+
+class Entry(NamedTuple):
+    trainer: str
+    game: str
+    trade: bool
+    minutes: float
+    options: str = ""
+    seeds: int = 3
+
+    @property
+    def key(self) -> str:
+        return "|".join(map(str, self[:5]))
+
+
+_PLAIN = "--set lookahead.enabled=false"
+PARTS = {
+    "speed": [
+        Entry(STOCK, MISSION, False, 0.25, seeds=1),
+        Entry(RELEASE, MISSION, False, 0.25, seeds=1),
+        Entry(OURS, MISSION, False, 0.25, _PLAIN, seeds=1),
+        Entry(OURS, MISSION, False, 0.25, f"{_PLAIN} --workers 2", seeds=1),
+    ],
+    "no-trade": [Entry(OURS, MISSION, False, 2.5, "--workers 2")],
+    "trade": [Entry(OURS, MISSION, True, 2, "--workers 2")],
+    "demo": [Entry(OURS, ADVANCED, True, 2)],
+    "release": [Entry(RELEASE, MISSION, False, 10)],
+    "stock": [Entry(STOCK, MISSION, False, 2.5)],
+}
+
+
+def release_checkout() -> Path:
+    folder = ROOT / "runs" / f"release-{RELEASE_COMMIT}"
+    if not folder.exists():
+        folder.parent.mkdir(exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=folder.parent))
+        archive = subprocess.check_output(["git", "archive", RELEASE_COMMIT], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", draft], input=archive, check=True)
+        draft.rename(folder)
+    return folder
+
+
+def command(entry: Entry, seed: int, minutes: float, games: int, out: str) -> list[str]:
+    rules = {} if entry.trade else {"max_offers": 0}
+    if entry.trainer == STOCK:
+        words = entry.game, json.dumps(rules), minutes, seed, games, out
+        return [sys.executable, "-m", "benchmarks.training.stock", *map(str, words)]
+    settings = [f"rules.{key}={value}" for key, value in rules.items()]
+    settings += ["evaluation.opponents=[]", 'evaluation.final_opponents=["greedy"]']
+    settings += [f"evaluation.final_games={games}", *["curriculum.share=0"] * (not entry.trade)]
+    words = f"{entry.game} --minutes {minutes} --seed {seed} {entry.options}".split()
+    return [*_TRAIN, *words, *(f"--set={each}" for each in settings), "--out", out]
+
+
+def run(entry: Entry, seed: int, source: Path, minutes: float, games: int) -> dict[str, Any]:
+    """One training from a tree of source files, with the peak memory of all its processes."""
+    paths = os.pathsep.join(str(source / folder) for folder in ("", "agents", "training"))
+    environment = os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1"}
+    with tempfile.TemporaryDirectory() as out:
+        words = command(entry, seed, minutes, games, out)
+        process, memory = psutil.Popen(words, cwd=source, env=environment), 0
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                memory = max(memory, sum(each.memory_info().rss for each in family))
+            time.sleep(0.5)
+        if process.returncode:
+            sys.exit(f"This failed: {words}")
+        result = json.loads(Path(out, "results.json").read_text(encoding="utf-8"))
+    figures = {key: result["matches"][0][key] for key in ("games", "win_rate", "low", "high")}
+    return {"steps": result["steps"], "seconds": result["seconds"], "memory": memory, **figures}
+
+
+def strength(results: Any) -> Table:
+    table = [["Game", "Trainer", "Minutes", "Steps", "Wins against `greedy` (each seed)"]]
+    for key, seeds in sorted(results.items(), key=lambda item: item[0].split("|")[1:3]):
+        trainer, game, trade, minutes, options = key.split("|")
+        if all(key != entry.key for entry in PARTS["speed"]):
+            rates = [each["win_rate"] for each in seeds.values()]
+            steps = statistics.mean(each["steps"] for each in seeds.values())
+            wins = f"{statistics.mean(rates):.1%} ({', '.join(f'{100 * x:.1f}' for x in rates)})"
+            name = f"`{game}`" + ", no trade" * (trade == "False")
+            table.append([name, _named(trainer, options), minutes, f"{steps / 1e6:.1f}M", wins])
+    return table
+
+
+def speed(results: Any) -> Table:
+    table = [["Trainer", "Steps/s", "x release 0.1.0", "Memory"]]
+    runs = {entry: results[entry.key]["0"] for entry in PARTS["speed"] if entry.key in results}
+    rates = {entry: each["steps"] / each["seconds"] for entry, each in runs.items()}
+    release = next((rate for entry, rate in rates.items() if entry.trainer == RELEASE), None)
+    for entry, rate in rates.items():
+        figures = f"{rate / 1000:.1f}k", f"{rate / release:.2f}" if release else ""
+        memory = f"{runs[entry]['memory'] / 1e9:.1f} GB"
+        table.append([_named(entry.trainer, entry.options), *figures, memory])
+    return table
+
+
+def _named(trainer: str, options: str) -> str:
+    return f"{trainer} `{options}`".replace("` `", " ") if options else trainer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
+    parser.add_argument("--seeds", type=int, default=3, help="the most seeds of an entry")
+    parser.add_argument("--minutes", type=float, help="another budget for these parts")
+    parser.add_argument("--release", type=Path, help="a checkout of the release that you have")
+    parser.add_argument("--fresh", action="store_true", help="first forget all saved runs")
+    parser.add_argument("--publish", action="store_true", help="rewrite the tables in the docs")
+    arguments = parser.parse_args()
+    kept = FILE.exists() and not arguments.fresh
+    results = json.loads(FILE.read_text(encoding="utf-8")) if kept else {}
+    compiled = set()
+    for part in arguments.parts:
+        for entry in PARTS[part]:
+            if arguments.minutes and part != "speed":
+                entry = entry._replace(minutes=arguments.minutes)
+            source = arguments.release or release_checkout() if entry.trainer == RELEASE else ROOT
+            for seed in range(min(entry.seeds, arguments.seeds)):
+                if str(seed) in results.get(entry.key, {}):
+                    continue
+                if (kernels := (source, entry.game)) not in compiled:  # Not on the clock.
+                    run(entry._replace(trainer=OURS, options=""), 0, source, 0.001, 2)
+                    compiled.add(kernels)
+                games = 2 if part == "speed" else MATCH_GAMES
+                figures = run(entry, seed, source, entry.minutes, games)
+                results.setdefault(entry.key, {})[str(seed)] = figures
+                write_atomically(FILE, json.dumps(results, indent=1) + "\n")
+
+    tables = {"strength": strength(results), "speed": speed(results)}
+    for title, table in tables.items():
+        show(title, table)
+    if arguments.publish:
+        publish(DOCS / "training-results.md", tables)
+
+
+if __name__ == "__main__":
+    main()
