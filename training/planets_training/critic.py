@@ -1,6 +1,7 @@
 """A critic that sees what every seat sees. It serves training alone, and never plays."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,8 +10,10 @@ from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
+from planets_agents.policies.on_device import device_describer
 from planets_env import Batch, Ruleset
-from planets_env.kit import Array
+from planets_env.kit import Array, Device
+from planets_training import devices
 
 
 class Critic(nn.Module):
@@ -37,7 +40,7 @@ class Critic(nn.Module):
     ) -> None:
         super().__init__()
         self.players, self._for_wins = players, for_wins
-        self._layout = ruleset.observation
+        self._ruleset, self._layout = ruleset, ruleset.observation
         self._describe = Describer(ruleset) if described else None
         cells = self._describe.situation_size if self._describe else self._layout.size
         self.view = nn.Linear(cells, widths[0])
@@ -49,6 +52,8 @@ class Critic(nn.Module):
 
     def read(self, games: Batch, seats: Array) -> Tensor:
         """The views in each game, from a seat onward. Those of missing seats are zero."""
+        if gpu := devices.gpu_for(self.opponent.device):
+            return self._read_on(gpu, games, seats)
         seen = np.empty((games.size, self.players, self._layout.size), np.int8)
         for steps in range(self.players):
             at_hand = steps == 0 and np.array_equal(seats, games.to_act)
@@ -59,6 +64,20 @@ class Critic(nn.Module):
         views = views.reshape(games.size, self.players, -1)
         views[np.arange(self.players) >= games.players[:, None]] = 0
         return torch.as_tensor(views, device=self.opponent.device)
+
+    def _read_on(self, gpu: Device, games: Batch, seats: Array) -> Tensor:
+        tensor, onward = (
+            partial(devices.as_tensor, device=self.opponent.device),
+            range(self.players),
+        )
+        seen = [tensor(games.observe((seats + steps) % games.players)) for steps in onward]
+        rows = torch.stack(seen, dim=1).flatten(0, 1)
+        if self._describe:
+            views = tensor(device_describer(self._ruleset, gpu).situations(rows))
+        else:
+            views = rows / tensor(self._layout.high.astype(np.float32))
+        missing = tensor(np.array(onward) >= games.players[:, None])
+        return views.view(games.size, self.players, -1).masked_fill_(missing[..., None], 0)
 
     def forward(self, views: Tensor, players: Tensor, opponents: Tensor | None = None) -> Tensor:
         """A value for each view of each game. `opponents` marks the seats that the league has."""

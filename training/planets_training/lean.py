@@ -1,5 +1,6 @@
 """Parts for MaskablePPO that spend no work on illegal actions. Few of the ids are ever legal."""
 
+import math
 from collections.abc import Generator
 from typing import Any, ClassVar
 
@@ -19,6 +20,7 @@ from torch import Tensor
 from planets_agents.policies.features import legal_pairs
 from planets_env import InvalidInput
 from planets_env.kit import Array
+from planets_training import devices
 
 _MASKED_LOG_PROB = -1e8  # As in sb3-contrib, where it is finite so that losses are.
 _NO_ACTION = 2**31
@@ -84,18 +86,19 @@ class LeanPolicy(MaskableActorCriticPolicy):
         """The distribution over the legal actions, and the values."""
         shape = _count_rows(obs), _count_actions(type(self).__name__, self.action_space)
         masks = np.ones(shape, bool) if masks is None else masks
-        table = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
-        if table.size != shape[0] * shape[1]:
-            raise InvalidInput(f"The masks must have the shape {shape}, not {table.shape}.")
+        on_gpu = getattr(self.score, "takes_tensors", False) and devices.gpu_for(self.device)
+        table: Any = self.tensor(masks) if on_gpu else devices.as_numpy(masks)
+        if math.prod(table.shape) != shape[0] * shape[1]:
+            raise InvalidInput(f"The masks must have the shape {shape}, not {tuple(table.shape)}.")
         table = table.reshape(shape)
-        if not table.any(axis=1).all():
+        if not table.any(1).all():
             raise InvalidInput("A mask has no legal action.")
-        rows, actions = legal_pairs(table)
+        rows, actions = table.nonzero(as_tuple=True) if on_gpu else legal_pairs(table)
         scores, values = self.score(obs, rows, actions)
         return LegalDistribution(scores, self.tensor(rows), self.tensor(actions), shape[0]), values
 
     def tensor(self, array: Array) -> Tensor:
-        return torch.as_tensor(array, device=self.device)
+        return devices.as_tensor(array, self.device)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Array | None = None
@@ -138,6 +141,7 @@ class LeanMlpPolicy(LeanPolicy):
 
     runs_extractor = True
 
+    @devices.takes_tensors
     def score(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
         for_actor, for_critic = self._latents(obs)
         table = self.action_net(for_actor)

@@ -15,6 +15,7 @@ from planets_agents.policies import Policy
 from planets_env import AgentSource
 from planets_env.kit import Array, Domain, derive, domain_seed
 from planets_training.config import Config
+from planets_training.devices import as_tensor
 from planets_training.export import as_agent
 from planets_training.gradients import check_finite
 from planets_training.imitation import imitate
@@ -147,7 +148,7 @@ class Learner:
     def check(self) -> None:
         """Refuse weights that are finite, but so large that what they compute is not."""
         batch, model = self.env.batch, self.model
-        seen = torch.as_tensor(batch.observations, device=model.device)
+        seen = as_tensor(batch.observations, model.device)
         choices, values = model.assess(seen, batch.masks != 0)
         check_finite([choices.log_probs, values.square()])
 

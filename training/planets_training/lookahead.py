@@ -54,10 +54,11 @@ class Lookahead(Rollout):
         expected = values.new_zeros(batch.size, values.shape[1])
         expected.index_add_(0, rows, odds[:, None] * values)
         played = played[tried].nonzero().squeeze(1)
-        order = self._seats_from(batch.to_act, batch.players)
+        seats = np.asarray(batch.to_act)
+        order = self._seats_from(seats, batch.players)
 
         # Only the cells of the tried actions are ever read, so the others need no clearing.
-        masks = self._tensor(np.zeros(batch.masks.shape, bool))
+        masks = torch.zeros(batch.masks.shape, dtype=torch.bool, device=self._device)
         masks[rows, tried_actions] = True
         own_values = values.gather(1, order[rows, :1]).squeeze(1)
         for name, numbers in (("action_values", own_values), ("weights", weights)):
@@ -65,14 +66,14 @@ class Lookahead(Rollout):
             table[self._filled, rows, tried_actions] = numbers
         if (opponents := self._opponents(env, np.arange(batch.size), order)) is not None:
             kept["opponents"] = opponents
-        row = {"masks": masks, "views": self.critic.read(batch, batch.to_act), "order": order}
+        row = {"masks": masks, "views": self.critic.read(batch, seats), "order": order}
         row |= {"expected": expected, "later": later[played], "going_on": going_on[played]}
         self.keep({**row, **kept, "players": self._tensor(batch.players.copy())})
 
     def _try(self, env: SelfPlayEnv, slots: Array, actions: Array) -> tuple[Tensor, Tensor, Tensor]:
         """What each action and the state after it are worth to every seat, and if play goes on."""
         copies = env.batch.take(slots, auto_reset=False)
-        seats = copies.to_act.copy()
+        seats = np.array(copies.to_act)
         seen = copies.observations.copy() if callable(env.reward) else copies.observations
         copies.step(actions)
         step = env.step_of(copies, seen, seats, actions)

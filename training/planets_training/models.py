@@ -12,6 +12,7 @@ from torch import Tensor
 
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env._players.finding import import_path
+from planets_training import devices
 from planets_training.config import Config
 from planets_training.lean import LeanMlpPolicy
 from planets_training.ppo import SelfPlayPPO
@@ -58,6 +59,7 @@ def make_env(
         list(opponents),
         reward=_part("shaping.reward", shaping.reward) if own_reward else shaping.reward,
         decision_cost=shaping.decision_cost,
+        device=devices.gpu_for(usable_device(config.device)) or "cpu",
         **config.rules if rules is None else rules,
     )
 

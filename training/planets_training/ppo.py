@@ -49,7 +49,7 @@ class SelfPlayPPO(SelfPlaySetup):
 
         for _ in range(n_rollout_steps):
             observations = self._tensor(env.batch.observations.copy())
-            action_masks, learning = env.action_masks(), env.learning
+            action_masks, learning = self._action_masks(env), env.learning
             kept = {"observations": observations, "learning": self._tensor(learning)}
             if isinstance(rollout, Lookahead):
                 choices, values = self.assess(observations, action_masks)

@@ -15,6 +15,7 @@ from torch import Tensor
 from planets_env import InvalidInput
 from planets_env._util.memory import check_memory
 from planets_env.kit import Array, win_reward
+from planets_training import devices
 from planets_training.critic import Critic
 from planets_training.lean import LeanMlpPolicy, LeanPolicy, LegalDistribution
 from planets_training.lookahead import Lookahead
@@ -165,6 +166,16 @@ class SelfPlaySetup(MaskablePPO):
         """`int8` observations as the policy takes them. The scorer reads them as they are."""
         return observations if type(self.policy) is ScorerPolicy else observations / self._high
 
+    def _action_masks(self, env: SelfPlayEnv) -> Any:
+        """`env.action_masks()`, or a tensor of them that has not left the env's GPU."""
+        if env.batch.device == "cpu":
+            return env.action_masks()
+        masks = self._tensor(env.batch.masks) != 0
+        slots, actions = map(self._tensor, env.opponents_actions())
+        masks[slots] = False
+        masks[slots, actions] = True
+        return masks
+
     def _values(self, observations: Array) -> Tensor:
         seen = self._tensor(observations)
         return self.policy.predict_values(self._inputs(seen)).flatten() + self.potential(seen)
@@ -193,7 +204,7 @@ class SelfPlaySetup(MaskablePPO):
         return float(schedule(self._current_progress_remaining))
 
     def _tensor(self, array: Any) -> Tensor:
-        return torch.as_tensor(array, device=self.device)
+        return devices.as_tensor(array, self.device)
 
 
 def _check_kind(env: Any) -> SelfPlayEnv:

@@ -11,8 +11,10 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
+from planets_agents.policies.on_device import device_describer
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
+from planets_training import devices
 from planets_training.lean import LeanPolicy
 
 
@@ -76,18 +78,22 @@ class ScorerPolicy(LeanPolicy):
         """As in the base class, which walks through all modules each time."""
         return self.choice.weight.device
 
-    def _counts(self, obs: Tensor) -> Array:
-        seen: Array = obs.detach().cpu().numpy()
-        as_counts = seen.dtype == np.int8
-        in_range = as_counts or (seen.min(initial=0) >= 0 and seen.max(initial=0) <= 1)
+    def _read(self, obs: Tensor) -> tuple[Any, Any]:
+        """The describer for this device, and the observations as the `int8` that it takes."""
+        gpu = devices.gpu_for(self.device)
+        seen: Any = obs.detach() if gpu else devices.as_numpy(obs)
+        as_counts = obs.dtype == torch.int8
+        in_range = as_counts or not len(seen) or 0 <= seen.min() <= seen.max() <= 1
         if seen.shape[1:] != self._high.shape or not in_range:
             raise InvalidInput(
                 f"A ScorerPolicy reads the observations of {self.ruleset.id} as the env gives "
                 "them, with no wrapper that changes them."
             )
-        return np.ascontiguousarray(
-            seen if as_counts else (seen * self._high + 0.5).astype(np.int8)
-        )
+        if not as_counts:
+            seen = seen * (self.tensor(self._high) if gpu else self._high) + 0.5
+        if gpu:
+            return device_describer(self.ruleset, gpu), seen.to(torch.int8).contiguous()
+        return self._describe, np.ascontiguousarray(seen, np.int8)
 
     def _context(self, situations: Array) -> Tensor:
         context = self.tensor(situations)
@@ -95,8 +101,10 @@ class ScorerPolicy(LeanPolicy):
             context = layer(context).relu_()
         return context
 
+    @devices.takes_tensors
     def score(self, obs: Tensor, rows: Array, actions: Array) -> tuple[Tensor, Tensor]:
-        situations, choices = self._describe(self._counts(obs), rows, actions)
+        describe, counts = self._read(obs)
+        situations, choices = describe(counts, rows, actions)
         context = self._context(situations)
         hidden = self.choice(self.tensor(choices))
         hidden += self.trunk[-1](context).index_select(0, self.tensor(rows))
@@ -105,7 +113,8 @@ class ScorerPolicy(LeanPolicy):
         return hidden.squeeze(1), self.value_net(context)
 
     def predict_values(self, obs: Any) -> Tensor:
-        values: Tensor = self.value_net(self._context(self._describe.situations(self._counts(obs))))
+        describe, counts = self._read(obs)
+        values: Tensor = self.value_net(self._context(describe.situations(counts)))
         return values
 
 

@@ -23,7 +23,7 @@ class Step(NamedTuple):
     """One decision in each of some games, and what came of it.
 
     Attributes:
-        observations: What the deciding seats saw, as `int8`.
+        observations: What the deciding seats saw, as `int8`, on the env's device.
         rewards: What each seat got, as `(games, players)`.
     """
 
@@ -51,7 +51,7 @@ class SelfPlayEnv(SharedSlots):
         opponent_share: How likely each other seat is to go to one of them.
         reward: `"win"`, `"points"`, or a function from a `Step` to each seat's reward.
         decision_cost: What a seat pays for each of its decisions.
-        **settings: `seed`, `threads` and the game's options, as for `Batch`.
+        **settings: `seed`, `threads`, `device` and the game's options, as for `Batch`.
 
     Attributes:
         batch: The games. Its `observations` and `to_act` describe the next decisions.
@@ -73,7 +73,7 @@ class SelfPlayEnv(SharedSlots):
         decision_cost: float = 0.0,
         **settings: Any,
     ) -> None:
-        check_keywords(name, settings, "opponents", "opponent_share", "seed", "threads")
+        check_keywords(name, settings, "opponents", "opponent_share", "seed", "threads", "device")
         if not 0 <= opponent_share <= 1:
             raise InvalidInput(f"opponent_share must lie from 0 to 1, not {opponent_share}.")
         self.reward, self.decision_cost = reward, decision_cost
@@ -91,7 +91,7 @@ class SelfPlayEnv(SharedSlots):
         self.episodes: list[dict[str, float]] = []
         self.first_seats, self._lengths = np.zeros((2, batch.size), np.int64)
         self._returns = np.zeros(batch.size)
-        self._masks: Array | None = None
+        self._forced: tuple[Array, Array] | None = None
 
         self.render_mode = None
         spaces = scaled_space(batch.ruleset.observation), Discrete(batch.ruleset.action_count)
@@ -103,9 +103,9 @@ class SelfPlayEnv(SharedSlots):
         seed = self._seeds[0]
         self.batch.reset(derive(self.batch.seed, 0) if seed is None else seed)
         self._reset_seeds()
-        self._masks = None
+        self._forced = None
         self._seat(np.arange(self.num_envs))
-        return self.ruleset.observation.scaled(self.batch.observations)
+        return self.ruleset.observation.scaled(np.asarray(self.batch.observations))
 
     @property
     def learning(self) -> Array:
@@ -113,23 +113,32 @@ class SelfPlayEnv(SharedSlots):
         own: Array = self.seating.seated[np.arange(self.num_envs), self.batch.to_act] == LEARNER
         return own
 
+    def opponents_actions(self) -> tuple[Array, Array]:
+        """The games in which an opponent is to act, and what it has chosen in each."""
+        if self._forced is None:
+            slots = np.flatnonzero(~self.learning if self.seating.players else [])
+            self._forced = slots, self.seating.choose(slots) if len(slots) else slots
+        return self._forced
+
     def action_masks(self) -> Array:
         """What may be played in each game, as new booleans."""
-        if self._masks is None:
-            self._masks = self.batch.masks != 0
-            if self.seating.players and len(slots := np.flatnonzero(~self.learning)):
-                self._masks[slots] = False
-                self._masks[slots, self.seating.choose(slots)] = True
-        return self._masks.copy()
+        masks: Array = self.batch.masks != 0
+        slots, actions = self.opponents_actions()
+        masks[slots] = False
+        masks[slots, actions] = True
+        return masks
 
     def play(self, actions: Array) -> Step:
         """Play an action in each game. One that ends restarts, and `batch` keeps its last state."""
         batch = self.batch
         if self.seating.players:
-            actions = np.where(self.learning, actions, self.action_masks().argmax(axis=1))
-        observations, seats = batch.observations.copy(), batch.to_act.copy()
+            slots, chosen = self.opponents_actions()
+            forced = np.zeros(self.num_envs, np.int64)
+            forced[slots] = chosen
+            actions = np.where(self.learning, actions, forced)
+        observations, seats = batch.observations.copy(), np.array(batch.to_act)
         self.seating.play(actions)
-        self._masks = None
+        self._forced = None
         step = self.step_of(batch, observations, seats, actions)
 
         self._returns += step.rewards[np.arange(self.num_envs), self.first_seats]
@@ -144,7 +153,7 @@ class SelfPlayEnv(SharedSlots):
 
     def step_of(self, games: Batch, observations: Array, seats: Array, actions: Array) -> Step:
         """The step that a batch has just made, with this env's rewards."""
-        results = games.rewards.copy(), games.terminated.copy(), games.truncated.copy()
+        results = map(np.array, (games.rewards, games.terminated, games.truncated))
         step = Step(observations, seats, actions, *results)
         if callable(self.reward):
             rewards = np.array(self.reward(step), np.float32)
