@@ -8,8 +8,9 @@ import numpy as np
 
 from planets_env._conformance.failures import BrokenGame, expect, expect_cells, expect_same_state
 from planets_env.core.definition.actions import spelling
+from planets_env.core.definition.spec import Engine
 from planets_env.core.engine.play import move
-from planets_env.core.engine.state import MAX_ACTIONS, BaseState
+from planets_env.core.engine.state import MAX_ACTIONS
 from planets_env.core.game import Game
 from planets_env.core.records import Record
 from planets_env.core.ruleset import Ruleset
@@ -31,7 +32,7 @@ def check_state(game: Game) -> None:
     """What holds after every step."""
     ruleset, legal = game.ruleset, game.legal_actions()
     cells = game.state_bytes
-    for kind, places, names, low, high in _bounds(ruleset.engine.state):
+    for kind, places, names, low, high in _bounds(ruleset.engine):
         values = cells.view(kind)[places]
         for name in names[(values < low) | (values > high)][:1]:
             raise BrokenGame(f"the state field {name} is outside its declared bounds")
@@ -46,9 +47,9 @@ def check_state(game: Game) -> None:
 
 
 @cache
-def _bounds(state: type[BaseState]) -> list[tuple[Any, ...]]:
+def _bounds(engine: Engine) -> list[tuple[Any, ...]]:
     """For each type of integer: the place, field and bounds of every saved cell of that type."""
-    by_type = defaultdict(list)
+    state, by_type = engine.state, defaultdict(list)
     for name, field in state.fields.items():
         first = state.offset(name) // field.dtype.itemsize
         for place in range(first, first + field.length * field.saved):
