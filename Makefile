@@ -64,7 +64,7 @@ train-published: setup  ## Repeat the baselines in docs/training-results.md
 	$(BIN)/python -m benchmarks.training $(ARGS)
 
 docs: setup  ## Build the manual in site/
-	$(BIN)/mkdocs build
+	$(BIN)/zensical build --clean --strict
 
 test-slow: setup  ## Run the slow tests that need nothing more than `make setup`
 	$(BIN)/pytest -m slow --ignore tests/matches/test_ray_cluster.py --ignore tests/gpu -k "not record_video"

@@ -1,15 +1,19 @@
 site_name: planets-env
 strict: true
 theme:
-  name: readthedocs
-  highlightjs: false
+  font: false
+  features: [content.code.copy, navigation.footer, navigation.sections, toc.integrate]
+extra_css: [assets/manual.css]
+extra:
+  polyfills: [assets/iframe-worker.js]
 markdown_extensions:
+  - toc:
+      permalink: true
+      toc_depth: 3
   - pymdownx.highlight
   - pymdownx.superfences
-validation:
-  omitted_files: warn
-  anchors: warn
 plugins:
+  - offline
   - search
   - mkdocstrings:
       handlers:
