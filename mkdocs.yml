@@ -28,19 +28,21 @@ plugins:
             docstring_options:
               warnings: false
 nav:
-  - index.md
+  - Start:
+      - Overview: index.md
+      - tutorial.md
+      - install.md
   - The games:
       - space-pirates.md
       - mission-planets.md
       - custom-worlds.md
       - adding-a-game.md
-  - Research:
+  - Guides:
       - environments.md
       - agents.md
       - search.md
       - bots.md
       - training.md
-      - training-results.md
       - other-trainers.md
       - gpu.md
       - openspiel.md
@@ -49,8 +51,11 @@ nav:
   - Watching and playing:
       - replays.md
       - play.md
-  - Reference:
+  - Results:
+      - results.md
+      - training-results.md
       - performance.md
+  - Reference:
       - architecture.md
       - compatibility.md
       - api.md

@@ -1,13 +1,13 @@
-"""The balance figures and plots on the games' pages: `python -m benchmarks.balance`."""
+"""The balance figures and plots in docs/results.md: `python -m benchmarks.balance`."""
 
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import BalanceResult, balance
 
 GAMES = 10_000
 PLOTTED_PLAYERS = 4
-PAGES = {
-    "space-pirates.md": {"space_pirates": (2, 3, 4), "space_pirates_advanced": (2, 3, 4)},
-    "mission-planets.md": {"mission_planets": (2, 3, 4, 5, 6)},
+TABLES = {
+    "balance-space-pirates": {"space_pirates": (2, 3, 4), "space_pirates_advanced": (2, 3, 4)},
+    "balance-mission-planets": {"mission_planets": (2, 3, 4, 5, 6)},
 }
 
 
@@ -36,6 +36,6 @@ def measure(games: dict[str, tuple[int, ...]]) -> Table:
 
 
 if __name__ == "__main__":
-    for page, games in PAGES.items():
-        show(page, measured := measure(games))
-        publish(DOCS / page, {"balance": measured})
+    for title, games in TABLES.items():
+        show(title, measured := measure(games))
+        publish(DOCS / "results.md", {title: measured})

@@ -12,7 +12,7 @@ from planets_agents import BenchmarkResult, benchmark
 from planets_agents._evaluation.benchmark.result import side_by_side
 
 RESULTS = Path(__file__).parent / "results" / "strength"
-PAGE = DOCS / "benchmarking.md"
+PAGE = DOCS / "results.md"
 AGENTS = ("random", "greedy", "search", "baseline")
 
 

@@ -26,7 +26,7 @@ def test_the_published_results_repeat(agent):
 
 
 def test_the_page_shows_the_saved_results():
-    page = (ROOT / "docs" / "benchmarking.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
     saved = [BenchmarkResult.load(path) for path in PUBLISHED.iterdir()]
     assert len(saved) >= 3
     table = page.partition("<!-- table: benchmark -->")[2].partition("<!-- end -->")[0]
