@@ -68,7 +68,7 @@ def entries_of(option: Any) -> tuple[Any, ...]:
 
 def worlds_of(option: Any) -> list[Any]:
     """All the worlds that an option stands for, in order."""
-    worlds = []
+    worlds: list[Any] = []
     for entry in entries_of(option):
         if isinstance(entry, WorldGenerator):
             worlds += map(entry.generate, range(entry.seed, entry.seed + entry.count))

@@ -36,7 +36,7 @@ class Outcomes(_Columns):
 
     def in_worlds(self, world: Array) -> Self:
         """The same columns, with this `world`."""
-        placed = self._make(self)
+        placed = type(self)(*self)
         placed.world = world
         return placed
 
@@ -59,7 +59,8 @@ class Outcomes(_Columns):
         return cls(*columns).in_worlds(world)
 
     def part(self, start: int, stop: int) -> Self:
-        return self._make(column[start:stop] for column in self).in_worlds(self.world[start:stop])
+        columns = (column[start:stop] for column in self)
+        return type(self)(*columns).in_worlds(self.world[start:stop])
 
     def enter(self, row: int, game: Game) -> None:
         """Write down a finished game."""
