@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 GPU_BIN := .venv-gpu/bin
-GPU_PACKAGES := pytest selenium nvidia-cuda-nvcc-cu12 "jax[cuda13]"
+GPU_PACKAGES := pytest nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-training train-published fuzz soak clean \

@@ -10,7 +10,8 @@ from planets_env._util.arrays import Array
 from planets_env._util.checks import flag, indices, integer, integers, one_of
 from planets_env._util.errors import IllegalAction, InvalidInput
 from planets_env._util.threads import exclusive
-from planets_env.core.batch_arrays import BatchArrays, Settings, check_room
+from planets_env.core.batch_arrays import BatchArrays
+from planets_env.core.batch_memory import Settings, check_room
 from planets_env.core.batch_steps import check_active, refuse
 from planets_env.core.engine.batch_kernels import draw_actions, find_refused
 from planets_env.core.engine.gpu.batch_kernels import draw

@@ -1,8 +1,7 @@
-"""The memory of a batch, and all the ways to read it."""
+"""The arrays of a batch, and all the ways to read them."""
 
 from collections.abc import Mapping
-from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,77 +9,20 @@ from numpy.typing import ArrayLike
 from planets_env._util.arrays import Array
 from planets_env._util.checks import as_array, indices, integer, integers
 from planets_env._util.errors import InvalidInput
-from planets_env._util.memory import check_memory
 from planets_env._util.threads import Guard, StepThreads, exclusive
+from planets_env.core.batch_memory import Settings, new_slots
 from planets_env.core.batch_steps import DeviceSteps
 from planets_env.core.engine._numba.compiler import COMPILING
 from planets_env.core.engine.gpu.arrays import DeviceArray
 from planets_env.core.engine.gpu.batch_kernels import mark_done
-from planets_env.core.engine.gpu.device import Device
-from planets_env.core.engine.sharing import CHUNK, Tally, new_board
-from planets_env.core.engine.slots import NOT_FOUND, Choices, Slots
-from planets_env.core.engine.state import EVENT_WIDTH, NOBODY
+from planets_env.core.engine.sharing import CHUNK, Tally
+from planets_env.core.engine.slots import NOT_FOUND, Slots
+from planets_env.core.engine.state import NOBODY
 from planets_env.core.game import Game
-from planets_env.core.journals import journal_size
 from planets_env.core.ruleset import Ruleset
 
-_BOOKKEEPING_BYTES = 128
 _LOOKS = 1_000_000 if COMPILING else 0
 """How many lanes an idle thread looks at before it sleeps, which takes about a millisecond."""
-
-
-class Settings(NamedTuple):
-    """What a batch hands on to those that are made from it."""
-
-    threads: int = 1
-    pay_points: bool = False
-    may_forfeit: bool = False
-    auto_reset: bool = False
-    history: int = 0
-    device: Device | None = None
-
-
-@lru_cache(maxsize=4)
-def _templates(rulesets: tuple[Ruleset, ...], device: Device | None) -> Any:
-    templates = np.stack([each.templates for each in rulesets])
-    return DeviceArray.of(device, templates) if device else templates
-
-
-def _new_slots(
-    rulesets: tuple[Ruleset, ...], choice: Array, settings: Settings, threads: int
-) -> Slots:
-    ruleset, size, device = rulesets[0], len(choice), settings.device
-    makers = DeviceArray.empty, DeviceArray.zeros, DeviceArray.of
-    on_host: Any = np.empty, np.zeros, np.asarray
-    empty, zeros, place = (partial(each, device) for each in makers) if device else on_host
-    notes = journal_size(settings.history) if settings.history else 0
-    slots = Slots(
-        templates=_templates(rulesets, device),
-        board=place(new_board(size, threads)),
-        # Few games end in one step, so this starts small and grows. A GPU cannot stop for that.
-        finals=empty((size if device else 16, ruleset.state_size), np.int8),
-        rulesets=place(choice),
-        actions=zeros(size, np.int64),
-        active=zeros(size, bool),
-        states=empty((size, ruleset.state_size), np.int8),
-        journals=zeros((size, notes), np.int8),
-        episodes=zeros(size, np.int64),
-        choices=zeros((size, Choices.size), np.int8),
-        final_rows=empty(size, np.int32),
-        observations=empty((size, ruleset.observation.size), np.int8),
-        masks=empty((size, ruleset.action_count), np.int8),
-        to_act=empty(size, np.int64),
-        history=zeros((size, settings.history, EVENT_WIDTH), np.int8),
-        history_lengths=zeros(size, np.int64),
-        history_overflow=zeros(size, bool),
-        rewards=zeros((size, max(each.players for each in rulesets)), np.float32),
-        terminated=zeros(size, bool),
-        truncated=zeros(size, bool),
-        forfeited=zeros(size, bool),
-    )
-    slots.final_rows.fill(NOT_FOUND)
-    slots.to_act.fill(NOBODY)
-    return slots
 
 
 class BatchArrays:
@@ -97,12 +39,12 @@ class BatchArrays:
 
         threads = 1 if self._device else min(self.threads, -(-size // CHUNK))
         self._threads, self._guard = StepThreads(threads, _LOOKS), Guard()
-        slots: Any = _new_slots(rulesets, choice, settings, threads)
+        slots = new_slots(rulesets, choice, settings, threads)
         self._device_steps = None
         if self._device:
             self._device_steps = steps = DeviceSteps(self._device, rulesets, slots, self._guard)
-            slots = Slots._make(array.watched(steps.check) for array in slots)
-        self._slots: Slots = slots
+            slots = Slots._make(cast(Any, array).watched(steps.check) for array in slots)
+        self._slots = slots
         self.observations, self.masks = self._slots.observations, self._slots.masks
         self.to_act, self.rewards = self._slots.to_act, self._slots.rewards
         self.history, self.history_lengths = self._slots.history, self._slots.history_lengths
@@ -242,11 +184,3 @@ class BatchArrays:
 
     def __len__(self) -> int:
         return self.size
-
-
-def check_room(ruleset: Ruleset, size: int, settings: Settings) -> None:
-    """Refuse a batch that cannot fit in memory. A GPU says so by itself, when it is asked."""
-    game = ruleset.state_size + ruleset.observation.size + ruleset.action_count
-    events = 2 * journal_size(settings.history) if settings.history else 0
-    on_host = 0 if settings.device else game + events
-    check_memory(size * (on_host + _BOOKKEEPING_BYTES), f"A batch of {size:,} games")

@@ -10,7 +10,6 @@ from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
-from planets_agents.policies.on_device import device_describer
 from planets_env import Batch, Ruleset
 from planets_env.kit import Array, Device
 from planets_training import devices
@@ -73,7 +72,7 @@ class Critic(nn.Module):
         seen = [tensor(games.observe((seats + steps) % games.players)) for steps in onward]
         rows = torch.stack(seen, dim=1).flatten(0, 1)
         if self._describe:
-            views = tensor(device_describer(self._ruleset, gpu).situations(rows))
+            views = tensor(devices.TensorDescriber(self._ruleset, gpu).situations(rows))
         else:
             views = rows / tensor(self._layout.high.astype(np.float32))
         missing = tensor(np.array(onward) >= games.players[:, None])

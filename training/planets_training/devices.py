@@ -7,13 +7,15 @@ a game, such as its seat, action and rewards, go through the host, where callbac
 import logging
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils.dlpack import from_dlpack
 
-from planets_env import DeviceArray, PlanetsError
+from planets_agents.policies.on_device import device_describer
+from planets_env import DeviceArray, PlanetsError, Ruleset
 from planets_env.kit import Array, Device, find_device
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -38,8 +40,22 @@ def _usable(number: int) -> Device | None:
 def as_tensor(array: Any, device: torch.device) -> Tensor:
     """`torch.as_tensor`, which here also shares the memory of a `DeviceArray`."""
     return torch.as_tensor(
-        torch.from_dlpack(array) if isinstance(array, DeviceArray) else array, device=device
+        from_dlpack(array) if isinstance(array, DeviceArray) else array, device=device
     )
+
+
+class TensorDescriber(NamedTuple):
+    """A `Describer` for tensors on a GPU. torch lends only those of its current one."""
+
+    ruleset: Ruleset
+    gpu: Device
+
+    def __call__(self, observations: Tensor, rows: Any, actions: Any) -> tuple[Any, Any]:
+        with torch.cuda.device_of(observations):  # type: ignore[no-untyped-call]
+            return device_describer(*self)(observations.contiguous(), rows, actions)
+
+    def situations(self, observations: Tensor) -> Any:
+        return self(observations, (), ())[0]
 
 
 def as_numpy(array: Any) -> Array:

@@ -11,7 +11,6 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from planets_agents.policies.features import Describer
-from planets_agents.policies.on_device import device_describer
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_training import devices
@@ -92,7 +91,7 @@ class ScorerPolicy(LeanPolicy):
         if not as_counts:
             seen = seen * (self.tensor(self._high) if gpu else self._high) + 0.5
         if gpu:
-            return device_describer(self.ruleset, gpu), seen.to(torch.int8).contiguous()
+            return devices.TensorDescriber(self.ruleset, gpu), seen.to(torch.int8)
         return self._describe, np.ascontiguousarray(seen, np.int8)
 
     def _context(self, situations: Array) -> Tensor:

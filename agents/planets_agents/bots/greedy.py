@@ -52,12 +52,10 @@ class GreedyBot(CompiledAgent):
         _kernel(views.ruleset.engine)(views.states, self.skills, actions)
         return actions
 
-    def act_on_device(
-        self, batch: Batch, slots: ArrayLike | None = None, seeds: Array | None = None
-    ) -> Any:
+    def act_on_device(self, batch: Batch, slots: ArrayLike | None = None, seeds: Any = None) -> Any:
         """Choose in all of a batch's slots or in some. The actions are where its arrays are."""
         if not isinstance(batch.to_act, DeviceArray):
-            return self.act_views(batch.views(slots), np.zeros(0, np.int64))
+            return self.act_views(batch.views(slots), seeds)
         states, device = batch.known_states(slots), batch.to_act.device
         actions = DeviceArray.empty(device, len(states), np.int64)
         _device_kernel(batch.ruleset.engine)(device, len(states), states, self.skills, actions)

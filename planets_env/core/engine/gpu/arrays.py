@@ -184,7 +184,7 @@ class DeviceArray(NDArrayOperatorsMixin):
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self[...])
+        yield from self[...]
 
     def __bool__(self) -> bool:
         return bool(self[...])

@@ -159,7 +159,7 @@ class CudaDevice(Device):
     def launch(self, loaded: Any, words: Sequence[int]) -> None:
         values = np.array(words, np.int64)
         start = values.ctypes.data
-        addresses = np.arange(start, start + values.nbytes, values.itemsize, np.int64)
+        addresses = np.arange(start, start + values.nbytes, values.itemsize, dtype=np.int64)
         grid, block = (-(-words[0] // _BLOCK), 1, 1), (_BLOCK, 1, 1)
         launch = self._driver.cuLaunchKernel
         self._call(launch, loaded, *grid, *block, 0, self._stream, addresses.ctypes.data, 0)
