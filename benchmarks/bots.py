@@ -168,7 +168,7 @@ def main() -> None:
         show(title, table)
     with saved_figure(DOCS / "images" / "search-budget.png", (6.4, 3.6)) as figure:
         draw_curves(figure.subplots())
-    publish(DOCS / "bots.md", tables)
+    publish(DOCS / "results.md", tables)
 
 
 if __name__ == "__main__":

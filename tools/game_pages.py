@@ -58,16 +58,16 @@ def features(layout, start=0):
         cells, shape = layout.slices[name], " x ".join(map(str, field.shape)) or "1"
         cells = span(start + cells.start, start + cells.stop - 1)
         rows.append([f"`{name}`", cells, shape, field.high, field.doc])
-    return markdown(["Feature", "Cells", "Shape", "Most", "Meaning"], rows)
+    return markdown(["Feature", "Indices", "Shape", "Max", "Meaning"], rows)
 
 
 def observation(ruleset):
     engine, size = ruleset.engine, ruleset.observation.size
     return (
-        f"An observation has {size} cells.\n\n{features(ruleset.observation)}\n"
+        f"An observation has {size} values.\n\n{features(ruleset.observation)}\n"
         f"`observe_graph=True` appends:\n\n{features(Layout(engine.graph), size)}\n"
         "For a critic, `game.full_state(seat)` and the environments' `state()` append the secrets "
-        f"(cells without the graph):\n\n{features(Layout(engine.secrets), size)}"
+        f"(indices without the graph):\n\n{features(Layout(engine.secrets), size)}"
     )
 
 
@@ -96,7 +96,7 @@ def version_1(old):
     return (
         f"There are {new.action_count} action ids: version 0's, then `counter` ({counter}), "
         f"`cancel` ({cancel}) and `propose:+k` ({span(to_one[0], to_one[-1])}). "
-        f"An observation has {new.observation.size} cells. These rows are new or differ:\n\n"
+        f"An observation has {new.observation.size} values. These rows are new or differ:\n\n"
         + "\n".join(map(changed, (options, lambda each: features(each.observation), events)))
     )
 

@@ -1,4 +1,4 @@
-"""The base of agents that choose alike one at a time and in batches."""
+"""The base of agents that choose the same one at a time and in batches."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ class GameSeats:
     """Make one for each game. Its methods ask the seat to act, and raise `AgentFailed`.
 
     Args:
-        players: One a seat, or just a name where the caller plays.
+        players: One per seat, or just a name where the caller plays.
         seeds: Each seat's seed for its agent, or a game's seed from which those follow.
         as_in_a_batch: Ask an agent that decides in batches that way, and not through `act`.
     """

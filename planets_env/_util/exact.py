@@ -54,7 +54,7 @@ def same_in_order(one: Any, other: Any) -> bool:
 def restore_json(document: Any, source: str = "document") -> Any:
     """Undo what jq, JavaScript or a key sorter did to JSON data of ours, such as a result.
 
-    It mends the seeds and the order of places in `document` itself, takes out the key `"exact"`
+    It restores the seeds and the order of places in `document` itself, takes out the key `"exact"`
     and returns the document. A number that was edited on purpose stays. Errors name `source`.
     """
     notes = document.pop(EXACT, {}) if isinstance(document, dict) else {}

@@ -241,7 +241,7 @@ class Game:
         return (ruleset.spec.view or View)(ruleset, seat, data, int(mask.sum()), all_seeing=True)
 
     def observe(self, seat: int) -> tuple[Array, Array]:
-        """A seat's observation and mask as new arrays: the quick part of `view`."""
+        """A seat's observation and mask as new arrays: faster than `view`."""
         ruleset = self._ruleset
         if type(seat) is not int or not 0 <= seat < ruleset.players:
             seat = self._check_seat(seat)
@@ -317,7 +317,7 @@ class Game:
 
     @property
     def events(self) -> tuple[Event, ...]:
-        """What the latest step brought about, secrets included: at most `max_events` events."""
+        """The events of the latest step, secrets included: at most `max_events` events."""
         return self._events_since(max(self._ruleset.journal(self._buffer).read))
 
     @property
@@ -359,7 +359,7 @@ class Game:
 
     @property
     def rewards(self) -> tuple[float, ...]:
-        """Each seat's pay for the result. They sum to zero, and are zero until somebody wins."""
+        """Each seat's final reward. They sum to zero, and are zero until somebody wins."""
         payoff, state = self._ruleset.engine.rules.payoff, self._state
         return tuple(
             float(payoff(state, seat)) if self.done else 0.0 for seat in range(self.players)

@@ -34,7 +34,7 @@ class Move(NamedTuple):
     """The action's id, or -1 for a forfeit."""
     name: str
     chosen: bool
-    """False if the action was forced and played unasked."""
+    """False if the action was forced and played automatically."""
     events: tuple[Event, ...]
     """With their secrets. `Event.seen_by` reduces one to what a seat saw."""
     decision: int

@@ -30,11 +30,11 @@ class Ruleset:
     Attributes:
         id: The game's name with its version, such as `mission_planets-v0`.
         options: Every option, defaults included.
-        worlds: The boards or universes. Each game's seed picks one, and all are as likely.
+        worlds: The boards or universes. Each game's seed picks one uniformly.
         action_names: The name of each action id. Where worlds name one differently it is
             `kind:#n`, and only a game or a view has the name that holds in its own world.
-        observation: Names and bounds of an observation's cells.
-        full_state: The same for the all-seeing vector that a critic may use.
+        observation: Names and bounds of an observation's features.
+        full_state: The same for the full state that a critic may use.
     """
 
     def __init__(self, game_id: str, options: BaseOptions) -> None:

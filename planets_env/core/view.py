@@ -170,7 +170,7 @@ class View:
         return max(0, journal.written - journal.read[self._seat] - journal.held)
 
     def situation(self) -> str:
-        """The position in a few lines of text. Unless a game words it, this is its observation."""
+        """The position in a few lines of text. By default it lists the observation."""
         stage = "over" if self.done else f"player_{self.to_act} to act"
         parts = self._ruleset.observation.split(self.observation)
         lines = [f"{name}: {cells.tolist()}" for name, cells in parts.items()]
@@ -228,7 +228,7 @@ class View:
             return None
 
     def sample(self, seed: int | None = None) -> "Game":
-        """A whole game that fits this view, with hidden things and future dice drawn afresh."""
+        """A full game consistent with this view, with hidden cards and future dice resampled."""
         from planets_env.core.game import Game
 
         if self._all_seeing:

@@ -23,7 +23,7 @@ class Views:
     Attributes:
         ruleset: That of the first game. The others may differ from it in their player count.
         states: One engine state a row, with the hidden parts erased, for compiled agents.
-        journals: Each seat's news. The rows are empty unless the batch keeps a history.
+        journals: Each seat's events. The rows are empty unless the batch keeps a history.
     """
 
     def __init__(

@@ -72,7 +72,7 @@ class PlanetsState(pyspiel.State):  # type: ignore[misc]
             self.game = Game(owner.ruleset, seed)
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Self:
-        """A state that a player cannot tell from this one, with all that is hidden drawn afresh.
+        """A state that a player cannot tell from this one, with all that is hidden resampled.
 
         Its `history` is empty and the other seats' recall begins anew, since both hold secrets.
         """

@@ -33,7 +33,7 @@ TurnRange = Annotated[
 Fps = Annotated[float, typer.Option("--fps", help="Frames a second in the GIF or the window.")]
 Zoom = Annotated[float, typer.Option("--zoom", help="The GIF's size; 1 is 1280 by 720.")]
 MaxFrames = Annotated[
-    int, typer.Option("--max-frames", help="A GIF of more moves than this goes by turns.")
+    int, typer.Option("--max-frames", help="Above this, a GIF has one frame per turn.")
 ]
 Critics = Annotated[
     list[str] | None,

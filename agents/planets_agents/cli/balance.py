@@ -15,7 +15,7 @@ _AGENT = f"Plays every seat: {common.AGENT_FORMS}  [default: greedy if it can, e
 def balance(
     name: common.GameName,
     agent: Annotated[str | None, typer.Option(help=_AGENT)] = None,
-    games: Annotated[int, typer.Option(help="Each on a deal of its own.")] = 2000,
+    games: Annotated[int, typer.Option(help="How many games, each with its own deal.")] = 2000,
     seed: common.Seed = 0,
     rule: common.Rules = None,
     plot: Annotated[

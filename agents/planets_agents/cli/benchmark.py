@@ -13,7 +13,7 @@ def benchmark(
     game: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this game. May be repeated.")
     ] = None,
-    scale: Annotated[int, typer.Option(help="Play so many times the standard games.")] = 1,
+    scale: Annotated[int, typer.Option(help="Multiply the number of games by this.")] = 1,
     suite: Annotated[str, typer.Option(metavar="VERSION", help="The suite's version.")] = "v0",
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,

@@ -14,7 +14,7 @@ def dataset(
     agents: Annotated[
         list[str],
         typer.Argument(
-            metavar="AGENT...", help=f"One a seat, or one for all: {common.AGENT_FORMS}"
+            metavar="AGENT...", help=f"One per seat, or one for all: {common.AGENT_FORMS}"
         ),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .npz or .safetensors file.")],

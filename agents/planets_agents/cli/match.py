@@ -12,7 +12,7 @@ from planets_agents.cli import common
 def match(
     name: common.GameName,
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help=f"One a seat: {common.AGENT_FORMS}")
+        list[str], typer.Argument(metavar="AGENT...", help=f"One per seat: {common.AGENT_FORMS}")
     ],
     games: Annotated[
         int | None, typer.Option(help="Rounded up to whole deals.  [default: 1000]")

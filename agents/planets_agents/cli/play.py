@@ -25,7 +25,7 @@ def play(
     name: GameName,
     agents: Annotated[
         list[str],
-        typer.Argument(metavar="AGENT...", help=f"One a seat: human once, and {AGENT_FORMS}"),
+        typer.Argument(metavar="AGENT...", help=f"One per seat: human once, and {AGENT_FORMS}"),
     ],
     rules: Rules = None,
     seed: Annotated[

@@ -27,7 +27,7 @@ def tournament(
     ray: common.Ray = None,
     as_json: common.AsJson = False,
 ) -> None:
-    """Play everybody against everybody, and rate them."""
+    """Play a round robin, and rate the agents."""
     with common.running_agents():
         result = planets_agents.tournament(
             name,

@@ -29,7 +29,7 @@ from planets_agents.replay.playing import ruleset_for
 def watch(
     name: GameName,
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help=f"One a seat, in order: {AGENT_FORMS}")
+        list[str], typer.Argument(metavar="AGENT...", help=f"One per seat, in order: {AGENT_FORMS}")
     ],
     seed: Seed = 0,
     rule: Rules = None,

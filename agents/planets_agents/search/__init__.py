@@ -16,7 +16,7 @@ _PLAYOUT_BOTS = {"greedy": GreedyBot, "greedy-v0": GreedyBot, "greedy-v1": Greed
 
 
 class SearchBot(CompiledAgent):
-    """Tries each action in worlds that fit its view, and lets `greedy` play them to the end.
+    """Tries each action in samples of its view, and lets `greedy` play them to the end.
 
     It starts from the concealed state, so it cannot read a hidden card or a future die. In a
     game that `greedy` cannot play, the playouts are random.
@@ -29,7 +29,7 @@ class SearchBot(CompiledAgent):
 
     name = "search"
     preferences_only_rank = True
-    """Its shares order the actions, and are no probabilities."""
+    """Its shares rank the actions, and are not probabilities."""
 
     def __init__(self, simulations: int | None = None, playouts: str = "greedy") -> None:
         if simulations is not None:

@@ -16,7 +16,7 @@ class BaseOptions(Model):
 
     players: Whole = Field(2, ge=2, le=MAX_SEATS, description="Number of seats.")
     skip_forced: StrictBool = Field(
-        True, description="Play a decision with one legal action unasked, except a seat's first."
+        True, description="Skip a decision with one legal action, except a seat's first."
     )
     max_rounds: Whole = Field(
         500, ge=1, le=MAX_ROUNDS, description="Rounds after which the game is truncated."

@@ -52,7 +52,7 @@ class BalanceResult(Report):
     def of(
         cls, ruleset: Ruleset, agent: str, seed: int, outcomes: Outcomes, played: Mapping[int, int]
     ) -> Self:
-        """Sum up games, given how often each action id was played in them."""
+        """Summarize games, given how often each action id was played in them."""
         seats = (outcomes.starter[:, None] + np.arange(ruleset.players)) % ruleset.players
         shares = np.take_along_axis(outcomes.shares(), seats, axis=1)
         totals = Counter[str]()

@@ -1,4 +1,4 @@
-"""Sitting the benchmark."""
+"""Running the benchmark."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -35,7 +35,7 @@ def benchmark(
     """Play an agent through a suite of fixed opponents, player counts and deals.
 
     Args:
-        agent: It sits out the matches whose rules its `bind` refuses, and the result says so.
+        agent: Matches whose rules its `bind` refuses are skipped, and the result says so.
         only: Play just this game, or these.
         suite: The version of the suite.
         scale: Play so many times the standard number of games, beginning with the standard ones.

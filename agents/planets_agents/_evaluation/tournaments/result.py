@@ -73,7 +73,7 @@ class TournamentResult(Summary):
 
     @classmethod
     def of(cls, ruleset: Ruleset, plan: Plan, outcomes: Outcomes, folder: Path | None) -> Self:
-        """Sum up all the games of a plan."""
+        """Summarize all the games of a plan."""
         tally, names = Tally(plan, outcomes), plan.agents
         ratings = rate(tally.wins, plan.seed)
         ranking = sorted(range(len(names)), key=lambda agent: -round(ratings[agent].value, 3))
