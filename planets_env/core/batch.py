@@ -57,7 +57,7 @@ class Batch(BatchArrays):
         history: What that seat has witnessed since it last chose, as `(size, history, 7)`.
         history_lengths: How many of those rows are in use. The rest are zero.
         history_overflow: Whether earlier events were left out.
-        rewards: What the last step paid each seat, as `(size, players)`.
+        rewards: Each seat's reward in the last step, as `(size, players)`.
         terminated: Whether the last step ended a game with a result.
         truncated: Whether it ended one that ran out of rounds.
         forfeited: Whether it ended one by a forfeit.
@@ -211,7 +211,7 @@ class Batch(BatchArrays):
 
     @exclusive
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
-        """Go on in a slot from a copy of a running game. `episode` resumes the slot's count."""
+        """Continue a slot from a copy of a running game. `episode` resumes the slot's count."""
         slot = integer("slot", slot, 0, self.size - 1)
         ruleset, slots, game = self._ruleset_of(slot), self._slots, game.clone()
         if game.done or (game.ruleset.id, game.ruleset.options) != (ruleset.id, ruleset.options):

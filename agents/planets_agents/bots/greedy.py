@@ -1,4 +1,4 @@
-"""The `greedy` bot, the yardstick for all others.
+"""The `greedy` bot, the reference opponent.
 
 Its choices are frozen as `greedy-v0` and `greedy-v1`: published results depend on them. Improve it
 under a new version only.
@@ -19,7 +19,7 @@ from planets_env.kit import Array, DeviceKernel, Engine, kernel
 
 
 class GreedyBot(CompiledAgent):
-    """Takes what looks best now, as an attentive person would. It draws no random numbers.
+    """A deterministic heuristic with no search.
 
     Args:
         powers: Use treasures' powers, Bangs included (Space Pirates).
@@ -63,7 +63,7 @@ class GreedyBot(CompiledAgent):
 
 
 class GreedyV1(GreedyBot):
-    """Plays as `GreedyBot` does and takes its settings, but is a trader that is hard to cheat."""
+    """Plays as `GreedyBot` does and takes its settings, but is harder to exploit in trade."""
 
     name = "greedy-v1"
     skills = 1 << BARGAINING
