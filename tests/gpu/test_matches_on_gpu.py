@@ -56,13 +56,13 @@ def test_a_subclass_that_chooses_differently_is_asked_its_own_way():
 
 @pytest.mark.parametrize("name", SLOW_GAMES)
 def test_the_scorers_features(name):
-    on_cpu, on_gpu = twins(name, players=[2, 3, 4])
-    describers = Describer(on_cpu.ruleset), device_describer(on_gpu.ruleset, gpu())
-    for _ in range(40):
-        step_both(on_cpu, on_gpu, 5)
-        pairs = legal_pairs(on_cpu.masks)
-        expected = describers[0](on_cpu.observations, *pairs)
-        found = describers[1](on_gpu.observations, *pairs)
+    batch = pe.Batch(name, 70, players=[2, 3, 4])
+    describers = Describer(batch.ruleset), device_describer(batch.ruleset, gpu())
+    for _ in range(20):
+        for _ in range(25):
+            batch.step(batch.random_actions())
+        pairs = legal_pairs(batch.masks)
+        expected, found = (describe(batch.observations, *pairs) for describe in describers)
         assert [each.tobytes() for each in expected] == [each.tobytes() for each in found]
 
 

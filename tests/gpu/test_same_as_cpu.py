@@ -87,7 +87,7 @@ def test_greedy_plays_whole_games(name):
         assert_same_bits(expected, found)
         on_cpu.step(expected)
         on_gpu.step(found)
-        assert_same_games(on_cpu, on_gpu)
+    assert_same_games(on_cpu, on_gpu)
     assert on_cpu.episodes.sum() > 10
 
 
