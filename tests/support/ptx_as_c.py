@@ -203,6 +203,7 @@ def _arithmetic(name, kind, values, operands):
         "neg": f"-{a}",
         "abs": f"{a} <= 0 ? 0 - {a} : {a}",
         "rcp": f"1 / {a}",
+        "sqrt": f"__builtin_sqrt({a})",
         "mad": f"{a} * {b} + {c}",
         "min": f"{a} < {b} ? {a} : {b}",
         "max": f"{a} > {b} ? {a} : {b}",
