@@ -57,7 +57,7 @@ def player_counts(name: str) -> list[int]:
     options, counts = find_game(name)[1].options, []
     for players in range(2, MAX_SEATS + 1):
         with suppress(ValueError):
-            counts.append(options(players=players).players)
+            counts.append(options.model_validate({"players": players}).players)
     return counts
 
 

@@ -172,9 +172,13 @@ class View:
     def situation(self) -> str:
         """The position in a few lines of text. By default it lists the observation."""
         stage = "over" if self.done else f"player_{self.to_act} to act"
-        parts = self._ruleset.observation.split(self.observation)
+        parts, engine = self._ruleset.observation.split(self.observation), self._ruleset.engine
+        if self._all_seeing:
+            secrets = np.zeros(engine.secrets.size, _INT8)
+            engine.rules.expose(self._state, self._seat, secrets)
+            parts = self._ruleset.full_state.split(np.concatenate([self.observation, secrets]))
         lines = [f"{name}: {cells.tolist()}" for name, cells in parts.items()]
-        heading = f"{self._ruleset.name}, turn {self.turns}: {stage}. player_{self.seat} observes:"
+        heading = f"{self._ruleset.name}, turn {self.turns}: {stage}. Seat {self.seat} sees:"
         return "\n".join([heading, *lines])
 
     def rules_text(self) -> str:
