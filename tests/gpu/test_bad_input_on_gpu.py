@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from gpu_tools import DEVICE, KUHN, assert_same_games, gpu, step_both, twins
+from gpu_tools import DEVICE, KUHN, assert_same_games, gpu, only_linux, step_both, twins
 
 import planets_env as pe
 from planets_env.core.batch_steps import MAX_UNCHECKED_STEPS
@@ -113,6 +113,7 @@ def test_an_unknown_device(name):
         pe.Batch(KUHN, 1, device=name)
 
 
+@only_linux
 def test_a_gpu_that_is_not_there():
     cause = "There is no cuda:99" if DEVICE else "driver"
     with pytest.raises(pe.InvalidInput, match=cause):

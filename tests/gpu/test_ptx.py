@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from gpu_tools import KUHN, gpu, only_simulated, step_both, twins
+from gpu_tools import KUHN, gpu, only_linux, only_simulated, step_both, twins
 from ptxas import assemble
 
 import planets_env as pe
@@ -15,6 +15,7 @@ from planets_env.kit import DeviceKernel
 NUMBERS = (ArrayKind(np.dtype(float), 1),)
 
 
+@only_linux
 @only_simulated
 def test_every_kernel_assembles():
     """With the kinds of arguments that they were really launched with."""

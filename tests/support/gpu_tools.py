@@ -1,6 +1,7 @@
 """The device that the GPU's tests run on, and the comparison of a batch there with the CPU's."""
 
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ SLOW_GAMES = [pytest.param(name, marks=pytest.mark.slow) for name in GAMES]
 RESULTS = "rewards", "terminated", "truncated", "forfeited", "episodes", "done"
 SEEN = "observations", "masks", "to_act", "history", "history_lengths", "history_overflow"
 
+only_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs NVIDIA's packages")
 only_simulated = pytest.mark.skipif(bool(DEVICE), reason="reads the simulated GPU's counters")
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from planets_env._util.checks import as_array
 from planets_env.core.engine.gpu.arrays import Borrowed, DeviceArray, borrow
 from planets_env.core.engine.gpu.device import Device
@@ -19,9 +21,9 @@ class _Packed:
         """Add an argument, and return its kind."""
         if isinstance(value, tuple):
             return type(value)(*map(self.add, value))
-        if isinstance(value, int):
-            self.words.append(value)
-            return bool if isinstance(value, bool) else int
+        if isinstance(value, int | np.integer | np.bool_):
+            self.words.append(int(value))
+            return bool if isinstance(value, bool | np.bool_) else int
         if not (isinstance(value, DeviceArray) and value.device is self._device):
             if (array := borrow(self._device, value)) is None:
                 array = DeviceArray.of(self._device, as_array("A kernel's argument", value))
