@@ -15,6 +15,7 @@ import planets_env as pe
 from planets_env.core.engine._numba.compiler import OPTIONS, rule
 from planets_env.core.engine._numba.linking import KernelCompiler, LightKernelCompiler
 from planets_env.core.engine._numba.native import u64
+from planets_env.core.engine.game_kernels import build_game_kernels
 
 
 @pytest.fixture(params=[KernelCompiler, LightKernelCompiler])
@@ -58,7 +59,8 @@ def test_arguments_keep_their_values_as_in_python(compiled):
 
 def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
     engine = pe.ruleset("space_pirates").engine
-    step = engine.game_kernels.step.py_func  # Afresh, since cached code cannot be inspected.
+    kernels = build_game_kernels(engine.name, engine.state, engine.rules, engine.action_count)
+    step = kernels.step.args[-1].py_func  # Afresh, since cached code cannot be inspected.
     entry = numba.njit(**OPTIONS | {"pipeline_class": LightKernelCompiler})(step)
     entry.compile((numba.typeof(bytearray()), numba.int64, numba.boolean))
     code = entry.inspect_llvm(entry.signatures[0])

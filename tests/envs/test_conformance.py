@@ -52,6 +52,15 @@ def test_stable_baselines_checker(name):
     checker.check_env(pe.gym_env(name, "random"))
 
 
+@pytest.mark.filterwarnings("ignore:.*instead of the unversioned")
+@pytest.mark.parametrize(("suffix", "version"), [("", "v0"), ("-v0", "v0"), ("-v1", "v1")])
+def test_a_bare_name_means_version_0_in_the_registries_too(suffix, version):
+    env_id = f"planets/mission_planets{suffix}"
+    envs = [pettingzoo.make(form, env_id) for form in ("aec", "parallel")]
+    envs.append(gymnasium.make(env_id, opponents="random"))
+    assert {env.unwrapped.ruleset.id for env in envs} == {f"mission_planets-{version}"}
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_the_registries_make_the_same_envs(name):
     env_id, game = f"planets/{name}-v0", pe.Game(name, 6, players=3)
