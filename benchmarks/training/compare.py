@@ -22,13 +22,13 @@ from planets_training import make_config
 from planets_training.learner import Learner
 
 FILE = RESULTS / "comparison.json"
-SECONDS = {MISSION: 30, kuhn.GAME: 3}
+SECONDS = {MISSION: 25, kuhn.GAME: 5}
 RULES: dict[str, Any] = {MISSION: {"max_offers": 0}, kuhn.GAME: {}}
-GAMES, SEEDS = 8000, 3
+GAMES, SEEDS = 6000, 3
 _FOLLOWING = 0.03
 """How far a slow copy moves toward the policy after each rollout."""
 
-DEFAULT, AVERAGED = "Lookahead (the default)", "... playing with averaged weights"
+LOOKAHEAD, AVERAGED = "Lookahead", "... playing with averaged weights"
 
 
 def blindfold(learner: Learner, slow: Any) -> None:
@@ -54,17 +54,19 @@ def pull(learner: Learner, slow: Any) -> None:
 
 VARIANTS: dict[str, tuple[dict[str, Any], Callable[[Learner, Any], None] | None]] = {
     "PPO in which every seat learns": ({"lookahead": {"enabled": False}}, None),
-    DEFAULT: ({}, None),
+    LOOKAHEAD: ({}, None),
     "... with a critic that sees one seat's view": ({}, blindfold),
     "... with Adam in place of SOAP": ({"ppo": {"optimizer": "adam", "learning_rate": 2e-3}}, None),
+    "... with `sharpness = 1`": ({"lookahead": {"sharpness": 1}}, None),
     "... with a pull toward a slow copy": ({}, pull),
 }
 
 
 def trial(game: str, variant: str, seed: int) -> dict[str, Any]:
-    """Train from random weights, and score the result. The default also scores its slow copy."""
+    """Train from random weights, and score the result. Lookahead also scores its mean weights."""
     changes, alter = VARIANTS[variant]
-    basics = {"rules": RULES[game], "curriculum": {"share": 0}, "seed": seed}
+    basics = {"rules": RULES[game], "curriculum": {"share": 0}, "averaging": 0.25, "seed": seed}
+    basics["ppo"] = {"num_envs": 256, "batch_size": 256} if game == kuhn.GAME else {}
     Learner(make_config(game, changes, basics)).improve(0)  # Compiling is not on the clock.
     learner = Learner(make_config(game, changes, basics))
     policy, slow = learner.model.policy, deepcopy(learner.model.policy)
@@ -75,11 +77,11 @@ def trial(game: str, variant: str, seed: int) -> dict[str, Any]:
         learner.improve(progress)
         for lagging, present in zip(slow.parameters(), policy.parameters(), strict=True):
             lagging.data.lerp_(present.data, _FOLLOWING)
-    scores = {variant: {"steps": learner.steps, "score": score(game, learner)}}
-    if variant == DEFAULT:
-        policy.load_state_dict(slow.state_dict())
+    scores = {}
+    if variant == LOOKAHEAD:
         scores[AVERAGED] = {"steps": learner.steps, "score": score(game, learner)}
-    return scores
+    learner.average = None
+    return scores | {variant: {"steps": learner.steps, "score": score(game, learner)}}
 
 
 def score(game: str, learner: Learner) -> float:

@@ -102,6 +102,7 @@ def test_lookahead_values_each_action_as_single_games_do(monkeypatch):
     rules = {"players": [2, 3, 4], "max_rounds": 4, "board": "small"}
     ppo = {"gamma": GAMMA, "gae_lambda": LAMBDA, "num_envs": 3, "n_steps": 24}
     changes = {"network": {"kind": "mlp"}, "shaping": {"decision_cost": 0.1}}
+    changes["lookahead"] = {"sharpness": 3, "play_temperature": None}
     learner = Learner(tiny("space_pirates", rules=rules, ppo=ppo, **changes))
     model, env, scaled = learner.model, learner.env, learner.ruleset.observation.scaled
     torch.nn.init.normal_(model.critic.layers[-1].weight)
@@ -141,7 +142,8 @@ def test_lookahead_values_each_action_as_single_games_do(monkeypatch):
             found = {action: columns["action_values"][step, slot, action].item() for action in odds}
             assert found == pytest.approx({a: v[mover] for a, v in values.items()}, abs=1e-4)
             _, later, done = outcome(game, played[step][slot])
-            returns = sum(odds[action] * values[action] for action in odds)
+            sharp = {action: share**3 for action, share in odds.items()}
+            returns = sum(sharp[a] * values[a] for a in odds) / sum(sharp.values())
             if following is not None and not done:
                 discounts = np.where(np.arange(game.players) == mover, GAMMA, 1)
                 returns = returns + discounts * LAMBDA * (following - later)

@@ -78,7 +78,10 @@ def test_a_warm_start_learns_the_agents_choices():
 @pytest.mark.parametrize(
     ("name", "changes"),
     [
-        ("space_pirates", {"network": {"kind": "mlp"}, "warm_start": {"agent": "greedy"}}),
+        (
+            "space_pirates",
+            {"network": {"kind": "mlp"}, "averaging": 0.5, "warm_start": {"agent": "greedy"}},
+        ),
         ("mission_planets", {"rules": {"players": [2, 4]}, "league": LEAGUE}),
         ("space_pirates", {"rules": {"players": [2, 3]}, "league": LEAGUE, **PLAIN_PPO}),
     ],

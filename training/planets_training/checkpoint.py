@@ -101,6 +101,8 @@ def _read(path: Path) -> tuple[Header, History, Arrays]:
 def _parts(learner: Learner) -> dict[str, Any]:
     model = learner.model
     parts = {"network": model.policy, "optimizer": model.policy.optimizer}
+    if learner.average is not None:
+        parts["average"] = learner.average
     if model.lookahead:
         parts |= {"critic": model.critic, "critic_optimizer": model.critic_optimizer}
     return parts

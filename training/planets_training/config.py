@@ -19,13 +19,15 @@ from planets_env.kit import Components, tidy_keys
 
 TUNED = Path(__file__).parent / "configs"
 _PLAIN_PPO = {
+    "averaging": 0,
     "ppo": {
         "optimizer": "adam", "n_steps": 16, "gae_lambda": 0.8, "vf_coef": 0.5,
         "learning_rate": 2e-3, "ent_coef": 0.005, "final_ent_coef": 0.0,
-    }
+    },
 }  # fmt: skip
 """The defaults without lookahead. Each game's tuned values for that are in `configs/ppo/`."""
 _VERSION_1 = {
+    "averaging": 0,
     "lookahead": {"enabled": False},
     "ppo": {"optimizer": "adam"},
     "league": {"past_selves": 3, "past_share": 1.0},
@@ -76,13 +78,14 @@ class Ppo(Components):
     gamma: Share = 1.0
     gae_lambda: Share = 0.5
     clip_range: Positive = 0.2
-    vf_coef: Amount = 0.05
+    vf_coef: Amount = 0.02
     max_grad_norm: Positive = 0.5
 
 
 class Lookahead(Components):
     enabled: StrictBool = True
     critic: Widths = (64, 32)
+    sharpness: Annotated[Positive, Field(le=8)] = 1.0
     play_temperature: Amount | None = None
     """That of the saved policy. By default it plays as it trains, at `ent_coef`."""
 
@@ -140,6 +143,8 @@ class Config(Components):
     device: Annotated[Text, StringConstraints(to_lower=True)] = "cpu"
     threads: Annotated[Whole, Field(ge=1, le=256)] = 1
     checkpoint_seconds: Amount = 60.0
+    averaging: Share = 0.25
+    """The saved policy is the mean of the weights over about this share of the steps so far."""
     network: Network = Network()
     ppo: Ppo = Ppo()
     lookahead: Lookahead = Lookahead()

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy, deepcopy
 from numbers import Real
 
 import numpy as np
@@ -50,6 +50,7 @@ class Learner:
         self._seed = derive(domain_seed(Domain.TRAINING, config.seed), self.workers.rank)
         with _seeded(self._seed):
             self.model = make_model(config, self.workers)
+        self.average = deepcopy(self.model.policy) if config.averaging else None
         _, self.callback = self.model._setup_learn(config.steps or 0, list(callbacks))
         self.begin_league()
 
@@ -58,8 +59,10 @@ class Learner:
         return self.model.num_timesteps
 
     def snapshot(self, name: str = "self") -> Policy:
-        """The present weights, frozen."""
-        model, cooled = self.model, self.config.lookahead.play_temperature
+        """The policy as it is to play, frozen."""
+        model, cooled = copy(self.model), self.config.lookahead.play_temperature
+        if self.average is not None and self.steps:
+            model.policy = self.average
         with model.at_temperature(model.temperature if cooled is None else cooled):
             return as_agent(model, self.ruleset, name)
 
@@ -128,6 +131,16 @@ class Learner:
             ):
                 return None
             model.train()
+
+        if self.average is not None:
+            share = (self.steps - before) / max(config.averaging * self.steps, 1)
+            pairs = zip(
+                self.average.state_dict().values(), model.policy.state_dict().values(), strict=True
+            )
+            for mean, present in pairs:
+                mean.copy_(
+                    mean.lerp(present, min(share, 1)) if mean.is_floating_point() else present
+                )
 
         against_league, losses = self.league.take_record(self.env)
         every = config.league.snapshot_steps

@@ -17,9 +17,9 @@ from planets_training.lean import LegalDistribution
 from planets_training.rollouts import Columns, Rollout
 from planets_training.self_play import LEARNER, SelfPlayEnv
 
-_LEAST_WEIGHT = 0.05
+_LEAST_WEIGHT = 0.02
 """Even an action that the policy has given up on counts this much, so it can come back."""
-_TRIED_ABOVE = 0.5
+_TRIED_ABOVE = 0.3
 """An action of this weight is always tried. A lighter one is tried less often, and counts more."""
 
 
@@ -30,10 +30,12 @@ class Lookahead(Rollout):
     column a seat begins with the seat to act.
     """
 
-    def __init__(self, critic: Critic, n_steps: int, gamma: float, td_lambda: float) -> None:
+    def __init__(
+        self, critic: Critic, n_steps: int, gamma: float, td_lambda: float, sharpness: float
+    ) -> None:
         super().__init__(n_steps)
         self.critic, self.gamma, self.td_lambda = critic, gamma, td_lambda
-        self._device = critic.opponent.device
+        self.sharpness, self._device = sharpness, critic.opponent.device
 
     def clear(self) -> None:
         self._filled = 0
@@ -48,6 +50,7 @@ class Lookahead(Rollout):
         played = choices.actions == actions[choices.rows]
         tried = (played | (torch.rand_like(chance) < chance)).nonzero().squeeze(1)
         rows, tried_actions = choices.rows[tried], choices.actions[tried]
+        odds = odds**self.sharpness  # Above 1, the critic values play that explores less.
         odds, weights = (_shares((x / chance)[tried], rows, batch.size) for x in (odds, weights))
 
         values, later, going_on = self._try(env, rows.cpu().numpy(), tried_actions.cpu().numpy())

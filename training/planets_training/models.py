@@ -78,6 +78,7 @@ def make_model(config: Config, workers: Workers) -> SelfPlayPPO:
         batch_size=-(-config.ppo.batch_size // workers.count),
         lookahead=config.lookahead.enabled,
         critic_arch=config.lookahead.critic,
+        sharpness=config.lookahead.sharpness,
         lead=config.shaping.lead,
         distributed=workers.count > 1,
         device=usable_device(config.device),

@@ -27,6 +27,7 @@ class SelfPlayPPO(SelfPlaySetup):
         lookahead: Learn what all actions are worth from a critic that sees every seat's view, in
             place of the clipped objective. `ent_coef` is then the policy's temperature.
         critic_arch: That critic's widths: the first for each seat, then the shared ones.
+        sharpness: It values the policy at its temperature over this, as if it explored less.
         lead: Without lookahead, the potential of each point by which a seat leads.
         distributed: Share the gradients with the other processes of `torch.distributed`.
     """

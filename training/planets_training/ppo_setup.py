@@ -28,7 +28,7 @@ from planets_training.workers import Workers
 LEAST_TEMPERATURE = 1e-3
 _DEFAULTS = {"batch_size": 1024, "n_epochs": 1, "gamma": 1.0, "learning_rate": 2e-3}
 _WITH_PPO = {"n_steps": 16, "gae_lambda": 0.8, "ent_coef": 0.005}
-_WITH_LOOKAHEAD = {"n_steps": 4, "gae_lambda": 0.5, "ent_coef": 0.03, "vf_coef": 0.05}
+_WITH_LOOKAHEAD = {"n_steps": 4, "gae_lambda": 0.5, "ent_coef": 0.03, "vf_coef": 0.02}
 
 
 class SelfPlaySetup(MaskablePPO):
@@ -49,6 +49,7 @@ class SelfPlaySetup(MaskablePPO):
         *args: Any,
         lookahead: bool = False,
         critic_arch: Sequence[int] = (64, 32),
+        sharpness: float = 1.0,
         lead: float = 0.0,
         distributed: bool = False,
         **settings: Any,
@@ -57,7 +58,7 @@ class SelfPlaySetup(MaskablePPO):
             raise InvalidInput("SelfPlayPPO keeps its own rollouts, and takes no rollout buffer.")
         self.lookahead, self.critic_arch, self.lead = lookahead, tuple(critic_arch), lead
         self.workers, self.critic_only = Workers.joined() if distributed else Workers(), False
-        self.temperature = 0.0
+        self.sharpness, self.temperature = sharpness, 0.0
         if env is not None:  # `load` may come without one, and restores these.
             _check_kind(env)
             self.ruleset, self.most_players = env.ruleset, env.most_players
@@ -82,6 +83,7 @@ class SelfPlaySetup(MaskablePPO):
         super()._setup_model()
         self.policy_kwargs = given
         self._high = self._tensor(ruleset.observation.high.astype(np.float32))
+        discounts = self.gamma, self.gae_lambda
         if self.lookahead:
             if not isinstance(getattr(self.policy, "action_net", None), torch.nn.Linear):
                 raise InvalidInput("With lookahead, a policy's action_net must be a linear layer.")
@@ -90,9 +92,8 @@ class SelfPlaySetup(MaskablePPO):
             self.critic = critic.to(self.device)
             settings = {"lr": self.lr_schedule(1), **self.policy.optimizer_kwargs}
             self.critic_optimizer = self.policy.optimizer_class(critic.parameters(), **settings)
-            self.rollout_buffer = Lookahead(critic, self.n_steps, self.gamma, self.gae_lambda)
+            self.rollout_buffer = Lookahead(critic, self.n_steps, *discounts, self.sharpness)
         else:
-            discounts = self.gamma, self.gae_lambda
             self.rollout_buffer = SeatRollout(self.n_steps, self.most_players, *discounts)
         for optimizer in self._optimizers():
             self.workers.share_tensors(optimizer.param_groups[0]["params"])
