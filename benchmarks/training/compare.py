@@ -1,14 +1,10 @@
-"""Compare ways to learn at equal processor time: Mission Planets without trade, and Kuhn poker.
-
-The variants that are not part of the trainer are built here, on top of it.
-"""
+"""Compare ways to learn at equal processor time: Mission Planets without trade, and Kuhn poker."""
 
 import argparse
 import json
 import statistics
 import time
 from collections.abc import Callable
-from copy import copy, deepcopy
 from typing import Any
 
 import torch
@@ -25,40 +21,24 @@ FILE = RESULTS / "comparison.json"
 SECONDS = {MISSION: 25, kuhn.GAME: 5}
 RULES: dict[str, Any] = {MISSION: {"max_offers": 0}, kuhn.GAME: {}}
 GAMES, SEEDS = 6000, 3
-_FOLLOWING = 0.03
-"""How far a slow copy moves toward the policy after each rollout."""
 
 LOOKAHEAD, AVERAGED = "Lookahead", "... playing with averaged weights"
 
 
-def blindfold(learner: Learner, slow: Any) -> None:
+def blindfold(learner: Learner) -> None:
     """The critic keeps only the view of the seat to act."""
     critic = learner.model.critic
     read = critic.read
     critic.read = lambda *where: read(*where) * torch.tensor([[1.0], [0.0]])
 
 
-def pull(learner: Learner, slow: Any) -> None:
-    """Add the KL divergence from the slow copy to the loss, with the weight of the entropy."""
-    model, lagging = learner.model, copy(learner.model)
-    lagging.policy, loss = slow, model.rollout_buffer.policy_loss
-
-    def pulled(batch: Any, choices: Any, temperature: float) -> torch.Tensor:
-        with torch.no_grad():
-            magnet = lagging.assess(batch["observations"], batch["masks"])[0].log_probs
-        choices.log_probs = 2 * choices.log_probs - magnet
-        return loss(batch, choices, temperature)
-
-    model.rollout_buffer.policy_loss = pulled
-
-
-VARIANTS: dict[str, tuple[dict[str, Any], Callable[[Learner, Any], None] | None]] = {
+VARIANTS: dict[str, tuple[dict[str, Any], Callable[[Learner], None] | None]] = {
     "PPO in which every seat learns": ({"lookahead": {"enabled": False}}, None),
     LOOKAHEAD: ({}, None),
     "... with a critic that sees one seat's view": ({}, blindfold),
     "... with Adam in place of SOAP": ({"ppo": {"optimizer": "adam", "learning_rate": 2e-3}}, None),
     "... with `sharpness = 1`": ({"lookahead": {"sharpness": 1}}, None),
-    "... with a pull toward a slow copy": ({}, pull),
+    "... with a pull toward a slow copy": ({"lookahead": {"pull": 1}}, None),
 }
 
 
@@ -67,16 +47,14 @@ def trial(game: str, variant: str, seed: int) -> dict[str, Any]:
     changes, alter = VARIANTS[variant]
     basics = {"rules": RULES[game], "curriculum": {"share": 0}, "averaging": 0.25, "seed": seed}
     basics["ppo"] = {"num_envs": 256, "batch_size": 256} if game == kuhn.GAME else {}
-    Learner(make_config(game, changes, basics)).improve(0)  # Compiling is not on the clock.
-    learner = Learner(make_config(game, changes, basics))
-    policy, slow = learner.model.policy, deepcopy(learner.model.policy)
+    config = make_config(game, {"lookahead": {"pull": 0}}, changes, basics)
+    Learner(config).improve(0)  # Compiling is not on the clock.
+    learner = Learner(config)
     if alter:
-        alter(learner, slow)
+        alter(learner)
     start = time.process_time()
     while (progress := (time.process_time() - start) / SECONDS[game]) < 1:
         learner.improve(progress)
-        for lagging, present in zip(slow.parameters(), policy.parameters(), strict=True):
-            lagging.data.lerp_(present.data, _FOLLOWING)
     scores = {}
     if variant == LOOKAHEAD:
         scores[AVERAGED] = {"steps": learner.steps, "score": score(game, learner)}

@@ -51,11 +51,11 @@ PARTS = {
         Entry(OURS, MISSION, False, 0.25, _PLAIN, seeds=1),
         Entry(OURS, MISSION, False, 0.25, f"{_PLAIN} --workers 2", seeds=1),
     ],
-    "no-trade": [Entry(OURS, MISSION, False, 2.5, "--workers 2")],
-    "trade": [Entry(OURS, MISSION, True, 2, "--workers 2")],
+    "no-trade": [Entry(OURS, MISSION, False, 3, "--workers 2")],
+    "trade": [Entry(OURS, MISSION, True, 5, "--workers 2")],
     "demo": [Entry(OURS, ADVANCED, True, 2)],
-    "release": [Entry(RELEASE, MISSION, False, 10)],
-    "stock": [Entry(STOCK, MISSION, False, 2.5)],
+    "release": [Entry(RELEASE, MISSION, False, 12)],
+    "stock": [Entry(STOCK, MISSION, False, 3)],
 }
 
 

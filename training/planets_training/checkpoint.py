@@ -103,6 +103,8 @@ def _parts(learner: Learner) -> dict[str, Any]:
     parts = {"network": model.policy, "optimizer": model.policy.optimizer}
     if learner.average is not None:
         parts["average"] = learner.average
+    if model.pull:
+        parts["slow"] = model.slow_policy
     if model.lookahead:
         parts |= {"critic": model.critic, "critic_optimizer": model.critic_optimizer}
     return parts

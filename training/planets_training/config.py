@@ -85,6 +85,7 @@ class Ppo(Components):
 class Lookahead(Components):
     enabled: StrictBool = True
     critic: Widths = (64, 32)
+    pull: Amount = 1.0
     sharpness: Annotated[Positive, Field(le=8)] = 1.0
     play_temperature: Amount | None = None
     """That of the saved policy. By default it plays as it trains, at `ent_coef`."""

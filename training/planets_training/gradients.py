@@ -20,6 +20,13 @@ def check_finite(tensors: Iterable[Tensor]) -> None:
         )
 
 
+def follow(lagging: torch.nn.Module, present: torch.nn.Module, share: float) -> None:
+    """Move a copy's weights a share of the way to the original's."""
+    pairs = zip(lagging.state_dict().values(), present.state_dict().values(), strict=True)
+    for own, goal in pairs:
+        own.copy_(own.lerp(goal, share) if own.is_floating_point() else goal)
+
+
 class Gradients:
     """Keeps all gradients in one tensor, so that to share or clip them is one operation."""
 

@@ -17,7 +17,7 @@ from planets_env.kit import Array, Domain, derive, domain_seed
 from planets_training.config import Config
 from planets_training.devices import as_tensor
 from planets_training.export import as_agent
-from planets_training.gradients import check_finite
+from planets_training.gradients import check_finite, follow
 from planets_training.imitation import imitate
 from planets_training.league import League, PastSelf
 from planets_training.mlp_weights import as_array
@@ -101,6 +101,8 @@ class Learner:
         with _seeded(self._seed):
             yield from imitate(model, self.config, agent)
             self.workers.share_tensors(list(model.policy.parameters()))
+            if model.pull:
+                follow(model.slow_policy, model.policy, 1)
             self.begin_league()
             # A critic that knows nothing yet would undo what was imitated.
             model.critic_only, quiet = True, model._init_callback(None)
@@ -134,13 +136,7 @@ class Learner:
 
         if self.average is not None:
             share = (self.steps - before) / max(config.averaging * self.steps, 1)
-            pairs = zip(
-                self.average.state_dict().values(), model.policy.state_dict().values(), strict=True
-            )
-            for mean, present in pairs:
-                mean.copy_(
-                    mean.lerp(present, min(share, 1)) if mean.is_floating_point() else present
-                )
+            follow(self.average, model.policy, min(share, 1))
 
         against_league, losses = self.league.take_record(self.env)
         every = config.league.snapshot_steps

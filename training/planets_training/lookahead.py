@@ -130,15 +130,16 @@ class Lookahead(Rollout):
         everything = torch.ones_like(self.columns["learning"])
         return self.minibatches(everything, count, *(names & self.columns.keys()))
 
-    def policy_loss(self, batch: Columns, choices: LegalDistribution, temperature: float) -> Tensor:
-        """How far `temperature * log_prob` is from each action's value, but for a shared constant.
+    def policy_loss(self, batch: Columns, choices: LegalDistribution, scores: Tensor) -> Tensor:
+        """How far each choice's score is from its value, but for a constant that a row shares.
 
-        At no loss the policy is the best one for these values, under that bonus for entropy.
+        With `temperature * log_prob` as the score, no loss means the best policy for these values
+        under that bonus for entropy.
         """
         rows, size = choices.rows, len(batch["index"])
         cells = batch["index"][rows] * batch["masks"].shape[1] + choices.actions
         values, weights = (self.columns[name].take(cells) for name in ("action_values", "weights"))
-        errors = temperature * choices.log_probs - values
+        errors = scores - values
         shared = errors.new_zeros(size).index_add_(0, rows, weights * errors.detach())
         return (weights * (errors - shared[rows]) ** 2).sum() / size
 

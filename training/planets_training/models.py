@@ -79,6 +79,7 @@ def make_model(config: Config, workers: Workers) -> SelfPlayPPO:
         lookahead=config.lookahead.enabled,
         critic_arch=config.lookahead.critic,
         sharpness=config.lookahead.sharpness,
+        pull=config.lookahead.pull,
         lead=config.shaping.lead,
         distributed=workers.count > 1,
         device=usable_device(config.device),

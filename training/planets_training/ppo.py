@@ -8,13 +8,15 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor
 
-from planets_training.gradients import Gradients, check_finite
+from planets_training.gradients import Gradients, check_finite, follow
 from planets_training.lookahead import Lookahead
 from planets_training.ppo_setup import SelfPlaySetup
 from planets_training.rollouts import Columns, SeatRollout
 from planets_training.self_play import SelfPlayEnv, Step
 
 Figures = dict[str, Tensor]
+_FOLLOWING = 0.03
+"""How far the slow copy moves toward the policy after each rollout."""
 
 
 class SelfPlayPPO(SelfPlaySetup):
@@ -28,6 +30,7 @@ class SelfPlayPPO(SelfPlaySetup):
             place of the clipped objective. `ent_coef` is then the policy's temperature.
         critic_arch: That critic's widths: the first for each seat, then the shared ones.
         sharpness: It values the policy at its temperature over this, as if it explored less.
+        pull: The weight of a KL pull toward a slow copy of the policy, as a multiple of `ent_coef`.
         lead: Without lookahead, the potential of each point by which a seat leads.
         distributed: Share the gradients with the other processes of `torch.distributed`.
     """
@@ -128,6 +131,8 @@ class SelfPlayPPO(SelfPlaySetup):
             gradients.apply(self.max_grad_norm)
 
         check_finite(gradients.share_weights())
+        if self.pull:
+            follow(self.slow_policy, self.policy, _FOLLOWING)
         self._n_updates += self.n_epochs
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         for name, each in logged.items():
@@ -170,7 +175,12 @@ class SelfPlayPPO(SelfPlaySetup):
         if self.critic_only:
             return {"loss": critic_loss, "critic_loss": critic_loss}
         choices, values = self.assess(batch["observations"], batch["masks"])
-        policy_loss = rollout.policy_loss(batch, choices, self.temperature)
+        scores = choices.log_probs
+        if self.pull:
+            with torch.no_grad():
+                slow = self.assess(batch["observations"], batch["masks"], slow=True)[0]
+            scores = scores + self.pull * (scores - slow.log_probs)
+        policy_loss = rollout.policy_loss(batch, choices, self.temperature * scores)
         # The policy's own value, from one seat's view, serves no training. It is for win chances.
         errors = (values.flatten() - batch["returns"][:, 0]) * batch["learning"]
         value_loss = errors.square().mean()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from inspect import signature
 from typing import Any
 
@@ -50,6 +51,7 @@ class SelfPlaySetup(MaskablePPO):
         lookahead: bool = False,
         critic_arch: Sequence[int] = (64, 32),
         sharpness: float = 1.0,
+        pull: float = 1.0,
         lead: float = 0.0,
         distributed: bool = False,
         **settings: Any,
@@ -58,7 +60,7 @@ class SelfPlaySetup(MaskablePPO):
             raise InvalidInput("SelfPlayPPO keeps its own rollouts, and takes no rollout buffer.")
         self.lookahead, self.critic_arch, self.lead = lookahead, tuple(critic_arch), lead
         self.workers, self.critic_only = Workers.joined() if distributed else Workers(), False
-        self.sharpness, self.temperature = sharpness, 0.0
+        self.sharpness, self.pull, self.temperature = sharpness, pull * lookahead, 0.0
         if env is not None:  # `load` may come without one, and restores these.
             _check_kind(env)
             self.ruleset, self.most_players = env.ruleset, env.most_players
@@ -97,6 +99,8 @@ class SelfPlaySetup(MaskablePPO):
             self.rollout_buffer = SeatRollout(self.n_steps, self.most_players, *discounts)
         for optimizer in self._optimizers():
             self.workers.share_tensors(optimizer.param_groups[0]["params"])
+        if self.pull:
+            self.slow_policy = deepcopy(self.policy)
 
     @property
     def predicts_wins(self) -> bool:
@@ -124,7 +128,8 @@ class SelfPlaySetup(MaskablePPO):
 
     def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
         states, tensors = super()._get_torch_save_params()
-        return states + ["critic", "critic_optimizer"] * self.lookahead, tensors
+        states += ["critic", "critic_optimizer"] * self.lookahead
+        return states + ["slow_policy"] * bool(self.pull), tensors
 
     def _excluded_save_params(self) -> list[str]:
         return [*super()._excluded_save_params(), "workers", "_high"]
@@ -181,9 +186,11 @@ class SelfPlaySetup(MaskablePPO):
         seen = self._tensor(observations)
         return self.policy.predict_values(self._inputs(seen)).flatten() + self.potential(seen)
 
-    def assess(self, observations: Tensor, masks: Any) -> tuple[LegalDistribution, Tensor]:
+    def assess(
+        self, observations: Tensor, masks: Any, slow: bool = False
+    ) -> tuple[LegalDistribution, Tensor]:
         """The distribution over the legal actions and the values, for `int8` observations."""
-        policy, inputs = self.policy, self._inputs(observations)
+        policy, inputs = self.slow_policy if slow else self.policy, self._inputs(observations)
         if isinstance(policy, LeanPolicy):
             return policy.assess(inputs, masks)
         dense: Any = policy.get_distribution(inputs, masks)
