@@ -67,7 +67,7 @@ def test_the_defaults_learn_an_outside_game_without_bots_features_or_points(tmp_
     config = make_config("kuhn_poker", steps=60_000, ppo={"num_envs": 256, "batch_size": 256})
     result = train(config, tmp_path)
     assert [row.opponent for row in result.matches] == ["random"]
-    assert exploitability(load_run(tmp_path)) < 0.2  # Random play has 0.458.
+    assert exploitability(load_run(tmp_path)) < 0.15  # Random play has 0.458.
 
 
 def test_the_callers_generators_stay_as_they_were(tmp_path):

@@ -73,8 +73,8 @@ class Ppo(Components):
     optimizer: Annotated[Literal["soap", "adam"], BeforeValidator(as_keyword)] = "soap"
     learning_rate: Positive = 3e-3
     final_learning_rate: Amount = 5e-5
-    ent_coef: Amount = 0.1
-    final_ent_coef: Amount = 0.02
+    ent_coef: Amount = 0.2
+    final_ent_coef: Amount = 0.1
     gamma: Share = 1.0
     gae_lambda: Share = 0.5
     clip_range: Positive = 0.2
