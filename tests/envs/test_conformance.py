@@ -1,5 +1,6 @@
 """What PettingZoo, Gymnasium and Stable-Baselines3 expect of an env."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import gymnasium
@@ -52,12 +53,12 @@ def test_stable_baselines_checker(name):
     checker.check_env(pe.gym_env(name, "random"))
 
 
-@pytest.mark.filterwarnings("ignore:.*instead of the unversioned")
 @pytest.mark.parametrize(("suffix", "version"), [("", "v0"), ("-v0", "v0"), ("-v1", "v1")])
 def test_a_bare_name_means_version_0_in_the_registries_too(suffix, version):
     env_id = f"planets/mission_planets{suffix}"
     envs = [pettingzoo.make(form, env_id) for form in ("aec", "parallel")]
-    envs.append(gymnasium.make(env_id, opponents="random"))
+    with nullcontext() if suffix else pytest.warns(match="instead of the unversioned"):
+        envs.append(gymnasium.make(env_id, opponents="random"))
     assert {env.unwrapped.ruleset.id for env in envs} == {f"mission_planets-{version}"}
 
 
