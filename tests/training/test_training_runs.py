@@ -13,6 +13,7 @@ from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, SAMPLES, TINY, column, co
 import planets_env as pe
 from planets_agents import match
 from planets_agents._dataset import play_games
+from planets_agents.policies import load_policy
 from planets_env._players.player import Player
 from planets_training import make_config, train, train_seeds
 from planets_training.checkpoint import load_checkpoint
@@ -149,6 +150,14 @@ def test_a_run_of_the_first_release_goes_on_as_it_began(tmp_path, capsys, quick_
     assert steps[-1] >= 192
     assert command(capsys, "space_pirates", "--out", run, "--resume", "--steps", 300)[0] == 0
     assert read_manifest(run).config.ppo.optimizer == "adam"
+
+
+def test_the_frozen_run_of_version_2_plays_and_goes_on(tmp_path, capsys, quick_curves):
+    run = shutil.copytree(SAMPLES / "run-v2", tmp_path / "run")
+    game = pe.Game("space_pirates", 0)
+    assert 0 < load_policy(run).win_chance(game.view(game.to_act)) < 1
+    assert command(capsys, "space_pirates", "--out", run, "--resume", "--steps", 192)[0] == 0
+    assert column(run / "progress.csv", "steps") == ["64", "128", "192"]
 
 
 def test_a_larger_budget_extends_a_finished_run(tmp_path, quick_curves):
