@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -23,8 +24,9 @@ def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path):
     def kill_the_other(seen, _):
         if seen["self"].num_timesteps > 2 * ROLLOUT:
             for child in set(psutil.Process().children()) - earlier:
-                if "popen_loky" in " ".join(child.cmdline()):
-                    child.kill()
+                with suppress(psutil.Error):  # It may be dead already.
+                    if "popen_loky" in " ".join(child.cmdline()):
+                        child.kill()
         return True
 
     config = tiny(rollouts=4, checkpoint_seconds=0, league=LEAGUE)
