@@ -17,7 +17,7 @@ from planets_env.core.engine.batch_kernels import draw_actions, find_refused
 from planets_env.core.engine.gpu.batch_kernels import draw
 from planets_env.core.engine.gpu.cuda import find_device
 from planets_env.core.engine.journal import MAX_EVENTS
-from planets_env.core.engine.seed_kernels import episode_seeds
+from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.sharing import Tally
 from planets_env.core.engine.slots import NO_ROOM, NOT_FOUND, Choices, Slots
 from planets_env.core.engine.state import Narration
@@ -110,7 +110,7 @@ class Batch(BatchArrays):
         self.deal(episode_seeds(self.seed, np.arange(self.size), 0))
 
     def _reseed(self, seed: int) -> None:
-        self._slots.board[0, Tally.SEED] = seed
+        self.seed = seed
         self._action_seed = domain_seed(Domain.RANDOM_ACTIONS, seed)
 
     @exclusive
@@ -241,7 +241,7 @@ class Batch(BatchArrays):
         copies = self._blank(self.rulesets, self._slots.rulesets[rows], self._handed(auto_reset))
         if copies._settings.auto_reset:
             _check_running(self, rows, "so a batch with auto_reset cannot take it")
-        copies._slots.board[0, Tally.SEED], copies._action_seed = self.seed, self._action_seed
+        copies.seed, copies._action_seed = self.seed, self._action_seed
         copies._slots.episodes[:] = self._slots.episodes[rows]
         self._share(self._kernels.copy, copies._slots, np.arange(len(rows)), self._slots, rows)
         return copies
@@ -271,7 +271,7 @@ class Batch(BatchArrays):
     def _sampler(self, states: Array, journals: Array, rows: Array, seeds: ArrayLike) -> Any:
         """The work that fills this new batch. The source's own seed would give away its games."""
         drawn = domain_seeds(Domain.SAMPLES, check_seeds("seeds", seeds, self.size))
-        self._reseed(domain_seed(Domain.SAMPLES, int(np.bitwise_xor.reduce(drawn))))
+        self._reseed(int(np.bitwise_xor.reduce(derive_each(drawn, np.arange(self.size)))))
         return partial(self._kernels.sample, self._slots, states, journals, rows, drawn)
 
     def _handed(self, auto_reset: bool | None) -> Settings:

@@ -20,6 +20,7 @@ from planets_env.core.engine.slots import NOT_FOUND, Slots
 from planets_env.core.engine.state import NOBODY
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
+from planets_env.core.seeds import resolve_seed
 
 _LOOKS = 1_000_000 if COMPILING else 0
 """How many lanes an idle thread looks at before it sleeps, which takes about a millisecond."""
@@ -72,6 +73,10 @@ class BatchArrays:
     def seed(self) -> int:
         """What the slots' later episodes follow from."""
         return int(self._slots.board[0, Tally.SEED])
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._slots.board[0, Tally.SEED] = resolve_seed(seed)
 
     @property
     def episodes(self) -> Array:

@@ -13,7 +13,9 @@ from planets_env._util.exact import EXACT, looks_rounded, restore_json, with_exa
 from planets_env._util.files import parse_json
 from planets_env.core.definition.events import EventForms, read_events
 from planets_env.core.definition.integrity import require
+from planets_env.core.engine.game_kernels import REFUSED
 from planets_env.core.engine.journal import Column, Journal
+from planets_env.core.engine.play import NO_ACTION, forced_action
 from planets_env.core.engine.state import EVENT_WIDTH
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.engine.structs import Field, Struct, ints
@@ -94,11 +96,17 @@ def _has_its_own_seed(saved: SavedGame, ruleset: Ruleset, text: str, data: Any) 
         return text.strip() == _as_text(data | {"rules": rules})
     replayed = ruleset.blank_game(saved.state["world"])
     ruleset.kernels.start(replayed, saved.seed)
-    for action in saved.history:
-        if action < 0:  # After a forfeit no die is rolled.
-            return True
+    if any(action < 0 for action in saved.history):  # After a forfeit no die is rolled.
+        return True
+    for action in saved.history[:-1]:
         ruleset.kernels.step(replayed, action, True)
-    return _dump(ruleset.engine.state(replayed)) == saved.state
+    # It may have been saved amid the forced moves that follow its last action.
+    state, action = ruleset.engine.state(replayed), (saved.history or [NO_ACTION])[-1]
+    while action != NO_ACTION and ruleset.kernels.step(replayed, action, False) != REFUSED:
+        if _dump(state) == saved.state:
+            return True
+        action = forced_action(state)
+    return _dump(state) == saved.state
 
 
 def _dump_journal(ruleset: Ruleset, buffer: bytearray) -> dict[str, Any]:

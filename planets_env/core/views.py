@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from planets_env._util.arrays import Array
 from planets_env._util.checks import indices
+from planets_env._util.errors import InvalidInput
 from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.state import Narration
 from planets_env.core.ruleset import Ruleset
@@ -21,7 +22,7 @@ class Views:
     """What the seats to act in some games of a batch may know. Iterating gives each `View`.
 
     Attributes:
-        ruleset: That of the first game. The others may differ from it in their player count.
+        ruleset: The batch's first. The games may differ from it in their player count.
         states: One engine state a row, with the hidden parts erased, for compiled agents.
         journals: Each seat's events. The rows are empty unless the batch keeps a history.
     """
@@ -54,8 +55,13 @@ class Views:
         """
         from planets_env.core.batch import Batch
 
+        chosen, state = indices("rows", rows, len(self)), self.ruleset.engine.state
+        start = state.offset("legal")
+        legal = self.states[chosen, start : start + state.dtype["legal"].itemsize]
+        for row in chosen[~legal.any(axis=1)][:1]:
+            raise InvalidInput(f"The seat of view {row} is not to act. Use that view's own sample.")
         history = Journal(self.journals[0]).limit if self.journals.size else 0
-        return Batch._from_views(self, seeds, indices("rows", rows, len(self)), history)
+        return Batch._from_views(self, seeds, chosen, history)
 
     def take(self, rows: ArrayLike) -> Self:
         """Some of these views. A row may be named many times."""

@@ -64,3 +64,17 @@ def test_a_config_keeps_every_value():
     for key, value in saved.items():
         assert loaded[key] == (loaded[key] | value if isinstance(value, dict) else value)
     assert not loaded["lookahead"]["enabled"]
+
+
+def test_a_first_version_state_opens_amid_forced_moves_though_its_seed_looks_rounded():
+    game = pe.Game("space_pirates", 10**18)
+    for _ in range(3):
+        game.step(game.legal_actions()[0])
+    moves = list(game.record().moves())
+    assert not all(move.chosen for move in moves)
+    for move in moves:
+        saved = json.loads(move.game.to_json())
+        del saved["exact"]
+        journal = {**saved["journal"], "events": [[1, 0, 0, 0, 0, -1, 0]] * 128}
+        opened = pe.Game.from_json(json.dumps({**saved, "version": 1, "journal": journal}))
+        assert (opened.seed, opened.legal_actions()) == (10**18, move.game.legal_actions())

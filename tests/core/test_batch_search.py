@@ -163,3 +163,16 @@ def test_bad_input_is_refused_and_changes_nothing(call, cause):
     with pytest.raises(pe.InvalidInput, match=cause):
         call(batch)
     assert snapshot(batch) == before
+
+
+def test_views_of_a_seat_that_is_not_to_act_cannot_be_sampled():
+    game, over = pe.Game("space_pirates"), pe.Game("space_pirates")
+    over.forfeit()
+    for view in (game.view(1), over.view(0)):
+        with pytest.raises(pe.InvalidInput, match="not to act"):
+            pe.Views.of(view).sample([0])
+
+
+def test_repeated_seeds_do_not_cancel():
+    views = played("space_pirates", 2, 0).views()
+    assert len({views.sample([seed, seed], [0, 0]).seed for seed in range(4)}) == 4

@@ -35,7 +35,7 @@ def test_both_formats_hold_the_frozen_sample(tmp_path):
     for name in ("new.npz", "new.safetensors"):
         write_dataset(tmp_path / name, "space_pirates", ["greedy"], 1, max_rounds=4)
     saved, tensors = read_tensors(tmp_path / "new.safetensors", FORMAT)
-    assert saved.keys() | {"format"} == header.keys()
+    assert saved.keys() | {"format"} == header.keys() | {"exact"}
     with np.load(tmp_path / "new.npz") as arrays:
         for name in Decisions._fields:
             assert np.array_equal(arrays[name], expected[name])

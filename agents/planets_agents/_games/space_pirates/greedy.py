@@ -48,7 +48,7 @@ def choose(state: State, skills: int) -> int:
 
 @rule
 def _bang_pays(state: State) -> bool:
-    """A Bang is no dearer than a lost treasure. Only a draw with no loot at stake saves it."""
+    """A Bang is no costlier than a lost treasure. Only a draw with no loot at stake saves it."""
     losing = state.phase == Phase.ANSWER_BANG or state.attack_die != state.defense_die
     loot = state.hand_size[adversary(state, state.to_act)] > 0
     return is_legal(state.legal, Action.BANG) and (losing or loot)
