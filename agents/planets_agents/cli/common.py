@@ -54,10 +54,10 @@ Ray = Annotated[
 ]
 
 
-def _check_suffixes(files: list[Path] | None) -> list[Path] | None:
+def _check_suffixes(files: list[Path] | None) -> list[Path]:
     for file in files or ():
         report_suffix(file)
-    return files
+    return files or []  # The oldest Typer that we allow fails on `None`.
 
 
 Out = Annotated[
