@@ -16,6 +16,11 @@ PLANETS = [sys.executable, "-m", "planets_agents.cli"]
 AT_THE_DESK = 'mount --bind files desk && cd desk && exec "$@"'
 
 
+def wait_for(mark, command):
+    while not mark.exists() and command.poll() is None:
+        time.sleep(0.1)
+
+
 def main(folder, arguments):
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("Start this through tests/support/loopback.py.")
@@ -25,8 +30,6 @@ def main(folder, arguments):
     os.environ["MARKS"] = str(folder)
     os.environ["NODE"] = "head"
     cluster.add_node(include_dashboard=False, **small)
-    os.environ["NODE"] = "doomed"
-    doomed = cluster.add_node(include_dashboard=False, **small)
     os.environ["NODE"] = "desk"
 
     at_the_desk = ["unshare", "--mount", "sh", "-c", AT_THE_DESK, "sh"]
@@ -36,8 +39,10 @@ def main(folder, arguments):
             cwd=folder,
             stdout=result,
         )
-    while not (folder / "stalled").exists() and command.poll() is None:
-        time.sleep(0.1)
+    wait_for(folder / "head", command)  # An older Ray would let the command join by either node.
+    os.environ["NODE"] = "doomed"
+    doomed = cluster.add_node(include_dashboard=False, **small)
+    wait_for(folder / "stalled", command)
     cluster.remove_node(doomed, allow_graceful=False)
     code = command.wait()
     cluster.shutdown()
