@@ -128,7 +128,6 @@ def build_batch_kernels(
                 ahead = rows[min(index + _GAMES_AHEAD, len(rows) - 1)]
                 prefetch(source.states[ahead], busy_size)
                 prefetch(source.observations[ahead], source.observations.shape[1])
-                prefetch(source.masks[ahead], source.masks.shape[1])
                 copy(slots, to[index], source, rows[index])
             first = fetch_add(cursor, 0, CHUNK)
 

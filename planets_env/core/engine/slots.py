@@ -118,10 +118,14 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
     changing_size = state_type.changing_size
 
     @rule
-    def publish(slots: Slots, slot: int, state: Any) -> None:
+    def publish_choices(slots: Slots, slot: int, state: Any) -> None:
         slots.to_act[slot] = state.to_act
         copy(choices_in(slots.choices, slot).legal, state.legal)
         write_mask(state.legal, slots.masks[slot], action_count)
+
+    @rule
+    def publish(slots: Slots, slot: int, state: Any) -> None:
+        publish_choices(slots, slot, state)
         fill(slots.observations[slot], 0)
         if not state.done:
             observe(state, state.to_act, slots.observations[slot])
@@ -157,7 +161,7 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
             journal.read[state.to_act] = journal.written
         if not is_legal(state.legal, action):
             forfeit(state, finish)
-            return
+            action = NO_ACTION
         while action != NO_ACTION:
             action = move(state, action, apply, allow_actions)
             if state.outbox_size > MAX_EVENTS_A_MOVE:
@@ -210,10 +214,8 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
             size = changing_size
         copy(part(slots.states[slot], 0, size), source.states[row])
         state.narrating = _narration(slots)
-        copy(slots.choices[slot], source.choices[row])
+        publish_choices(slots, slot, state)
         copy(slots.observations[slot], source.observations[row])
-        copy(slots.masks[slot], source.masks[row])
-        slots.to_act[slot] = source.to_act[row]
         clear_results(slots, slot)
         if _narration(slots):
             copy(slots.journals[slot], source.journals[row])

@@ -4,7 +4,16 @@ from planets_env.core.engine._numba.compiler import Code, rule
 from planets_env.core.engine._numba.native import count
 from planets_env.core.engine.sets import below, has
 from planets_env.core.engine.streams import MAX_SEED
-from planets_env.core.engine.structs import Grid, Row, Struct, bit_sets, flags, ints, seldom_read
+from planets_env.core.engine.structs import (
+    Grid,
+    Row,
+    Struct,
+    bit_sets,
+    constant,
+    flags,
+    ints,
+    seldom_read,
+)
 
 MAX_SEATS = 6
 MAX_ACTIONS = 256
@@ -62,7 +71,7 @@ class BaseState(Struct):
     forfeiter: int = ints(low=NOBODY, high=MAX_SEATS - 1)
 
     narrating: int = ints(high=max(Narration), saved=False)
-    outbox: Grid = seldom_read(ints(OUTBOX_ROWS, EVENT_WIDTH, low=-1, high=127, saved=False))
+    outbox: Grid = constant(ints(OUTBOX_ROWS, EVENT_WIDTH, low=-1, high=127))  # Empty at rest.
     outbox_size: int = ints(high=OUTBOX_ROWS, saved=False)
 
 
