@@ -79,6 +79,12 @@ def _prefetch_history(slots: Slots, slot: int, state: BaseState) -> None:
     prefetch(slots.journals[slot], min(slots.journals.shape[1], _USUAL_JOURNAL))
 
 
+@rule
+def _prefetch_game(slots: Slots, slot: int, busy_size: int) -> None:
+    prefetch(slots.states[slot], busy_size)
+    prefetch(slots.observations[slot], slots.observations.shape[1])
+
+
 def build_batch_kernels(
     name: str, state_type: type[BaseState], rules: Rules, action_count: int
 ) -> BatchKernels:
@@ -125,9 +131,9 @@ def build_batch_kernels(
         first = fetch_add(cursor, 0, CHUNK)
         while first < len(rows):
             for index in range(first, min(first + CHUNK, len(rows))):
-                ahead = rows[min(index + _GAMES_AHEAD, len(rows) - 1)]
-                prefetch(source.states[ahead], busy_size)
-                prefetch(source.observations[ahead], source.observations.shape[1])
+                ahead = min(index + _GAMES_AHEAD, len(rows) - 1)
+                _prefetch_game(source, rows[ahead], busy_size)
+                _prefetch_game(slots, to[ahead], busy_size)
                 copy(slots, to[index], source, rows[index])
             first = fetch_add(cursor, 0, CHUNK)
 
