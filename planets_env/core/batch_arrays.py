@@ -113,6 +113,22 @@ class BatchArrays:
         return scores
 
     @property
+    @exclusive
+    def win_shares(self) -> Array:
+        """Each seat's share of the win, as `(size, players)`. Zero in a game without a winner."""
+        winners = self.state_bytes[:, self.ruleset.engine.state.offset("winners"), None]
+        won = winners >> np.arange(self.rewards.shape[1]) & 1
+        shares: Array = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
+        return shares
+
+    @property
+    def state_bytes(self) -> Array:
+        """Each game's engine state, secrets included, for a compiled critic. It is read-only."""
+        states = np.asarray(self._slots.states).view()
+        states.setflags(write=False)
+        return states
+
+    @property
     def action_names(self) -> tuple[str, ...]:
         """The name of each action id."""
         return self.ruleset.action_names

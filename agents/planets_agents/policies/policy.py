@@ -99,10 +99,53 @@ class Policy(SeededAgent):
         """
         if view.ruleset is not self._ruleset:
             self.bind(view.ruleset)
-        if self._value is None or not view.action_mask.any():
+        if not self.has_critic or not view.action_mask.any():
             return None
-        reward, players = float(self._value(np.array(view.observation[None]))[0]), view.players
-        return min(max((reward * (players - 1) + 1) / players, 0.0), 1.0)
+        return self._win_chance(view)
+
+    def _win_chance(self, view: View) -> float:
+        return float(self._own_chances(np.array(view.observation[None]), view.players)[0])
+
+    def _own_chances(self, observations: Array, players: Array | int) -> Array:
+        assert self._value
+        chances: Array = np.clip((self._value(observations) * (players - 1) + 1) / players, 0, 1)
+        return chances
+
+    @property
+    def has_critic(self) -> bool:
+        """Whether it can tell chances to win."""
+        return self._value is not None
+
+    def win_chances(self, games: Batch, slots: ArrayLike | None = None) -> Array:
+        """Each seat's expected share of the win, as `(slots, players)`. It may read secrets.
+
+        A finished game gives its result, and a truncated one equal shares.
+        """
+        if not self.has_critic:
+            raise InvalidInput(f"{self.name} has no critic, so it cannot tell chances to win.")
+        rows = indices("slots", slots, games.size)
+        chances, players = games.win_shares[rows], games.players[rows, None]
+        even = (np.arange(chances.shape[1]) < players) / players
+        chances = np.where(chances.any(axis=1, keepdims=True), chances, even)
+        if len(running := np.flatnonzero(games.to_act[rows] >= 0)):
+            chances[running] = self._win_chances(games, rows[running])
+        return chances
+
+    def _win_chances(self, games: Batch, slots: Array) -> Array:
+        """A value head speaks for the seat to act, and the others share what is left."""
+        players, seats = games.players[slots, None], np.arange(games.rewards.shape[1])
+        own = self._own_chances(games.observations[slots], players[:, 0])[:, None]
+        others = (seats < players) * (1 - own) / (players - 1)
+        return np.where(seats == games.to_act[slots, None], own, others)
+
+    def odds(self, games: Batch, slots: ArrayLike | None = None) -> Array:
+        """How much the seat to act in each running game favors each action, as probabilities."""
+        rows = indices("slots", slots, games.size)
+        return self.probabilities(games.observations[rows], games.masks[rows])
+
+    def choose(self, games: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
+        """An action for the seat to act in each running game, as for a search's playouts."""
+        return self.act_on_device(games, slots, seeds)
 
     def act_batch(self, observations: Array, masks: Array, seeds: ArrayLike) -> Array:
         """Choose in many `int8` observations, with one seed for each. Call `bind` first."""
