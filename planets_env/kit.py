@@ -47,6 +47,7 @@ from planets_env.core.definition.words import (
     sentence,
 )
 from planets_env.core.engine._numba.compiler import Code, kernel, rule
+from planets_env.core.engine._numba.layers import LANES, add_rectified, add_rows
 from planets_env.core.engine._numba.native import bit, copy, count, either, fill, lowest, scratch
 from planets_env.core.engine._numba.templates import template_of
 from planets_env.core.engine._numba.vectors import add_to_each, holding, keep_least, meeting, spread
@@ -132,6 +133,8 @@ __all__ = [  # noqa: RUF022
     "bit", "copy", "count", "either", "fill", "lowest", "scratch", "below", "has", "listed", "rest",
     "total", "when", "with_at_least", "add_to_each", "holding", "keep_least", "meeting", "spread",
     "template_of",
+    # Small networks
+    "LANES", "add_rectified", "add_rows",
     # The game as Python sees it
     "Engine", "GameSpec", "BaseOptions", "kind_of_each", "name_actions", "numbered", "seats_onward",
     "spelling", "Detail", "Event", "EventForm", "EventForms", "View", "tally", "FORFEIT",
