@@ -34,7 +34,10 @@ class SectionResult(Model):
 
     @property
     def labels(self) -> tuple[str, str]:
-        rules = [f"{key}={json.dumps(value)}" for key, value in sorted(self.rules.items())]
+        rules = [
+            f"held-out {key}s" if isinstance(value, dict) else f"{key}={json.dumps(value)}"
+            for key, value in sorted(self.rules.items())
+        ]
         return ", ".join([self.game, *rules]), f"{self.players - 1} {self.opponent}"
 
 
