@@ -32,13 +32,19 @@ def identity(source: AgentSource) -> str | None:
     code: object = source
     if isinstance(source, str | os.PathLike):
         if agent_id := installed_id(name := _without_settings(source)):
-            return agent_id
+            return " ".join([agent_id, *_files_in_settings(source)])
         code = resolve_name(name)
     try:
         definition = code if inspect.isclass(code) or inspect.isfunction(code) else type(code)
         return fingerprint(Path(inspect.getfile(definition)).read_bytes())
     except (TypeError, OSError):
         return None
+
+
+def _files_in_settings(source: str | os.PathLike[str]) -> list[str]:
+    """The hashes of policies that an agent is given, as in `expert:policy=runs/a`."""
+    settings = split_settings(os.fspath(source))[1]
+    return [f"{key}={identity(value)}" for key, value in settings.items() if policy_path(value)]
 
 
 def _without_settings(source: str | os.PathLike[str]) -> str:
