@@ -89,7 +89,10 @@ def _meet(scratch: Path, count: int, device: str, rank: int) -> Iterator[Workers
     before, os.environ[_INTERFACE] = os.environ.get(_INTERFACE), loopback
     try:
         store = (scratch / "store").as_uri()
-        with _group(device, rank, init_method=store, rank=rank, world_size=count) as workers:
+        with (
+            _group(device, rank, init_method=store, rank=rank, world_size=count) as group,
+            group.on_one_machine() as workers,
+        ):
             yield workers
     finally:
         del os.environ[_INTERFACE]

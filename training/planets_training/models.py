@@ -81,7 +81,7 @@ def make_model(config: Config, workers: Workers) -> SelfPlayPPO:
         sharpness=config.lookahead.sharpness,
         pull=config.lookahead.pull,
         lead=config.shaping.lead,
-        distributed=workers.count > 1,
+        distributed=workers,
         device=usable_device(config.device),
         **config.ppo.model_dump(exclude=_NOT_THE_MODELS),
     )

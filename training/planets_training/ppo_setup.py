@@ -53,13 +53,15 @@ class SelfPlaySetup(MaskablePPO):
         sharpness: float = 1.0,
         pull: float = 1.0,
         lead: float = 0.0,
-        distributed: bool = False,
+        distributed: bool | Workers = False,
         **settings: Any,
     ) -> None:
         if "rollout_buffer_class" in settings or "rollout_buffer_kwargs" in settings:
             raise InvalidInput("SelfPlayPPO keeps its own rollouts, and takes no rollout buffer.")
         self.lookahead, self.critic_arch, self.lead = lookahead, tuple(critic_arch), lead
-        self.workers, self.critic_only = Workers.joined() if distributed else Workers(), False
+        if not isinstance(distributed, Workers):
+            distributed = Workers.joined() if distributed else Workers()
+        self.workers, self.critic_only = distributed, False
         self.sharpness, self.pull, self.temperature = sharpness, pull * lookahead, 0.0
         if env is not None:  # `load` may come without one, and restores these.
             _check_kind(env)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from planets_agents.jobs import WorkerLost
 from planets_env import InvalidInput
+from planets_training.links import Links, linked
 
 Value = TypeVar("Value")
 
@@ -24,6 +25,7 @@ class Workers:
 
     rank: int = 0
     count: int = 1
+    links: Links | None = None
 
     @classmethod
     def joined(cls) -> "Workers":
@@ -31,6 +33,12 @@ class Workers:
         if not dist.is_initialized():
             raise InvalidInput("Call torch.distributed.init_process_group first.")
         return cls(dist.get_rank(), dist.get_world_size())
+
+    @contextmanager
+    def on_one_machine(self) -> Iterator["Workers"]:
+        """The same workers, with a quicker way for their sums."""
+        with linked(self.leads, self.share, self.gather) as links:
+            yield replace(self, links=links)
 
     @property
     def leads(self) -> bool:
@@ -41,16 +49,21 @@ class Workers:
         """Each number, summed over the workers."""
         sums = torch.tensor(numbers, dtype=torch.float64)
         if self.count > 1:
-            with _noticing_losses():
-                dist.all_reduce(sums)
+            self._add_up(sums)
         return sums.tolist()
 
     def average(self, tensor: Tensor) -> None:
-        """Replace a tensor by its mean over the workers."""
+        """Replace a flat tensor by its mean over the workers."""
         if self.count > 1:
-            with _noticing_losses():
-                dist.all_reduce(tensor)
+            self._add_up(tensor)
             tensor /= self.count
+
+    def _add_up(self, tensor: Tensor) -> None:
+        with _noticing_losses():
+            if self.links and tensor.is_cpu:
+                self.links.add_up(tensor.numpy())
+            else:
+                dist.all_reduce(tensor)
 
     @torch.no_grad()
     def share_tensors(self, tensors: Sequence[Tensor]) -> None:
@@ -58,8 +71,7 @@ class Workers:
         if self.count > 1:
             sizes = [tensor.numel() for tensor in tensors]
             flat = torch.cat([tensor.flatten() for tensor in tensors])
-            with _noticing_losses():
-                dist.broadcast(flat, 0)
+            self._add_up(flat if self.leads else flat.zero_())
             for tensor, part in zip(tensors, torch.split(flat, sizes), strict=True):
                 tensor.copy_(part.view_as(tensor))
 
@@ -84,7 +96,7 @@ class Workers:
 def _noticing_losses() -> Iterator[None]:
     try:
         yield
-    except RuntimeError as error:
+    except (RuntimeError, ConnectionError) as error:
         raise WorkerLost(
             "Another process of this run has stopped. Go on from the last checkpoint with --resume."
         ) from error
