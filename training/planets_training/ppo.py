@@ -52,32 +52,10 @@ class SelfPlayPPO(SelfPlaySetup):
         callback.on_rollout_start()
 
         for _ in range(n_rollout_steps):
-            observations = self._tensor(env.batch.observations.copy())
-            action_masks, learning = self._action_masks(env), env.learning
-            kept = {"observations": observations, "learning": self._tensor(learning)}
-            if isinstance(rollout, Lookahead):
-                choices, values = self.assess(observations, action_masks)
-                actions = choices.get_actions()
-                rollout.add(env, choices, actions, **kept)
-                step = env.play(actions.cpu().numpy())
-            else:
-                inputs = self._inputs(observations)
-                actions, values, log_probs = self.policy(inputs, action_masks=action_masks)
-                step = env.play(actions.cpu().numpy())
-                rollout.add(
-                    self._tensor(step.seats),
-                    values.flatten() + self.potential(observations),
-                    self._tensor(step.rewards),
-                    self._tensor(step.terminated | step.truncated),
-                    final_values=self._final_values(env, step),
-                    masks=self._tensor(action_masks),
-                    actions=actions,
-                    log_probs=log_probs,
-                    **kept,
-                )
-
+            learning = env.learning
+            step = self._play(env, rollout)
             self.num_timesteps += int(learning.sum()) * self.workers.count
-            rewards = step.rewards[np.arange(env.num_envs), step.seats]
+            actions, rewards = step.actions, step.rewards[np.arange(env.num_envs), step.seats]
             dones = step.terminated | step.truncated
             infos = self._infos(env, step)
             callback.update_locals(locals())
@@ -90,12 +68,41 @@ class SelfPlayPPO(SelfPlaySetup):
         if stops:
             rollout.clear()
             return False
-        if isinstance(rollout, Lookahead):
+        self._finish(env, rollout)
+        callback.on_rollout_end()
+        return True
+
+    def _play(self, env: SelfPlayEnv, rollout: Any) -> Step:
+        """Make one decision in every game, and keep it in the rollout."""
+        observations, masks = self._tensor(env.batch.observations.copy()), self._action_masks(env)
+        kept = {"observations": observations, "learning": self._tensor(env.learning)}
+        if self.lookahead:
+            choices, _ = self.assess(observations, masks)
+            actions = choices.get_actions()
+            rollout.add(env, choices, actions, **kept)
+            return env.play(actions.cpu().numpy())
+
+        actions, values, log_probs = self.policy(self._inputs(observations), action_masks=masks)
+        step = env.play(actions.cpu().numpy())
+        rollout.add(
+            self._tensor(step.seats),
+            values.flatten() + self.potential(observations),
+            self._tensor(step.rewards),
+            self._tensor(step.terminated | step.truncated),
+            final_values=self._final_values(env, step),
+            masks=self._tensor(masks),
+            actions=actions,
+            log_probs=log_probs,
+            **kept,
+        )
+        return step
+
+    def _finish(self, env: SelfPlayEnv, rollout: Any) -> None:
+        """Work out the returns of a full rollout."""
+        if self.lookahead:
             rollout.finish()
         else:
             rollout.finish(self._tensor(env.batch.to_act), self._values(env.batch.observations))
-        callback.on_rollout_end()
-        return True
 
     def _final_values(self, env: SelfPlayEnv, step: Step) -> Tensor | None:
         """A truncated game has no result, so each seat is paid what it could still expect."""
@@ -121,8 +128,7 @@ class SelfPlayPPO(SelfPlaySetup):
         for batch in batches:
             gradients.clear()
             if len(batch["index"]):
-                with_lookahead = isinstance(rollout, Lookahead)
-                figures = self._lookahead_loss(batch) if with_lookahead else self._ppo_loss(batch)
+                figures = self._loss(batch)
                 figures["loss"].backward()  # type: ignore[no-untyped-call]
                 for name, figure in figures.items():
                     logged[name].append(figure.detach())
@@ -137,6 +143,10 @@ class SelfPlayPPO(SelfPlaySetup):
         self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
         for name, each in logged.items():
             self.logger.record(f"train/{name}", torch.stack(each).mean().item())
+
+    def _loss(self, batch: Columns) -> Figures:
+        """The `"loss"` of a minibatch, and whatever else is to be logged."""
+        return self._lookahead_loss(batch) if self.lookahead else self._ppo_loss(batch)
 
     def _ppo_loss(self, batch: Columns) -> Figures:
         observations, advantages = batch["observations"], batch["advantages"]

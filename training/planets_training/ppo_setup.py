@@ -87,22 +87,25 @@ class SelfPlaySetup(MaskablePPO):
         super()._setup_model()
         self.policy_kwargs = given
         self._high = self._tensor(ruleset.observation.high.astype(np.float32))
-        discounts = self.gamma, self.gae_lambda
-        if self.lookahead:
-            if not isinstance(getattr(self.policy, "action_net", None), torch.nn.Linear):
-                raise InvalidInput("With lookahead, a policy's action_net must be a linear layer.")
-            shape = self.most_players, self.critic_arch
-            critic = Critic(ruleset, *shape, described, self.predicts_wins)
-            self.critic = critic.to(self.device)
-            settings = {"lr": self.lr_schedule(1), **self.policy.optimizer_kwargs}
-            self.critic_optimizer = self.policy.optimizer_class(critic.parameters(), **settings)
-            self.rollout_buffer = Lookahead(critic, self.n_steps, *discounts, self.sharpness)
-        else:
-            self.rollout_buffer = SeatRollout(self.n_steps, self.most_players, *discounts)
+        self.rollout_buffer = self._make_rollout()
         for optimizer in self._optimizers():
             self.workers.share_tensors(optimizer.param_groups[0]["params"])
         if self.pull:
             self.slow_policy = deepcopy(self.policy)
+
+    def _make_rollout(self) -> Any:
+        """What keeps the decisions. With lookahead, this also makes the critic."""
+        discounts = self.gamma, self.gae_lambda
+        if not self.lookahead:
+            return SeatRollout(self.n_steps, self.most_players, *discounts)
+        if not isinstance(getattr(self.policy, "action_net", None), torch.nn.Linear):
+            raise InvalidInput("With lookahead, a policy's action_net must be a linear layer.")
+        described = issubclass(self.policy_class, ScorerPolicy)
+        shape = self.most_players, self.critic_arch
+        self.critic = Critic(self.ruleset, *shape, described, self.predicts_wins).to(self.device)
+        settings = {"lr": self.lr_schedule(1), **self.policy.optimizer_kwargs}
+        self.critic_optimizer = self.policy.optimizer_class(self.critic.parameters(), **settings)
+        return Lookahead(self.critic, self.n_steps, *discounts, self.sharpness)
 
     @property
     def predicts_wins(self) -> bool:
