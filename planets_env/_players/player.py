@@ -16,6 +16,7 @@ from planets_env.core.ruleset import Ruleset
 from planets_env.core.views import Views
 
 USUAL_HISTORY_ROWS = 64
+MAX_BATCH_ROWS = 65_536
 _BATCH_METHODS = ("act_recurrent", "act_views", "act_batch")
 
 
@@ -26,6 +27,7 @@ class Player:
         agent: The first instance. It is bound to every ruleset, and so can refuse any of them.
         in_batches: Whether that one instance can serve any number of seats.
         on_device: Whether it can choose on a batch's GPU.
+        batch_rows: How many decisions a call it would like, at least.
         history_rows: How many events it takes with a decision if it is recurrent, and else 0.
     """
 
@@ -40,6 +42,8 @@ class Player:
             self._load("random")
         self.in_batches = any(hasattr(self.agent, method) for method in _BATCH_METHODS)
         self.on_device = _acts_on_device(self.agent)
+        rows = getattr(self.agent, "batch_rows", 1) if self.in_batches else 1
+        self.batch_rows = integer(f"{self.name}.batch_rows", rows, 1, MAX_BATCH_ROWS)
         self.history_rows = 0
         if hasattr(self.agent, "act_recurrent"):
             rows = getattr(self.agent, "history_rows", USUAL_HISTORY_ROWS)

@@ -56,6 +56,21 @@ def test_plain_bots_never_return_to_python(monkeypatch):
     assert match(PIRATES, ["greedy", "random"], 200).agents[0].low > 0.8
 
 
+@pytest.mark.parametrize(("wish", "deals"), [(1, 8), (50, 50)])
+def test_an_agent_gets_the_rows_that_it_asks_for(wish, deals):
+    calls = []
+
+    class Wishful(GreedyBot):
+        batch_rows = wish
+
+        def act_views(self, views, seeds):
+            calls.append(len(views))
+            return super().act_views(views, seeds)
+
+    match(PIRATES, [Wishful, GreedyInBatches, "random"], 150, max_rounds=1)
+    assert calls[0] == deals
+
+
 def test_a_network_chooses_alike_whoever_it_meets():
     assert same_games(
         match(PIRATES, [Network, "random"], 6), match(PIRATES, [Network, OneByOne], 6)

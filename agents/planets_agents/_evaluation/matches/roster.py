@@ -11,6 +11,7 @@ from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
 from planets_agents._games import knowledge_of
+from planets_agents.policies import Policy
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env._players.player import instances, make_players
 from planets_env._util.checks import one_of
@@ -65,10 +66,14 @@ class Roster:
 
     def jobs(self, lineup: tuple[int, ...], seed: int, deals: range) -> Iterator[Deals]:
         """Cut a lineup's deals into jobs."""
-        games = min(self._games_a_job(self._players[index].agent) for index in lineup)
+        players = [self._players[index] for index in lineup]
+        games = min(self._games_a_job(player.agent) for player in players)
         if self.on_gpu and games > _SLOW_GAMES and not self._needs_moves:
             games = _GPU_GAMES
         size = whole_deals(games, len(lineup))
+        if all(player.in_batches for player in players):
+            # At a step, an agent is to act in about one game of each deal.
+            size = max(size, *(player.batch_rows for player in players))
         for start in range(0, len(deals), size):
             yield Deals(lineup, seed, deals[start : start + size])
 
@@ -104,7 +109,7 @@ class Roster:
         if is_native(agent, self.ruleset):
             return _NETWORK_GAMES if self._needs_moves else _NATIVE_GAMES
         is_network = hasattr(agent, "act_batch") or hasattr(agent, "act_recurrent")
-        return _NETWORK_GAMES if is_network else _SLOW_GAMES
+        return _NETWORK_GAMES if is_network or isinstance(agent, Policy) else _SLOW_GAMES
 
 
 def list_agents(agents: Sequence[AgentSource], subject: str) -> list[AgentSource]:
