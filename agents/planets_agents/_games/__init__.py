@@ -33,9 +33,9 @@ def knowledge_of(engine: Engine) -> Knowledge:
 
 def shipped_policy(agent_id: str, ruleset: Ruleset) -> Path | None:
     """The file with an agent's weights for a game, if one ships."""
-    folder = knowledge_of(ruleset.engine).folder
-    file = folder and folder / agent_id / f"{ruleset.id}.safetensors"
-    return file if file and file.exists() else None
+    folder, names = knowledge_of(ruleset.engine).folder, (ruleset.id, ruleset.name)
+    files = [folder / agent_id / f"{name}.safetensors" for name in names if folder]
+    return next((file for file in files if file.exists()), None)
 
 
 def component_readers() -> list[ModuleType]:

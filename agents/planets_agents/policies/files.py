@@ -34,7 +34,7 @@ class Header(Model):
     game: str | None
     layout: tuple[Cells, ...] | None
     """The name, shape and bound of each part of the observation."""
-    network: Literal["mlp", "scorer"]
+    network: Literal["mlp", "scorer", "afterstate"]
     activation: Literal["relu", "tanh", "leaky_relu", "elu", "silu"]
     features: Literal[1] = 1
     """The version of the features that a scorer reads."""
@@ -42,6 +42,8 @@ class Header(Model):
     """If set, an MLP reads `inputs.table[cell, count]` in place of the scaled count."""
     value: Literal["win"] | None = None
     """If set, the layers `value.*` give the deciding seat's expected reward for the result."""
+    home: Whole | None = None
+    """For an afterstate network, the checksum of the world whose places it knows one by one."""
 
 
 def layout_of(ruleset: Ruleset) -> tuple[Cells, ...]:

@@ -2,7 +2,7 @@
 
 import math
 
-from planets_env.kit import Array, derive, kernel
+from planets_env.kit import Array, derive, kernel, rule
 
 
 def _add_products(inputs: Array, weights: Array, busy: Array, sums: Array) -> None:
@@ -24,16 +24,21 @@ def _add_products(inputs: Array, weights: Array, busy: Array, sums: Array) -> No
                 out[unit] += value * line[unit]
 
 
+@rule
+def gumbel(seed: int, action: int) -> float:
+    """Noise that makes the best score a sample of the softmax."""
+    return -math.log(-math.log(((derive(seed, action) >> 11) + 0.5) / 2.0**52))
+
+
 def _pick_best(
     scores: Array, rows: Array, actions: Array, seeds: Array, noisy: bool, chosen: Array
 ) -> None:
-    """The best action of each row. With Gumbel noise, that is a sample of the softmax."""
+    """The best action of each row, or a sample."""
     best = 0.0
     for pair in range(len(rows)):
         row, score = rows[pair], float(scores[pair])
         if noisy:
-            uniform = ((derive(seeds[row], actions[pair]) >> 11) + 0.5) / 2.0**52
-            score -= math.log(-math.log(uniform))
+            score += gumbel(seeds[row], actions[pair])
         if pair == 0 or row != rows[pair - 1] or score > best:
             best, chosen[row] = score, actions[pair]
 

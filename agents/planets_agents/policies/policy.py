@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_agents._games import shipped_policy
 from planets_agents.policies.features import legal_pairs
-from planets_agents.policies.files import POLICY_FILE, Header, layout_of, read_policy, write_policy
+from planets_agents.policies.files import Header, layout_of, write_policy
 from planets_agents.policies.kernels import pick_best
 from planets_agents.policies.networks import Network, ValueHead, build_network
 from planets_agents.policies.on_device import take_rows
@@ -18,9 +16,6 @@ from planets_agents.seeded import SeededAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, View
 from planets_env._util.checks import indices, integers
 from planets_env.kit import Array
-
-# Only the training package may import torch, which a `.zip` needs. It is loaded on demand.
-_ZIP_READER = "planets_training:read_sb3_zip"
 
 
 class Policy(SeededAgent):
@@ -44,7 +39,7 @@ class Policy(SeededAgent):
         deterministic: bool = False,
     ) -> None:
         self.header, self.name = header, name
-        self.deterministic = _flag(name, deterministic)
+        self.deterministic = check_flag(name, deterministic)
         self.tensors = {key: np.array(tensor) for key, tensor in tensors.items()}
         self._ruleset: Ruleset | None = None
         self._game, self._layout = header.game, header.layout
@@ -52,9 +47,12 @@ class Policy(SeededAgent):
             for key, tensor in self.tensors.items():
                 if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
                     raise InvalidInput(f"{key!r:.60} must hold finite float32 numbers.")
-            self._network, self._value = build_network(header, self.tensors)
+            self._build(self.tensors)
         except InvalidInput as error:
             raise InvalidInput(f"{name} is damaged: {error}") from None
+
+    def _build(self, tensors: Mapping[str, Array]) -> None:
+        self._network, self._value = build_network(self.header, tensors)
 
     def bind(self, ruleset: Ruleset) -> None:
         """Get ready for a game, or refuse one that the policy was not made for."""
@@ -193,47 +191,14 @@ class Policy(SeededAgent):
         write_policy(path, self.header, self.tensors)
 
 
-def _flag(name: str, deterministic: object) -> bool:
+def check_flag(name: str, deterministic: object) -> bool:
     if not isinstance(deterministic, bool):
         raise InvalidInput(f"{name}: deterministic is true or false, not {deterministic!r}.")
     return deterministic
 
 
-def _starts_as_zip(file: Path) -> bool:
-    """Unlike `zipfile.is_zipfile`, this knows one that was cut short, and no weights fool it."""
-    if not (file.is_file() and os.access(file, os.R_OK)):
-        return False
-    with file.open("rb") as content:
-        return content.read(4) == b"PK\3\4"
-
-
-def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Policy:
-    """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`."""
-    file = Path(path)
-    if file.is_dir():
-        file /= POLICY_FILE
-        if not file.exists():
-            raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
-    read = resolve_name(_ZIP_READER) if _starts_as_zip(file) else read_policy
-    header, tensors = read(file)
-    return Policy(header, tensors, os.fspath(path), deterministic)
-
-
-class Baseline(Policy):
-    """The trained policy that ships for each game. It plays every player count.
-
-    Args:
-        deterministic: Take the likeliest action, where the default is to sample.
-    """
-
-    def __init__(self, deterministic: bool = False) -> None:
-        # Which weights to load is known only once `bind` names the game.
-        self.name, self._ruleset = "baseline", None
-        self.deterministic = _flag(self.name, deterministic)
-
-    def bind(self, ruleset: Ruleset) -> None:
-        """Load the game's weights."""
-        if (file := shipped_policy("baseline-v0", ruleset)) is None:
-            raise InvalidInput(f"There is no baseline for {ruleset.id}. Train one: planets-train.")
-        super().__init__(*read_policy(file), self.name, self.deterministic)
-        super().bind(ruleset)
+def __getattr__(name: str) -> object:
+    """Release 0.1.0 had these here."""
+    if name not in ("Baseline", "load_policy"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return resolve_name(f"{__package__}:{name}")

@@ -58,6 +58,13 @@ def apply(state: State, action: int) -> None:
 @rule
 def play_own_action(state: State, kind: int, target: int) -> None:
     """Play any action that is no part of a trade."""
+    if play_until_roll(state, kind, target):
+        turn.begin_turn(state)
+
+
+@rule
+def play_until_roll(state: State, kind: int, target: int) -> bool:
+    """Return whether a new turn has opened, which is yet to begin."""
     new_turn = False
     if kind == Action.END_TURN:
         tell(state, Event.END_TURN, state.turn_seat)
@@ -69,8 +76,7 @@ def play_own_action(state: State, kind: int, target: int) -> None:
         new_turn = turn.place_ship(state, FIRST_SPACE_TILE + target)
     else:
         _act(state, kind, target)
-    if new_turn:
-        turn.begin_turn(state)
+    return new_turn
 
 
 @rule

@@ -1,0 +1,59 @@
+"""What cards are worth to each seat, in log-odds of its win, by the network's own judgment."""
+
+import math
+
+from planets_agents._games.mission_planets.afterstates.cases import Moment
+from planets_agents._games.mission_planets.afterstates.features import describe
+from planets_agents._games.seat_network import Appraiser, encode, judge
+from planets_env.games.mission_planets.rules.scoring import points
+from planets_env.games.mission_planets.state import CARD_KINDS, State
+from planets_env.kit import Row, copy, rule
+
+_DECISIVE = 10.0
+_NEVER = 1e-9
+
+
+@rule
+def survey_table(judged_by: Appraiser, state: State) -> None:
+    """Note each seat's chance as things stand. All else here needs that first."""
+    weights, room = judged_by.weights, judged_by.room
+    for seat in range(state.players):
+        describe(state, seat, Moment.IN_TURN, judged_by.homes[state.world], room.features[seat])
+        encode(weights, room, seat)
+    judge(weights, room, state.players)
+    copy(judged_by.chances, room.chances)
+
+
+@rule
+def _log_odds(chance: float) -> float:
+    return math.log((chance + _NEVER) / (1 - chance + _NEVER))
+
+
+@rule
+def _change_hand(state: State, seat: int, change: Row, sign: int) -> None:
+    for card in range(CARD_KINDS):
+        state.hand[seat, card] += sign * change[card]
+        state.hand_size[seat] += sign * change[card]
+
+
+@rule
+def worth(judged_by: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
+    """What a seat gains by `sign` times a change of its hand, if all others stay as they are."""
+    weights, room = judged_by.weights, judged_by.room
+    _change_hand(state, seat, change, sign)
+    wins = points(state, seat) >= state.points_to_win
+    describe(state, seat, Moment.IN_TURN, judged_by.homes[state.world], room.features[seat])
+    _change_hand(state, seat, change, -sign)
+    if wins:
+        return _DECISIVE
+    copy(judged_by.code, room.codes[seat])
+    encode(weights, room, seat)
+    judge(weights, room, state.players)
+    copy(room.codes[seat], judged_by.code)
+    return _log_odds(room.chances[seat]) - _log_odds(judged_by.chances[seat])
+
+
+@rule
+def rivalry(judged_by: Appraiser, seat: int, other: int) -> float:
+    """How much of another's gain is a seat's loss: the other's share of the rivals' chances."""
+    return float((judged_by.chances[other] + _NEVER) / (1 - judged_by.chances[seat] + _NEVER))

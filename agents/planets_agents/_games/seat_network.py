@@ -1,0 +1,115 @@
+"""The network that values a position, as rules for kernels.
+
+The same layers turn each seat's features into a code. Half of a code speaks for its own seat and
+half to the rivals, so a move that changes one seat alone costs one pass through the layers.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from planets_env.kit import MAX_SEATS, Array, add_rectified, add_rows, copy, rule
+
+MOST_FEATURES = 127
+"""How many can be on at once for one seat. A row of them begins with their count."""
+_NOTES = 256
+
+
+class Weights(NamedTuple):
+    """Each table has a row for each of its inputs."""
+
+    embedding: Array
+    embedding_bias: Array
+    hidden: Array
+    hidden_bias: Array
+    code: Array
+    code_bias: Array
+    strength: Array
+
+
+class Activations(NamedTuple):
+    """Room for one position. `features`, `codes` and `chances` have a row or a cell a seat."""
+
+    features: Array
+    embedding: Array
+    hidden: Array
+    codes: Array
+    rivals: Array
+    chances: Array
+
+    @classmethod
+    def of(cls, weights: Weights) -> Self:
+        return cls(
+            np.zeros((MAX_SEATS, MOST_FEATURES + 1), np.int16),
+            np.zeros_like(weights.embedding_bias),
+            np.zeros_like(weights.hidden_bias),
+            np.zeros((MAX_SEATS, len(weights.code_bias)), np.float32),
+            np.zeros_like(weights.strength),
+            np.zeros(MAX_SEATS),
+        )
+
+
+class Appraiser(NamedTuple):
+    """A network, with room to ask it about changes to one position, as in planning a trade."""
+
+    weights: Weights
+    room: Activations
+    homes: Array
+    chances: Array
+    """Each seat's, before any change."""
+    code: Array
+    notes: Array
+
+    @classmethod
+    def of(cls, weights: Weights, homes: Array) -> Self:
+        room, code = Activations.of(weights), np.zeros_like(weights.code_bias)
+        return cls(weights, room, homes, np.zeros(MAX_SEATS), code, np.zeros(_NOTES))
+
+
+@rule
+def clamp(value: int, size: int) -> int:
+    """The nearest of 0 to `size - 1`."""
+    return max(0, min(value, size - 1))
+
+
+@rule
+def mark(features: Array, at: int, value: int, size: int) -> int:
+    """Turn on one of the `size` features from `at` onward, and return the first after them."""
+    features[0] += 1
+    features[features[0]] = at + clamp(value, size)
+    return at + size
+
+
+@rule
+def encode(weights: Weights, room: Activations, seat: int) -> None:
+    """From a seat's features to its code."""
+    features = room.features[seat]
+    copy(room.embedding, weights.embedding_bias)
+    add_rows(room.embedding, weights.embedding, features[1 : 1 + features[0]])
+    copy(room.hidden, weights.hidden_bias)
+    add_rectified(room.hidden, weights.hidden, room.embedding)
+    copy(room.codes[seat], weights.code_bias)
+    add_rectified(room.codes[seat], weights.code, room.hidden)
+
+
+@rule
+def judge(weights: Weights, room: Activations, players: int) -> None:
+    """From the seats' codes to their chances to win."""
+    half, share, strongest = len(room.rivals), 1 / (players - 1), -math.inf
+    copy(room.rivals, room.codes[0, half:])
+    for seat in range(1, players):
+        for unit in range(half):
+            room.rivals[unit] += room.codes[seat, half + unit]
+    for seat in range(players):
+        code, strength = room.codes[seat], 0.0
+        for unit in range(half):
+            rivals = (room.rivals[unit] - code[half + unit]) * share
+            strength += weights.strength[unit] * max(code[unit] + rivals, 0.0)
+        room.chances[seat], strongest = strength, max(strongest, strength)
+    together = 0.0
+    for seat in range(players):
+        room.chances[seat] = math.exp(room.chances[seat] - strongest)
+        together += room.chances[seat]
+    for seat in range(players):
+        room.chances[seat] /= together

@@ -1,0 +1,177 @@
+"""A policy that takes the action after which its network gives it the best chance."""
+
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from planets_agents._games import knowledge_of
+from planets_agents._games.knowledge import Afterstates
+from planets_agents._games.seat_network import MOST_FEATURES, Activations, Appraiser, Weights
+from planets_agents.policies.afterstate_kernels import (
+    Answers,
+    Questions,
+    Workspace,
+    assess_kernel,
+    bargain_kernel,
+)
+from planets_agents.policies.policy import Policy
+from planets_env import Batch, InvalidInput, Ruleset, View, Views
+from planets_env._util.checks import indices
+from planets_env.kit import LANES, MAX_SEATS, Array
+
+_LINE = 16
+_TEMPERATURE = 0.01
+"""In `odds`, an action that loses this much of the chance to win is e times less likely."""
+
+
+def afterstates_of(ruleset: Ruleset) -> Afterstates:
+    if (game := knowledge_of(ruleset.engine).afterstates) is None:
+        raise InvalidInput(f"{ruleset.id} has no features for an afterstate network.")
+    return game
+
+
+def count_features(ruleset: Ruleset) -> int:
+    state = ruleset.engine.state(ruleset.templates[0].copy())
+    return afterstates_of(ruleset).describe(state, 0, 0, False, np.zeros(MOST_FEATURES, np.int64))
+
+
+def world_checksums(ruleset: Ruleset) -> Array:
+    """One for each world. Names and drawings do not count."""
+    worlds = np.ascontiguousarray(ruleset.templates).view(ruleset.engine.state.dtype)[:, 0]
+    names = afterstates_of(ruleset).home_fields
+    return np.array([zlib.crc32(b"".join(w[name].tobytes() for name in names)) for w in worlds])
+
+
+class AfterstatePolicy(Policy):
+    """Plays each action on a copy of what its seat knows, and has a network value the result.
+
+    It always takes its best action. It reads views, which hold the map, and not observations.
+    """
+
+    has_critic = True
+    preferences_only_rank = True
+
+    def _build(self, tensors: Mapping[str, Array]) -> None:
+        if tensors.keys() != set(Weights._fields):
+            raise InvalidInput(f"its tensors must be {', '.join(Weights._fields)}.")
+        self.weights = weights = Weights(**{k: _aligned(x) for k, x in tensors.items()})
+        first, second, last = widths = [bias.size for bias in weights[1::2]]
+        shapes = (*weights.embedding.shape[:1], first), (first,), (first, second), (second,)
+        shapes_on = (second, last), (last,), (last // 2,)
+        if tuple(each.shape for each in weights) != (*shapes, *shapes_on):
+            raise InvalidInput("its layers do not fit each other.")
+        if any(width % LANES or not width for width in widths):
+            raise InvalidInput(f"its layers' widths must be multiples of {LANES}.")
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Get ready for any version of the policy's game, or refuse another."""
+        if str(self._game).rpartition("-v")[0] != ruleset.name:
+            raise InvalidInput(f"{self.name} is a policy for {self._game}, not for {ruleset.id}.")
+        if count_features(ruleset) != len(self.weights.embedding):
+            raise InvalidInput(f"{self.name} cannot play: it reads other features than the game's.")
+        self._ruleset, self._homes = ruleset, world_checksums(ruleset) == self.header.home
+
+    def assess(
+        self,
+        ruleset: Ruleset,
+        states: Array,
+        rows: Array,
+        *,
+        players: int = 0,
+        open_hands: ArrayLike = False,
+        seeds: ArrayLike = 0,
+        temperature: float = 0.0,
+        described: bool = False,
+    ) -> Answers:
+        """Value the actions, other than those of trade, in some rows of running games' states."""
+        if ruleset is not self._ruleset:
+            self.bind(ruleset)
+        each = np.full(len(rows), seeds, np.int64), np.full(len(rows), open_hands, bool)
+        asked = Questions(_read_only(states), self._homes, np.array(rows, np.int64), *each)
+        answers = Answers.blank(ruleset, len(rows), players or MAX_SEATS, described)
+        room, work = Activations.of(self.weights), Workspace.of(ruleset)
+        assess_kernel(ruleset.engine)(self.weights, room, work, asked, temperature, answers)
+        return answers
+
+    def bargain(
+        self, ruleset: Ruleset, states: Array, rows: Array, answers: Answers, offers: bool
+    ) -> None:
+        """Put the steps of trades into the answers of `assess`. Without `offers` it begins none."""
+        if knowledge_of(ruleset.engine).bargain and getattr(ruleset.options, "max_offers", True):
+            judged_by = Appraiser.of(self.weights, self._homes)
+            known, trade = np.zeros(ruleset.state_size, np.int8), bargain_kernel(ruleset.engine)
+            trade(judged_by, known, _read_only(states), np.array(rows, np.int64), offers, answers)
+
+    def _decide(self, ruleset: Ruleset, states: Array, rows: Array, offers: bool) -> Answers:
+        answers = self.assess(ruleset, states, rows)
+        self.bargain(ruleset, states, rows, answers, offers)
+        return answers
+
+    def _odds(self, ruleset: Ruleset, states: Array, rows: Array) -> Array:
+        values = self._decide(ruleset, states, rows, offers=True).values
+        weights = np.exp((values - values.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
+        odds: Array = weights * (values >= 0)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+    def act(self, view: View) -> int:
+        """Choose in one view."""
+        return int(self.act_views(Views.of(view), self.next_seeds(view))[0])
+
+    def act_views(self, views: Views, seeds: ArrayLike) -> Array:
+        """Choose in many views. It needs no seeds."""
+        rows = np.arange(len(views))
+        return self._decide(views.ruleset, views.states, rows, offers=True).actions
+
+    def preferences(self, view: View) -> dict[int, float]:
+        """Shares that sum to 1, and fall with the chance that an action gives away."""
+        self.peek_seed(view)
+        odds = self._odds(view.ruleset, view.state_bytes[None], np.arange(1))[0]
+        return {action: float(odds[action]) for action in view.legal_actions()}
+
+    def odds(self, games: Batch, slots: ArrayLike | None = None) -> Array:
+        """`preferences` in each running game."""
+        return self._odds(games.ruleset, games.state_bytes, _running(games, slots))
+
+    def choose(self, games: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
+        """Its action in each running game, except that it begins no trade."""
+        rows = _running(games, slots)
+        return self._decide(games.ruleset, games.state_bytes, rows, offers=False).actions
+
+    def _win_chance(self, view: View) -> float:
+        answers = self.assess(view.ruleset, view.state_bytes[None], np.arange(1))
+        return min(float(answers.best[0, view.seat]), 1.0)
+
+    def _win_chances(self, games: Batch, slots: Array) -> Array:
+        seats = games.rewards.shape[1]
+        return self.assess(
+            games.ruleset, games.state_bytes, slots, players=seats, open_hands=True
+        ).best
+
+    def _score(self, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
+        raise InvalidInput(f"{self.name} reads views, not observations. Call act or act_views.")
+
+
+def _aligned(weights: Array) -> Array:
+    """A copy that begins on a cache line, as then do all its rows. They load sooner so."""
+    room = np.empty(weights.size + _LINE, np.float32)
+    start = -room.ctypes.data // room.itemsize % _LINE
+    aligned = room[start : start + weights.size].reshape(weights.shape)
+    aligned[...] = weights
+    return aligned
+
+
+def _read_only(states: Array) -> Array:
+    """Numba would compile a kernel once more for arrays that can be written."""
+    frozen = np.ascontiguousarray(states).view()
+    frozen.setflags(write=False)
+    return frozen
+
+
+def _running(games: Batch, slots: ArrayLike | None) -> Array:
+    rows = indices("slots", slots, games.size)
+    for slot in rows[games.to_act[rows] < 0][:1]:
+        raise InvalidInput(f"Game {slot} of the batch is over, so no seat is to act in it.")
+    return rows

@@ -1,0 +1,212 @@
+"""Values the position that each action leads to, with the engine's rules and a seat network."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from planets_agents._games import knowledge_of
+from planets_agents._games.seat_network import (
+    MOST_FEATURES,
+    Activations,
+    Appraiser,
+    Weights,
+    encode,
+    judge,
+)
+from planets_agents.policies.kernels import gumbel
+from planets_env import Ruleset
+from planets_env.kit import (
+    MAX_SEATS,
+    NO_ACTION,
+    Array,
+    BaseState,
+    Engine,
+    bit,
+    copy,
+    count,
+    fill,
+    has,
+    hide_from,
+    kernel,
+    list_actions,
+    lowest,
+    rest,
+    rule,
+)
+
+_MOST_OUTCOMES = 16
+
+
+class Questions(NamedTuple):
+    """Decisions, each in one of the `rows` of `states`. The last three have a cell for each."""
+
+    states: Array
+    homes: Array
+    """For each world, whether it is the network's home."""
+    rows: Array
+    seeds: Array
+    open_hands: Array
+    """Where the secrets are read, and not erased first."""
+
+
+class Answers(NamedTuple):
+    """A row for each decision. Chances have a column a seat."""
+
+    values: Array
+    """For each action, the deciding seat's chance, or -1 if it was not valued."""
+    best: Array
+    """The chances after the best action."""
+    actions: Array
+    played: Array
+    """The chances after the chosen action."""
+    features: Array
+    """Each seat's after that action, if it has a single case and the game goes on. May be empty."""
+
+    @classmethod
+    def blank(cls, ruleset: Ruleset, size: int, players: int, described: bool = False) -> Self:
+        return cls(
+            np.full((size, ruleset.action_count), -1, np.float32),
+            np.zeros((size, players), np.float32),
+            np.zeros(size, np.int64),
+            np.zeros((size, players), np.float32),
+            np.zeros((size * described, players, MOST_FEATURES + 1), np.int16),
+        )
+
+
+class Workspace(NamedTuple):
+    """Two states, the legal actions, and chances: weighted for each outcome, and in sum."""
+
+    root: Array
+    trial: Array
+    actions: Array
+    outcomes: Array
+    chances: Array
+
+    @classmethod
+    def of(cls, ruleset: Ruleset) -> Self:
+        root, trial = np.zeros((2, ruleset.state_size), np.int8)
+        actions, outcomes = (
+            np.zeros(ruleset.action_count, int),
+            np.zeros((_MOST_OUTCOMES, MAX_SEATS)),
+        )
+        return cls(root, trial, actions, outcomes, np.zeros(MAX_SEATS))
+
+
+@rule
+def _share_out(state: BaseState, chances: Array) -> None:
+    for seat in range(state.players):
+        won = has(state.winners, seat) / max(count(state.winners), 1)
+        chances[seat] = won if state.winners else 1 / state.players
+
+
+@rule
+def _keep(target: Array, chances: Array, players: int, factor: float) -> None:
+    for seat in range(players):
+        target[seat] = factor * chances[seat]
+
+
+@cache
+def assess_kernel(engine: Engine) -> Callable[..., None]:
+    """Fills in the answers. A `temperature` above 0 samples the action, and 0 takes the best."""
+    game: Any = knowledge_of(engine).afterstates
+    count_cases, weigh_case, play_case, changes_rivals, describe, _ = game
+    state_type, conceal, busy_size = engine.state, engine.rules.conceal, engine.state.busy_size
+
+    @rule
+    def value_action(
+        weights: Weights, room: Activations, work: Workspace, action: int, home: bool, stale: bool
+    ) -> None:
+        """Unless `stale`, the room holds the rivals' codes for the root."""
+        root, trial = state_type(work.root), state_type(work.trial)
+        seat, players, met = root.to_act, root.players, 0
+        for case in range(count_cases(root, action)):
+            outcome, odds = weigh_case(root, action, case)
+            if odds == 0:
+                continue
+            copy(work.trial[:busy_size], work.root)
+            moment = play_case(trial, action, case)
+            for other in range(players):
+                if stale or other == seat:
+                    describe(trial, other, moment, home, room.features[other])
+                    encode(weights, room, other)
+            stale = changes_rivals(action)
+            if trial.done:
+                _share_out(trial, room.chances)
+            else:
+                judge(weights, room, players)
+            if not has(met, outcome) or odds * room.chances[seat] > work.outcomes[outcome, seat]:
+                _keep(work.outcomes[outcome], room.chances, players, odds)
+            met |= bit(outcome)
+        fill(work.chances, 0)
+        while met:
+            for other in range(players):
+                work.chances[other] += work.outcomes[lowest(met), other]
+            met = rest(met)
+
+    def assess(
+        weights: Weights,
+        room: Activations,
+        work: Workspace,
+        asked: Questions,
+        temperature: float,
+        answers: Answers,
+    ) -> None:
+        root, trial = state_type(work.root), state_type(work.trial)
+        for index in range(len(asked.rows)):
+            copy(work.root, asked.states[asked.rows[index]])
+            seat, players, root.narrating = root.to_act, root.players, 0
+            if not asked.open_hands[index]:
+                hide_from(root, seat, conceal)
+            copy(work.trial, work.root)
+            home, stale, best, leading = asked.homes[root.world], True, -1.0, -math.inf
+            for number in range(list_actions(root.legal, work.actions)):
+                action = work.actions[number]
+                cases = count_cases(root, action)
+                if not cases:
+                    continue
+                value_action(weights, room, work, action, home, stale or changes_rivals(action))
+                stale = changes_rivals(action) or trial.done != 0
+                answers.values[index, action] = value = work.chances[seat]
+                if value > best:
+                    best = value
+                    _keep(answers.best[index], work.chances, players, 1.0)
+                if temperature:
+                    value += temperature * gumbel(asked.seeds[index], action)
+                if value > leading:
+                    leading, answers.actions[index] = value, action
+                    _keep(answers.played[index], work.chances, players, 1.0)
+                    if len(answers.features):
+                        copy(answers.features[index, :players], room.features)
+                        answers.features[index, 0, 0] *= cases == 1 and not trial.done
+
+    return kernel(assess, engine.name)
+
+
+@cache
+def bargain_kernel(engine: Engine) -> Callable[..., None]:
+    """Where a step of a trade is due, it replaces the action, and is the only one with a value."""
+    bargain: Any = knowledge_of(engine).bargain
+    state_type, conceal = engine.state, engine.rules.conceal
+
+    def trade(
+        judged_by: Appraiser,
+        known: Array,
+        states: Array,
+        rows: Array,
+        offers: bool,
+        answers: Answers,
+    ) -> None:
+        state = state_type(known)
+        for index in range(len(rows)):
+            copy(known, states[rows[index]])
+            hide_from(state, state.to_act, conceal)
+            action = bargain(judged_by, state, offers)
+            if action != NO_ACTION:
+                for other in range(answers.values.shape[1]):
+                    answers.values[index, other] = 1 if other == action else -1
+                answers.actions[index] = action
+
+    return kernel(trade, engine.name)

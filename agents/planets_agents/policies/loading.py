@@ -1,0 +1,82 @@
+"""From files to policies, the shipped ones included."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from pkgutil import resolve_name
+
+from planets_agents._games import shipped_policy
+from planets_agents.policies.afterstate import AfterstatePolicy
+from planets_agents.policies.files import POLICY_FILE, Header, read_policy
+from planets_agents.policies.policy import Policy, check_flag
+from planets_env import InvalidInput, Ruleset
+from planets_env.kit import Array
+
+# Only the training package may import torch, which a `.zip` needs. It is loaded on demand.
+_ZIP_READER = "planets_training:read_sb3_zip"
+
+
+def make_policy(
+    header: Header, tensors: Mapping[str, Array], name: str, deterministic: bool = False
+) -> Policy:
+    """The kind of policy that a header names."""
+    kind = AfterstatePolicy if header.network == "afterstate" else Policy
+    return kind(header, tensors, name, deterministic)
+
+
+def _starts_as_zip(file: Path) -> bool:
+    """Unlike `zipfile.is_zipfile`, this knows one that was cut short, and no weights fool it."""
+    if not (file.is_file() and os.access(file, os.R_OK)):
+        return False
+    with file.open("rb") as content:
+        return content.read(4) == b"PK\3\4"
+
+
+def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Policy:
+    """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`."""
+    file = Path(path)
+    if file.is_dir():
+        file /= POLICY_FILE
+        if not file.exists():
+            raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
+    read = resolve_name(_ZIP_READER) if _starts_as_zip(file) else read_policy
+    header, tensors = read(file)
+    return make_policy(header, tensors, os.fspath(path), deterministic)
+
+
+class Baseline(Policy):
+    """The trained policy that ships for each game. It plays every player count.
+
+    Args:
+        deterministic: Take the likeliest action, where the default is to sample.
+    """
+
+    def __init__(self, deterministic: bool = False) -> None:
+        # Which weights to load is known only once `bind` names the game.
+        self.name, self._ruleset = "baseline", None
+        self.deterministic = check_flag(self.name, deterministic)
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Load the game's weights."""
+        if (file := shipped_policy("baseline-v0", ruleset)) is None:
+            raise InvalidInput(f"There is no baseline for {ruleset.id}. Train one: planets-train.")
+        super().__init__(*read_policy(file), self.name, self.deterministic)
+        super().bind(ruleset)
+
+
+class BaselineV1(AfterstatePolicy):
+    """The strongest trained policy that ships. It plays every version, player count and world."""
+
+    def __init__(self) -> None:
+        self.name, self._ruleset, self._file = "baseline-v1", None, Path()
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Load the game's weights."""
+        if (file := shipped_policy(self.name, ruleset)) is None:
+            raise InvalidInput(
+                f"There is no {self.name} for {ruleset.id}. Train one: planets-train."
+            )
+        if file != self._file:
+            super().__init__(*read_policy(file), self.name)
+            self._file = file
+        super().bind(ruleset)
