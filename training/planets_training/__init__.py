@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from planets_training.scorer import ScorerPolicy
     from planets_training.seeds import train_seeds
     from planets_training.self_play import SelfPlayEnv, Step, self_play_env
+    from planets_training.td import SelfPlayTD
     from planets_training.vec import PlanetsVecEnv, vec_env
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "SeatRollout",
     "SelfPlayEnv",
     "SelfPlayPPO",
+    "SelfPlayTD",
     "Step",
     "as_agent",
     "load_run",
@@ -50,6 +52,7 @@ _HOMES = {
     "SeatRollout": "rollouts",
     "SelfPlayEnv": "self_play",
     "SelfPlayPPO": "ppo",
+    "SelfPlayTD": "td",
     "Step": "self_play",
     "as_agent": "export",
     "load_run": "run",

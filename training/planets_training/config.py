@@ -46,7 +46,7 @@ Change = Mapping[str, Any] | str | os.PathLike[str]
 
 
 class Network(Components):
-    kind: Annotated[Literal["scorer", "mlp"], BeforeValidator(as_keyword)] = "mlp"
+    kind: Annotated[Literal["scorer", "mlp", "afterstate"], BeforeValidator(as_keyword)] = "mlp"
     trunk: Widths = (128, 128)
     head: Widths = (48, 32)
     policy: ImportPath | None = None
@@ -60,6 +60,8 @@ class Network(Components):
     def _has_one_reader(self) -> Self:
         if self.extractor and self.observation:
             raise ValueError("give extractor or observation, not both")
+        if self.kind == "afterstate" and (self.policy or self.extractor or self.observation):
+            raise ValueError("an afterstate network takes no policy, extractor or observation")
         return self
 
 
@@ -186,6 +188,8 @@ def make_config(name: str, *changes: Change, **settings: Any) -> Config:
         start = revised(start, {"evaluation": judges})
     file = f"{game_id.rpartition('-')[0]}.toml"  # A game's versions share their tuning.
     config = revised(start, *_existing(TUNED / file), *changes, settings)
+    if config.network.kind == "afterstate":
+        return revised(start, TUNED / "afterstate.toml", *changes, settings)
     if config.lookahead.enabled:
         return config
     return revised(start, _PLAIN_PPO, *_existing(TUNED / "ppo" / file), *changes, settings)

@@ -20,6 +20,7 @@ from planets_env.kit import Array
 from planets_training.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers, as_array
 from planets_training.preprocessing import Preprocessing
 from planets_training.scorer import ScorerPolicy
+from planets_training.seat_network import SeatNetwork
 from planets_training.torch_policy import TorchPolicy
 
 Export = tuple[dict[str, str], dict[str, Array]]
@@ -50,8 +51,11 @@ def as_agent(
     try:
         if model.action_space != Discrete(ruleset.action_count):
             raise InvalidInput(f"its actions are {model.action_space}, not those of {ruleset.id}.")
-        prepare = Preprocessing(model, env, ruleset)
         agent: Policy
+        if isinstance(policy, SeatNetwork):
+            (agent := policy.frozen(name)).bind(ruleset)
+            return agent
+        prepare = Preprocessing(model, env, ruleset)
         if export := _scorer(policy, prepare) or _mlp(policy, prepare, ruleset):
             value = _value_head(policy) if getattr(model, "predicts_wins", False) else ({}, {})
             header = {"game": ruleset.id, "layout": layout_of(ruleset), **export[0], **value[0]}

@@ -12,7 +12,9 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import set_random_seed
 
 from planets_agents.policies import Policy
+from planets_agents.policies.loading import make_policy
 from planets_env import AgentSource
+from planets_env._players.player import Player
 from planets_env.kit import Array, Domain, derive, domain_seed
 from planets_training.config import Config
 from planets_training.devices import as_tensor
@@ -22,6 +24,7 @@ from planets_training.imitation import imitate
 from planets_training.league import League, PastSelf
 from planets_training.mlp_weights import as_array
 from planets_training.models import make_env, make_model
+from planets_training.seat_network import SeatNetwork
 from planets_training.torch_policy import TorchPolicy
 from planets_training.workers import Workers
 
@@ -50,6 +53,8 @@ class Learner:
         self._seed = derive(domain_seed(Domain.TRAINING, config.seed), self.workers.rank)
         with _seeded(self._seed):
             self.model = make_model(config, self.workers)
+        if isinstance(self.model.policy, SeatNetwork) and config.warm_start.agent:
+            self.model.policy.check_like(Player(config.warm_start.agent, self.ruleset).agent)
         self.average = deepcopy(self.model.policy) if config.averaging else None
         _, self.callback = self.model._setup_learn(config.steps or 0, list(callbacks))
         self.begin_league()
@@ -72,7 +77,7 @@ class Learner:
         if not isinstance(agent, TorchPolicy):
             kind = agent.header.model_copy(update={"value": None})
             own = {key: x for key, x in agent.tensors.items() if not key.startswith("value.")}
-            return PastSelf(Policy(kind, weights or own, "self"), dict(weights or own))
+            return PastSelf(make_policy(kind, weights or own, "self"), dict(weights or own))
         present = deepcopy(policy.state_dict())
         weights = weights or {key: as_array(x) for key, x in present.items()}
         policy.load_state_dict({key: torch.tensor(x) for key, x in weights.items()})
@@ -98,6 +103,10 @@ class Learner:
     def warm_start(self, agent: str) -> Iterator[int]:
         """Imitate an agent, yielding how many more decisions were learned from."""
         model = self.model
+        if isinstance(model.policy, SeatNetwork):
+            model.policy.take_weights(Player(agent, self.ruleset).agent)
+            self.begin_league()
+            return
         with _seeded(self._seed):
             yield from imitate(model, self.config, agent)
             self.workers.share_tensors(list(model.policy.parameters()))
@@ -157,6 +166,9 @@ class Learner:
     def check(self) -> None:
         """Refuse weights that are finite, but so large that what they compute is not."""
         batch, model = self.env.batch, self.model
+        if isinstance(model.policy, SeatNetwork):
+            check_finite(weights.square() for weights in model.policy.parameters())
+            return
         seen = as_tensor(batch.observations, model.device)
         choices, values = model.assess(seen, batch.masks != 0)
         check_finite([choices.log_probs, values.square()])

@@ -17,8 +17,10 @@ from planets_training.config import Config
 from planets_training.lean import LeanMlpPolicy
 from planets_training.ppo import SelfPlayPPO
 from planets_training.scorer import ScorerPolicy
+from planets_training.seat_network import SeatNetwork
 from planets_training.self_play import SelfPlayEnv
 from planets_training.soap import Soap
+from planets_training.td import SelfPlayTD
 from planets_training.workers import Workers
 
 _NOT_THE_MODELS = {"num_envs", "batch_size", "optimizer", "final_learning_rate", "final_ent_coef"}
@@ -71,7 +73,7 @@ def make_model(config: Config, workers: Workers) -> SelfPlayPPO:
     policy, settings = _policy(config, env.ruleset)
     if config.ppo.optimizer == "adam" and config.lookahead.enabled:  # Its gradients are smaller.
         settings = {"optimizer_kwargs": {"fused": True, "eps": 1e-8}} | settings
-    model = SelfPlayPPO(
+    model = (SelfPlayTD if policy is SeatNetwork else SelfPlayPPO)(
         policy,
         env,
         policy_kwargs=_OPTIMIZERS[config.ppo.optimizer] | settings,
@@ -91,6 +93,8 @@ def make_model(config: Config, workers: Workers) -> SelfPlayPPO:
 
 def _policy(config: Config, ruleset: Ruleset) -> tuple[Any, dict[str, Any]]:
     shape, settings = config.network, dict(config.network.policy_kwargs)
+    if shape.kind == "afterstate":
+        return SeatNetwork, {"widths": shape.trunk} | settings
     if shape.extractor:
         extractor = _part("network.extractor", shape.extractor, BaseFeaturesExtractor)
         settings["features_extractor_class"] = extractor
