@@ -49,6 +49,8 @@ class Knowledge:
     """By the game's name: what `search` can play out in 20 ms, times the player count."""
     count_trades: Callable[[Iterable[Sequence[Event]], int], Mapping[str, list[int]]] | None = None
     """Named counts for each seat, given the events of each move of a game and its player count."""
+    list_offers: Callable[[Any], Array] | None = None
+    """The trades that a search may try in a view, as rows of actions padded with `NO_ACTION`."""
     folder: Path | None = None
     """Holds the shipped policies, as `<agent>/<game id>.safetensors`. Without the id's version, a
     file serves all versions."""

@@ -1,14 +1,17 @@
-"""The `search` bot."""
+"""The agents that search: `search`, which learns nothing, and `expert`, which a policy guides."""
 
 import numpy as np
 
 from planets_agents._games import knowledge_of
 from planets_agents.bots import GreedyBot, GreedyV1
+from planets_agents.search.expert import Expert
 from planets_agents.search.rollouts import Workspace, search_kernel
 from planets_agents.seeded import CompiledAgent
 from planets_env import InvalidInput, Ruleset, View, Views
 from planets_env._util.checks import integer, integers
 from planets_env.kit import NO_ACTION, Array, unknown
+
+__all__ = ["Expert", "SearchBot", "default_simulations"]
 
 MAX_SIMULATIONS = 10**9
 _PLAYOUTS_OF_OTHER_GAMES = 600

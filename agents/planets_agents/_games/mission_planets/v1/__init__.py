@@ -11,5 +11,6 @@ KNOWLEDGE = Knowledge(
     bargain=bargaining.bargain,
     playouts=VERSION_0.playouts,
     count_trades=VERSION_0.count_trades,
+    list_offers=VERSION_0.list_offers,
     folder=VERSION_0.folder,
 )

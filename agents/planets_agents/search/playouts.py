@@ -1,0 +1,98 @@
+"""Playouts in a batch of samples: a plan, then a policy for some turns, then a critic."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from planets_env import Batch, Views
+from planets_env._players.player import Player
+from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, win_reward
+
+
+@dataclass(frozen=True)
+class Playouts:
+    """Values plans, which are rows of actions for the deciding seat, padded with `NO_ACTION`.
+
+    Attributes:
+        opponent: Who plays the other seats, if not the policy.
+        depth: How many turns begin before the critic is asked. Counting turns, and not decisions,
+            compares plans at the same point of the game and of its dice.
+    """
+
+    policy: Any
+    critic: Any
+    opponent: Player | None
+    depth: int
+
+    def values(self, views: Views, rows: Array, plans: Array, seeds: Array) -> Array:
+        """Each plan's chance to win, in the sample that its seed draws of its row's view."""
+        games, engine = _Samples(self, views.sample(seeds, rows), seeds), views.ruleset.engine
+        games.follow(plans)
+        if engine.rules.payoff is not win_reward:  # A critic tells who wins, but not how much.
+            games.play_until(np.inf)
+            return games.rewards / (2 * engine.max_payoff)
+        games.play_until(games.turns + self.depth)
+        return games.chances()
+
+    def at_once(self, views: Views, rows: Array, plans: Array, seeds: Array) -> tuple[Array, Array]:
+        """The chances right after the plans, and whether each one's last action was played."""
+        games = _Samples(self, views.sample(seeds, rows), seeds)
+        completed = games.follow(plans)
+        return games.chances(), completed
+
+
+class _Samples:
+    """The games of one call, each played for the seat that is first to act in it."""
+
+    def __init__(self, playouts: Playouts, batch: Batch, seeds: Array) -> None:
+        self._policy, self._opponent = playouts.policy, playouts.opponent
+        self._critic = playouts.critic
+        self.batch, self.slots, self.seats = batch, np.arange(len(batch)), batch.to_act.copy()
+        self._turns = batch.state_bytes.view(batch.ruleset.engine.state.dtype)["turns"][:, 0]
+        self.turns, self.rewards = self._turns.astype(np.int64), np.zeros(len(batch))
+        self._seeds = seeds.copy()
+
+    def follow(self, plans: Array) -> Array:
+        """Wait for the others before each action, and leave it out if it is not legal then."""
+        batch, completed = self.batch, np.zeros(len(plans), bool)
+        for actions in plans.T[(plans != NO_ACTION).any(axis=0)]:
+            planned = actions != NO_ACTION
+            while (waiting := planned & self._in_turn() & (batch.to_act != self.seats)).any():
+                self._move(waiting)
+            legal = planned & self._in_turn() & (batch.masks[self.slots, actions] != 0)
+            self._step(np.maximum(actions, 0), legal)
+            completed[planned] = legal[planned]
+        return completed
+
+    def chances(self) -> Array:
+        chances: Array = self._critic.win_chances(self.batch)[self.slots, self.seats]
+        return chances
+
+    def play_until(self, turns: Array | float) -> None:
+        while (moving := (self._turns < turns) & (self.batch.to_act != NOBODY)).any():
+            self._move(moving)
+
+    def _in_turn(self) -> Array:
+        running: Array = (self._turns == self.turns) & (self.batch.to_act != NOBODY)
+        return running
+
+    def _move(self, moving: Array) -> None:
+        batch, actions, own = self.batch, np.zeros_like(self.slots), np.flatnonzero(moving)
+        self._seeds[own] = derive_each(self._seeds[own], 0)
+        if self._opponent:
+            is_own = batch.to_act[own] == self.seats[own]
+            own, others = own[is_own], own[~is_own]
+            if len(others):
+                actions[others] = self._opponent.ask_batch(
+                    lambda: batch.views(others),
+                    lambda: (batch.observations[others], batch.masks[others]),
+                    self._seeds[others],
+                )
+        if len(own):
+            actions[own] = self._policy.choose(batch, own, self._seeds[own])
+        self._step(actions, moving)
+
+    def _step(self, actions: Array, moving: Array) -> None:
+        self.batch.step(actions, moving)
+        self.rewards += self.batch.rewards[self.slots, self.seats]
