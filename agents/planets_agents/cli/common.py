@@ -48,6 +48,18 @@ OnError = Annotated[
         help="Whether an agent that fails stops the run, or loses that game.",
     ),
 ]
+AdjustLuck = Annotated[
+    bool,
+    typer.Option("--adjust-luck", help="Also show win rates with the luck of the dice taken out."),
+]
+Critic = Annotated[
+    str | None,
+    typer.Option(
+        "--critic",
+        metavar="AGENT",
+        help="Adjust for luck by this agent's critic, not baseline-v1's.",
+    ),
+]
 Ray = Annotated[
     str | None,
     typer.Option("--ray", metavar="ADDRESS", help="Work on this Ray cluster (the ray extra)."),

@@ -29,6 +29,8 @@ def match(
     count_trades: Annotated[
         bool, typer.Option("--count-trades", help="Also show offers, trades, gifts and cards.")
     ] = False,
+    adjust_luck: common.AdjustLuck = False,
+    critic: common.Critic = None,
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
@@ -44,6 +46,7 @@ def match(
             games,
             seed,
             precision=precision,
+            adjust_luck=adjust_luck if critic is None else critic,
             on_error=on_error,
             records=records,
             count_trades=count_trades,

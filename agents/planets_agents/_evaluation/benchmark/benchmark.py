@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from typing import Any
 
 from planets_agents._evaluation.benchmark.result import BenchmarkResult, SectionResult
 from planets_agents._evaluation.benchmark.suite import SEED, Section, find_suite
+from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.match import Series
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster
@@ -27,6 +29,7 @@ def benchmark(
     *,
     suite: str = "v0",
     scale: int = 1,
+    adjust_luck: bool | AgentSource = False,
     on_error: str = "raise",
     workers: int = 1,
     ray: str | None = None,
@@ -45,14 +48,15 @@ def benchmark(
     scale = integer("scale", scale, 1, MAX_SCALE)
     sections = _choose(find_suite(suite), [only] if isinstance(only, str) else only)
     accepted, refused = _enter(agent, sections, on_error)
+    for _, roster in accepted:
+        roster.critic = critic = find_critic(_own_copy(adjust_luck), roster.ruleset)
     known_as = identity(agent)
     total, results = scale * sum(section.games for section, _ in accepted), []
     with open_runner(workers, ray) as runner, progress_bar("games", total, progress) as bar:
         for section, roster in accepted:
             series = Series(roster, domain_seed(Domain.BENCHMARK, SEED), runner, bar)
             series.play_up_to(scale * section.games // section.players)
-            played = MatchResult.of(roster.ruleset, SEED, roster.names, series.outcomes)
-            results.append(_summarize(section, played))
+            results.append(_summarize(section, series.result(SEED)))
     return BenchmarkResult(
         suite=suite,
         agent=agent_name(agent),
@@ -62,6 +66,7 @@ def benchmark(
         sections=tuple(results),
         refused=tuple(refused),
         versions=versions(),
+        critic=critic.name if critic else None,
     )
 
 
@@ -95,7 +100,7 @@ def _enter(
     return accepted, list(dict.fromkeys(refused))
 
 
-def _own_copy(agent: AgentSource) -> AgentSource:
+def _own_copy(agent: Any) -> Any:
     if isinstance(agent, type) or not hasattr(agent, "bind"):
         return agent
     try:
@@ -120,4 +125,5 @@ def _summarize(section: Section, played: MatchResult) -> SectionResult:
         mean_score=own.mean_score,
         truncated=played.truncated,
         forfeits=own.forfeits,
+        adjusted=own.adjusted,
     )

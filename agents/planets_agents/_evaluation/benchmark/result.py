@@ -3,10 +3,13 @@
 import json
 import os
 from collections.abc import Sequence
+from operator import not_
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
+from planets_agents._evaluation.matches.statistics import AdjustedRate
+from planets_agents._evaluation.matches.summary import critic_notes, with_adjusted
 from planets_agents._evaluation.reports.provenance import spell_versions
 from planets_agents._evaluation.reports.table import Report, Table, interval, percent
 from planets_env import InvalidInput
@@ -31,6 +34,12 @@ class SectionResult(Model):
     mean_score: float
     truncated: Whole
     forfeits: Whole
+    adjusted: AdjustedRate | None = Field(None, exclude_if=not_)
+
+    def to_row(self) -> dict[str, Any]:
+        """Its figures, with nothing nested."""
+        row = self.model_dump(exclude={"adjusted"}) | {"rules": json.dumps(self.rules)}
+        return row | (self.adjusted.columns() if self.adjusted else {})
 
     @property
     def labels(self) -> tuple[str, str]:
@@ -48,6 +57,7 @@ class BenchmarkResult(Model, Report):
         identity: The agent's version, or the hash of its weights or code.
         scale: How many times the standard number of games was played.
         refused: Why the agent would not play some of the suite's matches.
+        critic: By whose values the sections' `adjusted` rates were taken, if they have any.
     """
 
     format: Literal["planets-benchmark"] = "planets-benchmark"
@@ -60,6 +70,7 @@ class BenchmarkResult(Model, Report):
     sections: Annotated[tuple[SectionResult, ...], Field(min_length=1)]
     refused: tuple[str, ...]
     versions: dict[str, str]
+    critic: str | None = Field(None, exclude_if=not_)
 
     __str__ = Report.__str__
 
@@ -73,9 +84,9 @@ class BenchmarkResult(Model, Report):
         return self.model_dump(mode="json")
 
     def figures(self) -> list[dict[str, Any]]:
-        shared = self.model_dump(include={"suite", "agent", "identity", "seed"})
+        shared = self.model_dump(include={"suite", "agent", "identity", "seed", "critic"})
         shared["versions"] = spell_versions(self.versions)
-        return [dict(s) | {"rules": json.dumps(s.rules)} | shared for s in self.sections]
+        return [section.to_row() | shared for section in self.sections]
 
     def tables(self) -> list[Table]:
         rows = [
@@ -84,6 +95,7 @@ class BenchmarkResult(Model, Report):
         ]
         columns = [*_LABELS, "Games", "Win rate", "95% interval"]
         table = Table(f"Benchmark {self.suite}: {self.agent}", columns, rows, labels=2)
+        table = with_adjusted(table, [s.adjusted for s in self.sections])
         table = table.with_counts("Truncated", [s.truncated for s in self.sections])
         return [table.with_counts("Forfeits", [s.forfeits for s in self.sections])]
 
@@ -91,7 +103,8 @@ class BenchmarkResult(Model, Report):
         games = sum(section.games for section in self.sections)
         truncated = sum(section.truncated for section in self.sections)
         counts = f"Games: {games:,}. Truncated: {truncated:,}. Scale: {self.scale}."
-        return [counts, *(f"Not played: {reason}" for reason in self.refused)]
+        refusals = (f"Not played: {reason}" for reason in self.refused)
+        return [counts, *critic_notes(self.critic), *refusals]
 
     def small_print(self) -> list[str]:
         agent = f"Agent: {self.identity or self.agent}. Benchmark seed: {self.seed}."

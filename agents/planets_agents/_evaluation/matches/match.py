@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
-from planets_agents._evaluation.matches.statistics import deals_for_precision
+from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
 from planets_agents._progress import Bar, progress_bar
 from planets_agents.jobs import Runner, open_runner
 from planets_env import AgentSource, InvalidInput
@@ -33,6 +34,7 @@ def match(
     seed: int | None = 0,
     *,
     precision: float | None = None,
+    adjust_luck: bool | AgentSource = False,
     on_error: str = "raise",
     records: str | os.PathLike[str] | None = None,
     count_trades: bool = False,
@@ -51,6 +53,9 @@ def match(
         games: How many to play, rounded up to whole deals. The default is 1,000.
         seed: Fixes the deals, the seating and the agents' own seeds. `None` draws one.
         precision: Instead of `games`: play until no interval is wider than twice this.
+        adjust_luck: Also give each agent's win rate with the luck taken out, which has the same
+            mean and a tighter interval. `precision` then goes by that. `True` uses the critic of
+            `baseline-v1`, and an agent that has `win_chances` gives its own.
         on_error: An agent that raises an error or plays an illegal action stops the match
             with `AgentFailed` under `"raise"`, and loses that game under `"forfeit"`.
         records: A folder in which to save every game as `game-000000.json` and so on.
@@ -73,6 +78,7 @@ def match(
     seed = resolve_seed(seed)
     folder = None if records is None else _unused_folder(Path(records))
     roster = Roster(ruleset, agents, on_error, folder is not None, count_trades, device)
+    roster.critic = find_critic(adjust_luck, ruleset)
 
     with (
         open_runner(workers, ray, gpus=int(roster.on_gpu)) as runner,
@@ -87,7 +93,7 @@ def match(
             while (deals := deals_for_precision(series.deal_shares(), precision)) > series.deals:
                 bar.resize(deals * ruleset.players)
                 series.play_up_to(deals)
-    return MatchResult.of(ruleset, seed, roster.names, series.outcomes, series.figures)
+    return series.result(seed)
 
 
 class Series:
@@ -106,13 +112,25 @@ class Series:
     def deals(self) -> int:
         return self.outcomes.games // len(self._lineup)
 
-    @property
-    def figures(self) -> dict[str, Array]:
-        return {name: np.concatenate(parts) for name, parts in self._figures.items()}
+    def result(self, seed: int) -> MatchResult:
+        """The games so far, under the seed that the user knows."""
+        roster, critic = self._roster, self._roster.critic
+        figures = {name: np.concatenate(parts) for name, parts in self._figures.items()}
+        return MatchResult.of(
+            roster.ruleset,
+            seed,
+            roster.names,
+            self.outcomes,
+            figures,
+            critic.name if critic else None,
+        )
 
     def deal_shares(self) -> Array:
-        """Each agent's mean share of the win, as (deals, agents)."""
-        return np.asarray(self.outcomes.by_agent(self.outcomes.shares()).mean(axis=1))
+        """Each agent's mean share of the win, as (deals, agents), less any measured luck."""
+        shares = self.outcomes.deal_means(self.outcomes.shares())
+        if luck := self._figures.get("luck"):
+            return without_luck(shares, self.outcomes.deal_means(np.concatenate(luck)))
+        return shares
 
     def play_up_to(self, deals: int) -> None:
         jobs = self._roster.jobs(self._lineup, self._seed, range(self.deals, deals))

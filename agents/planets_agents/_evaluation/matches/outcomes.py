@@ -86,6 +86,10 @@ class Outcomes(_Columns):
         won = (self.winners[:, None] >> np.arange(self.players)) & 1
         return np.asarray(won / np.maximum(won.sum(axis=1, keepdims=True), 1))
 
+    def deal_means(self, by_seat: Array) -> Array:
+        """Each agent's mean of a (games, seats) array over the rotations, as (deals, agents)."""
+        return np.asarray(self.by_agent(by_seat).mean(axis=1, dtype=float))
+
     def forfeits(self) -> Array:
         """Whether each seat forfeited."""
         return np.asarray(self.forfeiter[:, None] == np.arange(self.players))

@@ -8,12 +8,14 @@ import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.statistics import (
+    AdjustedRate,
     Estimate,
     estimate_mean,
     estimate_rate,
     variance_removed,
+    without_luck,
 )
-from planets_agents._evaluation.matches.summary import Summary
+from planets_agents._evaluation.matches.summary import Summary, with_adjusted
 from planets_agents._evaluation.reports.provenance import describe_game, origin
 from planets_agents._evaluation.reports.table import Table, interval, percent
 from planets_env import Ruleset
@@ -32,6 +34,7 @@ class AgentResult:
             with as many unrelated games. `None` if there are too few results to tell.
         reward: Its mean reward with the 95% interval, in a game that has a payoff of its own.
         trading: Its offers, trades and so on, as means a game, if they were counted.
+        adjusted: Its `win_rate`, `low` and `high` with the luck taken out, if that was asked for.
     """
 
     name: str
@@ -43,13 +46,16 @@ class AgentResult:
     variance_removed: float | None
     reward: Estimate | None = None
     trading: dict[str, float] = field(default_factory=dict, hash=False)
+    adjusted: AdjustedRate | None = None
 
-    def to_dict(self) -> dict[str, Any]:
-        """One flat row, without the figures that the match did not take."""
+    def to_dict(self, flat: bool = False) -> dict[str, Any]:
+        """Without the figures that the match did not take. Only `adjusted` nests, unless `flat`."""
         row = asdict(self)
         row |= row.pop("trading")
         if reward := row.pop("reward"):
             row |= zip(("mean_reward", "reward_low", "reward_high"), reward, strict=True)
+        if adjusted := row.pop("adjusted"):
+            row |= adjusted.columns() if flat else {"adjusted": dict(adjusted)}
         return row
 
 
@@ -59,6 +65,8 @@ class MatchResult(Summary):
 
     agents: tuple[AgentResult, ...]
     outcomes: Outcomes = field(repr=False, compare=False)
+    luck: Array | None = field(default=None, repr=False, compare=False)
+    """The share of the win that chance gave each seat in each game, under `adjust_luck`."""
 
     @classmethod
     def of(
@@ -68,14 +76,15 @@ class MatchResult(Summary):
         names: Sequence[str],
         outcomes: Outcomes,
         figures: Mapping[str, Array] | None = None,
+        critic: str | None = None,
     ) -> Self:
         """Sum up the games of whole deals. Any further `figures` have a column a seat."""
-        by_deal = {
-            name: outcomes.by_agent(figure).mean(axis=1, dtype=float)
-            for name, figure in (figures or {}).items()
-        }
+        figures = figures or {}
+        by_deal = {name: outcomes.deal_means(figure) for name, figure in figures.items()}
         rewards, bound = by_deal.pop("reward", None), ruleset.engine.max_payoff
         shares = outcomes.by_agent(outcomes.shares())
+        luck = by_deal.pop("luck", None)
+        adjusted = None if luck is None else without_luck(shares.mean(axis=1), luck)
         scores = outcomes.by_agent(outcomes.scores)
         forfeits = outcomes.by_agent(outcomes.forfeits())
         agents = tuple(
@@ -87,6 +96,7 @@ class MatchResult(Summary):
                 variance_removed=variance_removed(shares[..., index]),
                 reward=None if rewards is None else estimate_mean(rewards[:, index], bound),
                 trading={key: float(deals[:, index].mean()) for key, deals in by_deal.items()},
+                adjusted=None if adjusted is None else AdjustedRate.of(adjusted[:, index]),
             )
             for index, name in enumerate(names)
         )
@@ -100,6 +110,8 @@ class MatchResult(Summary):
             agents=agents,
             turn_order=tuple(map(estimate_rate, outcomes.turn_order_shares().T)),
             outcomes=outcomes,
+            luck=figures.get("luck"),
+            critic=critic,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -108,7 +120,8 @@ class MatchResult(Summary):
 
     def figures(self) -> list[dict[str, Any]]:
         shared = {"games": self.games, "truncated": self.truncated}
-        return [agent.to_dict() | shared | origin(self.ruleset, self.seed) for agent in self.agents]
+        shared |= origin(self.ruleset, self.seed, self.critic)
+        return [agent.to_dict(flat=True) | shared for agent in self.agents]
 
     def tables(self) -> list[Table]:
         columns = ["Agent", "Win rate", "95% interval", "Mean score"]
@@ -122,6 +135,7 @@ class MatchResult(Summary):
             if reward := agent.reward:
                 row += [f"{reward.value:+z.3f}", f"{reward.low:+z.3f} to {reward.high:+z.3f}"]
         table = Table(describe_game(self.ruleset), columns, rows)
+        table = with_adjusted(table, [agent.adjusted for agent in self.agents])
         table = table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
         return [table, self._trading_table()] if self.agents[0].trading else [table]
 

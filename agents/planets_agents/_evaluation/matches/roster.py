@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planets_agents._evaluation.matches.critic import Critic
 from planets_agents._evaluation.matches.lineup import Lineup
+from planets_agents._evaluation.matches.luck import measure_luck
 from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
@@ -39,6 +41,9 @@ class Played(NamedTuple):
 
 class Roster:
     """Plays deals among its agents. A copy of it can do so in another process."""
+
+    critic: Critic | None = None
+    """If set, each game's `luck` is among the figures."""
 
     def __init__(
         self,
@@ -84,9 +89,8 @@ class Roster:
 
     def __call__(self, deals: Deals) -> Played:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
-        agents = [player.agent for player in lineup.players]
         worlds = schedule.worlds(self.ruleset)
-        if not self._needs_moves and all(is_native(agent, self.ruleset) for agent in agents):
+        if all(self._plays_natively(player.agent) for player in lineup.players):
             outcomes, rewards = play_natively(lineup, schedule)
             return Played(outcomes.in_worlds(worlds), self._figures(rewards), [])
         outcomes, rewards, histories = lineup.play(schedule)
@@ -95,6 +99,9 @@ class Roster:
             for row in range(outcomes.games if self._keep_records else 0)
         ]
         figures = self._figures(rewards)
+        if self.critic:
+            actions = [histories[row] for row in range(outcomes.games)]
+            figures["luck"] = measure_luck(self.critic, lineup, schedule, actions)
         if count := self._count_trades:
             moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
             games = [count(each, self.ruleset.players) for each in moves]
@@ -105,9 +112,13 @@ class Roster:
         """The usual rewards tell no more than the outcomes do."""
         return {} if self.ruleset.engine.rules.payoff is win_reward else {"reward": rewards}
 
+    def _plays_natively(self, agent: Any) -> bool:
+        """The native loop keeps no actions."""
+        return not (self._needs_moves or self.critic) and is_native(agent, self.ruleset)
+
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):
-            return _NETWORK_GAMES if self._needs_moves else _NATIVE_GAMES
+            return _NATIVE_GAMES if self._plays_natively(agent) else _NETWORK_GAMES
         is_network = hasattr(agent, "act_batch") or hasattr(agent, "act_recurrent")
         return _NETWORK_GAMES if is_network or isinstance(agent, Policy) else _SLOW_GAMES
 

@@ -2,14 +2,17 @@
 
 from math import ceil, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from pydantic import FiniteFloat
 
+from planets_env._util.checks import Model
 from planets_env.kit import Array
 
 CONFIDENCE = 0.95
 Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+_MOST_WEIGHT = 2.0
 
 
 class Estimate(NamedTuple):
@@ -24,8 +27,46 @@ class Estimate(NamedTuple):
         return {key: self.value, "low": self.low, "high": self.high}
 
 
+class AdjustedRate(Model):
+    """A win rate with the luck taken out, and its 95% interval. It may lie just outside 0 to 1."""
+
+    win_rate: FiniteFloat
+    low: FiniteFloat
+    high: FiniteFloat
+
+    @classmethod
+    def of(cls, deals: Array) -> Self:
+        """From one share a deal, as `without_luck` gives them."""
+        return cls(**estimate_rate(deals).named("win_rate"))
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.win_rate, self.low, self.high)
+
+    def columns(self) -> dict[str, float]:
+        """For a flat row."""
+        return {f"adjusted_{key}": value for key, value in self}
+
+
+def without_luck(shares: Array, luck: Array) -> Array:
+    """Take from (deals, agents) shares as much of their luck as makes them vary least.
+
+    A critic that misjudges the agents would otherwise add variance. A deal's weight is fitted to
+    the other deals alone, so it is independent of that deal's luck and brings no bias.
+    """
+    if (deals := len(shares)) < 2:
+        return shares
+
+    def in_other_deals(first: Array, second: Array) -> Array:
+        products = (first - first.mean(axis=0)) * (second - second.mean(axis=0))
+        return np.asarray(products.sum(axis=0) - products * deals / (deals - 1))
+
+    weights = in_other_deals(shares, luck) / np.maximum(in_other_deals(luck, luck), 1e-9)
+    return np.asarray(shares - np.clip(weights, 0, _MOST_WEIGHT) * luck)
+
+
 def estimate_rate(deals: Array) -> Estimate:
-    """The mean of one share a deal, each from 0 to 1.
+    """The mean of one share a deal, each from about 0 to 1.
 
     This is Agresti and Coull's interval, carried over from wins and losses to shares: about two
     prior deals of 0 and two of 1 join the real ones. So it has a width when all deals agree.

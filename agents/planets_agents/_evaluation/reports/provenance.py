@@ -35,9 +35,10 @@ def describe_game(rules: Ruleset) -> str:
     return ", ".join([rules.id, f"{rules.players} players", *_spell(rules, changed)])
 
 
-def origin(rules: Ruleset, seed: int) -> dict[str, Any]:
+def origin(rules: Ruleset, seed: int, critic: str | None = None) -> dict[str, Any]:
     """The columns that end each row of a CSV file."""
     return {
+        **({"critic": critic} if critic else {}),
         "game": rules.id,
         "rules": " ".join(_spell(rules, rules.rules)),
         "seed": seed,

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import safetensors
 import safetensors.numpy
 
@@ -15,11 +16,17 @@ from planets_env import InvalidInput
 from planets_env._util.checks import Model, validated
 from planets_env._util.exact import same_in_order
 from planets_env._util.files import parse_json, write_atomically
+from planets_env.kit import Array
 
 FILE_NAME = "games.safetensors"
 _HEADER_KEY = "planets-tournament"
 _SECONDS_BETWEEN_SAVES = 1.0
 _PLAYING_PER_SAVING = 20
+_IN_WORDS = {
+    "deals": "number of games",
+    "identities": "agents' weights or code",
+    "critic": "adjustment for luck",
+}
 
 
 class _Header(Model):
@@ -35,9 +42,12 @@ class Ledger:
         self._plan = plan
         self._path = None if folder is None else folder / FILE_NAME
         self._parts = [Outcomes.none(plan.players)]
+        self._luck = [np.zeros((0, plan.players))] if plan.critic else []
         self._next_save = 0.0
         if self._path is not None and self._path.exists():
-            self._parts = [_load(self._path, plan)]
+            columns = _load(self._path, plan, self._columns())
+            self._luck = [columns.pop("luck")] if plan.critic else []
+            self._parts = [Outcomes(**columns)]
         else:
             self.save()  # Find out now if the folder cannot be written.
 
@@ -45,55 +55,67 @@ class Ledger:
         self._parts = [Outcomes.join(self._parts)]
         return self._parts[0]
 
-    def add(self, outcomes: Outcomes) -> None:
+    def luck(self) -> Array | None:
+        """Each seat's luck in each game, if the plan has a critic."""
+        return np.concatenate(self._luck) if self._luck else None
+
+    def add(self, outcomes: Outcomes, luck: Array | None = None) -> None:
         """Take the next games, and save unless that was done just now."""
         self._parts.append(outcomes)
+        if luck is not None:
+            self._luck.append(luck)
         if time.monotonic() >= self._next_save:
             self.save()
 
     def save(self) -> None:
         if self._path is None:
             return
-        started, outcomes = time.monotonic(), self.outcomes()
-        header = _Header(version=1, plan=self._plan, checksum=_checksum(outcomes))
+        started, columns = time.monotonic(), self._columns()
+        header = _Header(version=1, plan=self._plan, checksum=_checksum(columns))
         metadata = {_HEADER_KEY: json.dumps(header.model_dump())}
-        write_atomically(self._path, safetensors.numpy.save(outcomes._asdict(), metadata))
+        write_atomically(self._path, safetensors.numpy.save(columns, metadata))
         took = time.monotonic() - started
         self._next_save = started + max(_SECONDS_BETWEEN_SAVES, _PLAYING_PER_SAVING * took)
 
+    def _columns(self) -> dict[str, Array]:
+        luck = self.luck()
+        return self.outcomes()._asdict() | ({} if luck is None else {"luck": luck})
 
-def _load(path: Path, plan: Plan) -> Outcomes:
+
+def _load(path: Path, plan: Plan, blanks: dict[str, Array]) -> dict[str, Array]:
     damaged = f"{path}: is damaged, or not a tournament's file. Delete its folder to start again"
     try:
         with safetensors.safe_open(path, "numpy") as file:
             text = (file.metadata() or {}).get(_HEADER_KEY, "")
-            outcomes = Outcomes(*map(file.get_tensor, Outcomes._fields))
+            stored = set(file.keys())
+            columns = {name: file.get_tensor(name) for name in blanks if name in stored}
     except (safetensors.SafetensorError, OSError, TypeError, ValueError) as error:
         raise InvalidInput(f"{damaged} ({error}).") from None
     header = validated(_Header, parse_json(text, damaged), str(path))
     before = dict(header.plan)
     if changed := [key for key, value in plan if not same_in_order(before[key], value)]:
-        plain = {"deals": "number of games", "identities": "agents' weights or code"}
-        what = plain.get(changed[0], changed[0])
+        what = _IN_WORDS.get(changed[0], changed[0])
         raise InvalidInput(
             f"{path.parent}: holds a tournament that differs in its {what}. Choose another folder."
         )
-    if header.checksum != _checksum(outcomes) or not _fits(outcomes, plan):
+    if header.checksum != _checksum(columns) or not _fits(columns, blanks, plan):
         raise InvalidInput(f"{damaged}.")
-    return outcomes
+    return columns
 
 
-def _fits(outcomes: Outcomes, plan: Plan) -> bool:
-    games = outcomes.turns.size
+def _fits(columns: dict[str, Array], blanks: dict[str, Array], plan: Plan) -> bool:
+    if columns.keys() != blanks.keys():
+        return False
+    games = columns["turns"].size
     return (
         games <= plan.games
         and games % plan.players == 0
         and all(
             (column.dtype, column.shape) == (blank.dtype, (games, *blank.shape[1:]))
-            for column, blank in zip(outcomes, Outcomes.none(plan.players), strict=True)
+            for column, blank in zip(columns.values(), blanks.values(), strict=True)
         )
     )
 
 
-def _checksum(outcomes: Outcomes) -> str:
-    return fingerprint(b"".join(column.tobytes() for column in outcomes))
+def _checksum(columns: dict[str, Array]) -> str:
+    return fingerprint(b"".join(column.tobytes() for column in columns.values()))

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement
 from math import comb
+from operator import not_
 from typing import Any
+
+from pydantic import Field
 
 from planets_env._util.checks import Model, Whole
 from planets_env.kit import Domain, domain_seed
@@ -24,6 +27,8 @@ class Plan(Model):
     agents: tuple[str, ...]
     identities: tuple[str | None, ...]
     """Each agent's version, or the hash of its weights or code."""
+    critic: str | None = Field(default=None, exclude_if=not_)
+    """The same for the critic, if luck is measured."""
 
     @cached_property
     def lineups(self) -> list[tuple[int, ...]]:

@@ -1,7 +1,7 @@
 """The result of a tournament."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -9,14 +9,15 @@ from typing import Any, Self
 import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
-from planets_agents._evaluation.matches.statistics import Estimate, estimate_rate
-from planets_agents._evaluation.matches.summary import Summary
+from planets_agents._evaluation.matches.statistics import AdjustedRate, Estimate, estimate_rate
+from planets_agents._evaluation.matches.summary import Summary, with_adjusted
 from planets_agents._evaluation.reports.provenance import describe_game, origin
 from planets_agents._evaluation.reports.table import Table, interval, percent
 from planets_agents._evaluation.tournaments.plan import Plan
 from planets_agents._evaluation.tournaments.ratings import rate
 from planets_agents._evaluation.tournaments.tally import Tally
 from planets_env import Ruleset
+from planets_env.kit import Array
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Entrant:
         win_rate: Its mean share of the win, for each seat that it held.
         against: The same in the games in which another agent, by name, was at the table.
         games_against: How many games those were.
+        adjusted, adjusted_against: Its win rates with the luck taken out, if that was asked for.
     """
 
     name: str
@@ -40,6 +42,8 @@ class Entrant:
     forfeits: int
     against: Mapping[str, Estimate]
     games_against: Mapping[str, int]
+    adjusted: AdjustedRate | None = None
+    adjusted_against: Mapping[str, AdjustedRate] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -49,14 +53,20 @@ class Entrant:
             "rating_low": self.rating.low,
             "rating_high": self.rating.high,
             **self.win_rate.named("win_rate"),
+            **_nested(self.adjusted),
             "mean_score": self.mean_score,
             "games": self.games,
             "forfeits": self.forfeits,
             "against": [
                 {"name": rival, **rate.named("win_rate"), "games": self.games_against[rival]}
+                | _nested(self.adjusted_against.get(rival))
                 for rival, rate in self.against.items()
             ],
         }
+
+
+def _nested(adjusted: AdjustedRate | None) -> dict[str, Any]:
+    return {"adjusted": dict(adjusted)} if adjusted else {}
 
 
 @dataclass(frozen=True)
@@ -72,9 +82,17 @@ class TournamentResult(Summary):
     """Every game, one lineup after another. Each has as many."""
 
     @classmethod
-    def of(cls, ruleset: Ruleset, plan: Plan, outcomes: Outcomes, folder: Path | None) -> Self:
+    def of(
+        cls,
+        ruleset: Ruleset,
+        plan: Plan,
+        outcomes: Outcomes,
+        folder: Path | None,
+        luck: Array | None = None,
+        critic: str | None = None,
+    ) -> Self:
         """Summarize all the games of a plan."""
-        tally, names = Tally(plan, outcomes), plan.agents
+        tally, names = Tally(plan, outcomes, luck), plan.agents
         ratings = rate(tally.wins, plan.seed)
         ranking = sorted(range(len(names)), key=lambda agent: -round(ratings[agent].value, 3))
         agents = tuple(
@@ -88,6 +106,12 @@ class TournamentResult(Summary):
                 forfeits=int(tally.forfeits[agent]),
                 against={names[r]: tally.win_rate(agent, r) for r in ranking if r != agent},
                 games_against={names[r]: int(tally.met[agent, r]) for r in ranking if r != agent},
+                adjusted=tally.adjusted(agent, agent),
+                adjusted_against={
+                    names[r]: adjusted
+                    for r in ranking
+                    if r != agent and (adjusted := tally.adjusted(agent, r))
+                },
             )
             for agent in ranking
         )
@@ -103,6 +127,7 @@ class TournamentResult(Summary):
             folder=folder,
             lineups=tuple(tuple(names[agent] for agent in lineup) for lineup in plan.lineups),
             outcomes=outcomes,
+            critic=critic,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,9 +148,17 @@ class TournamentResult(Summary):
             rows.append(("win_rate", a.name, "", a.win_rate, a.games))
             for rival, win_rate in a.against.items():
                 rows.append(("against", a.name, rival, win_rate, a.games_against[rival]))
+            if a.adjusted:
+                rows.append(("adjusted", a.name, "", a.adjusted.estimate, a.games))
+            for rival, adjusted in a.adjusted_against.items():
+                games = a.games_against[rival]
+                rows.append(("adjusted_against", a.name, rival, adjusted.estimate, games))
         for place, win_rate in enumerate(self.turn_order, 1):
             rows.append((f"turn_order_{place}", "", "", win_rate, self.games))
-        shared = {"truncated_in_all": self.truncated, **origin(self.ruleset, self.seed)}
+        shared = {
+            "truncated_in_all": self.truncated,
+            **origin(self.ruleset, self.seed, self.critic),
+        }
         return [
             {"measure": measure, "agent": agent, "rival": rival, **value.named("value")}
             | {"games": games, **shared}
@@ -138,7 +171,14 @@ class TournamentResult(Summary):
             for place, (value, low, high) in enumerate(self.turn_order, 1)
         ]
         turn_order = Table("By turn order", ["Place", "Win rate", "95% interval"], places)
-        return [self._ratings(), self._cross_table(), turn_order]
+        plain = [{rival: each.value for rival, each in a.against.items()} for a in self.agents]
+        tables = [self._ratings(), self._cross_table("Win rate", plain)]
+        if self.critic:
+            rates = [
+                {r: each.win_rate for r, each in a.adjusted_against.items()} for a in self.agents
+            ]
+            tables.append(self._cross_table("Adjusted win rate", rates))
+        return [*tables, turn_order]
 
     def _ratings(self) -> Table:
         columns = ["#", "Agent", "Rating", "95% interval", "Win rate", "Games"]
@@ -154,19 +194,20 @@ class TournamentResult(Summary):
             for rank, agent in enumerate(self.agents, 1)
         ]
         table = Table(describe_game(self.ruleset), columns, rows, labels=2)
+        table = with_adjusted(table, [agent.adjusted for agent in self.agents])
         return table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
 
-    def _cross_table(self) -> Table:
+    def _cross_table(self, measure: str, rates: Sequence[Mapping[str, float]]) -> Table:
         rows = [
             [
                 str(rank),
                 row.name,
-                *("" if c is row else percent(row.against[c.name].value) for c in self.agents),
+                *("" if c is row else percent(against[c.name]) for c in self.agents),
             ]
-            for rank, row in enumerate(self.agents, 1)
+            for rank, (row, against) in enumerate(zip(self.agents, rates, strict=True), 1)
         ]
         columns = ["#", "Agent", *(f"vs {row[0]}" for row in rows)]
-        return Table("Win rate against each rival", columns, rows, labels=2)
+        return Table(f"{measure} against each rival", columns, rows, labels=2)
 
     def small_print(self) -> list[str]:
         agents = "; ".join(f"{a.name} is {a.identity}" for a in self.agents if a.identity)

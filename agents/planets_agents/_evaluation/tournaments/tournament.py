@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.match import DEFAULT_GAMES
 from planets_agents._evaluation.matches.roster import Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_deals
@@ -36,6 +37,7 @@ def tournament(
     seed: int | None = 0,
     *,
     out: str | os.PathLike[str] | None = None,
+    adjust_luck: bool | AgentSource = False,
     on_error: str = "raise",
     workers: int = 1,
     ray: str | None = None,
@@ -58,6 +60,7 @@ def tournament(
     agents = sorted(list_agents(agents, "A tournament"), key=agent_name)
     ruleset = make_ruleset(name, rules)
     roster = Roster(ruleset, agents, on_error)
+    roster.critic = critic = find_critic(adjust_luck, ruleset)
     plan = Plan(
         game=ruleset.id,
         players=ruleset.players,
@@ -67,6 +70,7 @@ def tournament(
         on_error=on_error,
         agents=distinct(roster.names),
         identities=tuple(map(identity, agents)),
+        critic=(identity(critic.source) or critic.name) if critic else None,
     )
     if plan.games > MAX_GAMES:
         raise InvalidInput(f"That makes {plan.games:,} games in all. The most is {MAX_GAMES:,}.")
@@ -77,8 +81,8 @@ def tournament(
         played = ledger.outcomes().games
         bar.advance(played)
         try:
-            for outcomes, *_ in runner.map(roster, _remaining_jobs(plan, roster, played)):
-                ledger.add(outcomes)
+            for outcomes, figures, _ in runner.map(roster, _remaining_jobs(plan, roster, played)):
+                ledger.add(outcomes, figures.get("luck"))
                 bar.advance(outcomes.games)
         finally:
             ledger.save()
@@ -86,7 +90,8 @@ def tournament(
     # The worlds follow from the plan, so a ledger need not keep them.
     schedule = Deals(plan.lineups[0], plan.match_seed, range(plan.deals)).schedule()
     worlds = np.tile(schedule.worlds(ruleset), len(plan.lineups))
-    result = TournamentResult.of(ruleset, plan, ledger.outcomes().in_worlds(worlds), folder)
+    outcomes, critic_name = ledger.outcomes().in_worlds(worlds), critic.name if critic else None
+    result = TournamentResult.of(ruleset, plan, outcomes, folder, ledger.luck(), critic_name)
     if folder is not None:
         for file in _REPORTS:
             result.save(folder / file)
