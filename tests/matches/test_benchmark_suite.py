@@ -6,7 +6,7 @@ from match_agents import HERE, GreedyInBatches
 import planets_env as pe
 from planets_agents import BenchmarkResult, benchmark, match
 from planets_agents._evaluation.benchmark.result import side_by_side
-from planets_agents._evaluation.benchmark.suite import SUITES
+from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES, SUITES
 from planets_env.core.seeds import Domain
 
 ROOT = HERE.parents[1]
@@ -34,6 +34,28 @@ def test_the_page_shows_the_saved_results():
     for result in saved:
         column = heading.index(result.agent)
         assert [[*row[:3], row[column]] for row in rows] == side_by_side([result]).rows
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "held_out"),
+    [("space_pirates", HELD_OUT_BOARDS), ("mission_planets", HELD_OUT_UNIVERSES)],
+)
+def test_held_out_worlds_are_none_that_training_meets(game, held_out):
+    option = next(iter(held_out))
+    unseen = {world.model_dump_json() for world in pe.ruleset(game, **held_out).worlds}
+    seen = pe.ruleset(game, **{option: ["default", "random"]}).worlds
+    assert len(unseen) == 100 and not unseen & {world.model_dump_json() for world in seen}
+
+
+def test_suite_v1_has_the_new_opponents_and_saves_its_worlds(tmp_path, monkeypatch):
+    sections = [section._replace(games=section.players) for section in SUITES["v1"]]
+    monkeypatch.setitem(SUITES, "v1", sections)
+    result = benchmark("random", "space_pirates_advanced", suite="v1")
+    assert {each.opponent for each in result.sections} == {"greedy-v1", "baseline-v1", "expert-v0"}
+    assert "held-out boards" in str(result)
+    result.save(tmp_path / "v1.json")
+    assert BenchmarkResult.load(tmp_path / "v1.json") == result
 
 
 def test_its_deals_are_apart_from_a_matchs_and_scale_up():

@@ -8,7 +8,7 @@ from planets_env._util.checks import one_of
 
 
 class Section(NamedTuple):
-    """A match against one bot, which takes all other seats."""
+    """A match against one agent, which takes all other seats."""
 
     game: str
     players: int
@@ -18,6 +18,10 @@ class Section(NamedTuple):
 
 
 _NO_TRADE = MappingProxyType({"max_offers": 0})
+# No shipped agent has trained on these. The preset `random` and the trainer begin at seed 0.
+_HELD_OUT = {"seed": 1_000_000, "count": 100}
+HELD_OUT_BOARDS = MappingProxyType({"board": {"planets": 20, **_HELD_OUT}, "observe_graph": True})
+HELD_OUT_UNIVERSES = MappingProxyType({"universe": {"planet_tiles": 12, **_HELD_OUT}})
 
 SUITES = {
     "v0": (
@@ -32,6 +36,28 @@ SUITES = {
         Section("mission_planets-v0", 2, "greedy-v0", 1200, _NO_TRADE),
         Section("mission_planets-v0", 4, "greedy-v0", 600),
         Section("mission_planets-v0", 4, "greedy-v0", 600, _NO_TRADE),
+    ),
+    "v1": (
+        Section("space_pirates-v0", 2, "baseline-v1", 1600),
+        Section("space_pirates-v0", 4, "baseline-v1", 800),
+        Section("space_pirates-v0", 2, "baseline-v1", 1600, HELD_OUT_BOARDS),
+        Section("space_pirates_advanced-v0", 2, "greedy-v1", 1600),
+        Section("space_pirates_advanced-v0", 2, "baseline-v1", 1600),
+        Section("space_pirates_advanced-v0", 2, "expert-v0", 200),
+        Section("space_pirates_advanced-v0", 4, "baseline-v1", 800),
+        Section("space_pirates_advanced-v0", 2, "baseline-v1", 1600, HELD_OUT_BOARDS),
+        Section("mission_planets-v0", 2, "greedy-v1", 1200),
+        Section("mission_planets-v0", 2, "baseline-v1", 1200),
+        Section("mission_planets-v0", 2, "baseline-v1", 1200, _NO_TRADE),
+        Section("mission_planets-v0", 2, "expert-v0", 200),
+        Section("mission_planets-v0", 4, "baseline-v1", 600),
+        Section("mission_planets-v0", 2, "baseline-v1", 1200, HELD_OUT_UNIVERSES),
+        Section("mission_planets-v1", 2, "greedy-v1", 1200),
+        Section("mission_planets-v1", 2, "baseline-v1", 1200),
+        Section("mission_planets-v1", 2, "expert-v0", 200),
+        Section("mission_planets-v1", 4, "greedy-v1", 600),
+        Section("mission_planets-v1", 4, "baseline-v1", 600),
+        Section("mission_planets-v1", 4, "baseline-v1", 600, HELD_OUT_UNIVERSES),
     ),
 }
 SEED = 0
