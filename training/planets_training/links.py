@@ -4,7 +4,9 @@ gloo hands each message to threads of its own. Where the workers fill all cores,
 their turn, and one sum takes as long as a minibatch.
 """
 
+import os
 import socket
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -12,6 +14,11 @@ from typing import Any
 import numpy as np
 
 from planets_env.kit import Array
+
+_AWAKE_SECONDS = 0.02
+"""A process waits this long without sleeping. One that sleeps is often woken on the core of the
+sender, and the two then take turns on it."""
+_give_way = getattr(os, "sched_yield", lambda: None)  # Windows has none.
 
 
 class Links:
@@ -37,11 +44,16 @@ class Links:
 
 
 def _receive(link: socket.socket, numbers: Array) -> None:
-    missing = numbers.data.cast("B")
+    missing, bedtime = numbers.data.cast("B"), time.monotonic() + _AWAKE_SECONDS
     while missing:
-        if not (count := link.recv_into(missing)):
-            raise ConnectionError("The other process has closed the connection.")
-        missing = missing[count:]
+        link.setblocking(time.monotonic() > bedtime)
+        try:
+            if not (count := link.recv_into(missing)):
+                raise ConnectionError("The other process has closed the connection.")
+            missing = missing[count:]
+        except BlockingIOError:
+            _give_way()
+    link.setblocking(True)
 
 
 @contextmanager
