@@ -53,16 +53,16 @@ class Critic(nn.Module):
         """The views in each game, from a seat onward. Those of missing seats are zero."""
         if gpu := devices.gpu_for(self.opponent.device):
             return self._read_on(gpu, games, seats)
-        seen = np.empty((games.size, self.players, self._layout.size), np.int8)
-        for steps in range(self.players):
+        views = np.empty((self.players, games.size, self.view.in_features), np.float32)
+        for steps, rows in enumerate(views):
             at_hand = steps == 0 and np.array_equal(seats, games.to_act)
-            viewers = (seats + steps) % games.players
-            seen[:, steps] = games.observations if at_hand else games.observe(viewers)
-        rows = seen.reshape(-1, self._layout.size)
-        views = self._describe.situations(rows) if self._describe else self._layout.scaled(rows)
-        views = views.reshape(games.size, self.players, -1)
-        views[np.arange(self.players) >= games.players[:, None]] = 0
-        return torch.as_tensor(views, device=self.opponent.device)
+            seen = games.observations if at_hand else games.observe((seats + steps) % games.players)
+            if self._describe:
+                self._describe.situations(seen, out=rows)
+            else:
+                rows[:] = self._layout.scaled(seen)
+            rows[steps >= games.players] = 0
+        return torch.as_tensor(views, device=self.opponent.device).transpose(0, 1)
 
     def _read_on(self, gpu: Device, games: Batch, seats: Array) -> Tensor:
         tensor, onward = (
@@ -80,9 +80,9 @@ class Critic(nn.Module):
 
     def forward(self, views: Tensor, players: Tensor, opponents: Tensor | None = None) -> Tensor:
         """A value for each view of each game. `opponents` marks the seats that the league has."""
-        hidden = self.view(views.flatten(0, 1))
+        hidden = torch.stack([self.view(each) for each in views.unbind(1)], dim=1)
         if opponents is not None:
-            hidden = hidden + opponents.reshape(-1, 1) * self.opponent
+            hidden = hidden + opponents[..., None] * self.opponent
         values: Tensor = self.layers[0](hidden.relu_().view(len(views), -1))
         for layer in list(self.layers)[1:]:
             values = layer(values.relu_())

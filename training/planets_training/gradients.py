@@ -1,5 +1,6 @@
 """One step of some optimizers, with the gradients of all workers."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import torch
@@ -13,18 +14,22 @@ class Diverged(PlanetsError):
     """The weights, or what they compute, are no longer finite."""
 
 
+_DIVERGED = "The training has diverged: its numbers are not finite. Try a lower learning rate."
+
+
 def check_finite(tensors: Iterable[Tensor]) -> None:
     if not all(tensor.isfinite().all() for tensor in tensors):
-        raise Diverged(
-            "The training has diverged: its numbers are not finite. Try a lower learning rate."
-        )
+        raise Diverged(_DIVERGED)
 
 
 def follow(lagging: torch.nn.Module, present: torch.nn.Module, share: float) -> None:
     """Move a copy's weights a share of the way to the original's."""
     pairs = zip(lagging.state_dict().values(), present.state_dict().values(), strict=True)
     for own, goal in pairs:
-        own.copy_(own.lerp(goal, share) if own.is_floating_point() else goal)
+        if own.is_floating_point():
+            own.lerp_(goal, share)
+        else:
+            own.copy_(goal)
 
 
 class Gradients:
@@ -44,13 +49,15 @@ class Gradients:
 
     def apply(self, max_norm: float) -> None:
         self._workers.average(self._all)
-        norm = self._all.norm()
-        check_finite([norm])
-        self._all *= (max_norm / (norm + 1e-6)).clamp(max=1)
+        norm = torch.linalg.vector_norm(self._all).item()
+        if not math.isfinite(norm):
+            raise Diverged(_DIVERGED)
+        if norm > max_norm:
+            self._all *= max_norm / norm
         for optimizer in self._optimizers:
             optimizer.step()
 
-    def share_weights(self) -> list[Tensor]:
+    def share_weights(self) -> None:
         """Give all workers the first one's weights, since processors may round differently."""
         self._workers.share_tensors(self._weights)
-        return self._weights
+        check_finite([torch.cat([weights.detach().flatten() for weights in self._weights])])

@@ -34,21 +34,28 @@ class LegalDistribution:
 
     def __init__(self, scores: Tensor, rows: Tensor, actions: Tensor, size: int) -> None:
         self.rows, self.actions, self._size = rows, actions, size
-        shifted = scores - self._row_max(scores.detach())[rows]
-        self.log_probs = shifted - self._row_sum(shifted.exp()).log().index_select(0, rows)
+        shifted = scores - self._spread(self._row_max(scores.detach()))
+        self.log_probs = shifted - self._spread(self._row_sum(shifted.exp()).log())
+
+    def _spread(self, by_row: Tensor) -> Tensor:
+        return by_row.index_select(0, self.rows)  # Quicker than indexing.
 
     def _row_sum(self, values: Tensor) -> Tensor:
-        return values.new_zeros(self._size).index_add(0, self.rows, values)
+        return values.new_zeros(self._size).index_add_(0, self.rows, values)
 
     def _row_max(self, values: Tensor) -> Tensor:
         empty = values.new_zeros(self._size)
-        return empty.scatter_reduce(0, self.rows, values, "amax", include_self=False)
+        return empty.scatter_reduce_(0, self.rows, values, "amax", include_self=False)
+
+    def shifted(self, amounts: Tensor) -> "LegalDistribution":
+        """The distribution with an amount added to each score."""
+        return LegalDistribution(self.log_probs + amounts, self.rows, self.actions, self._size)
 
     def log_prob(self, actions: Tensor) -> Tensor:
         """The log-probability of one action a row."""
-        taken = self.actions == actions.reshape(self._size)[self.rows]
-        masked = 1 - self._row_sum(taken.to(self.log_probs.dtype))
-        return self._row_sum(self.log_probs * taken) + masked * _MASKED_LOG_PROB
+        taken = (self.actions == self._spread(actions.reshape(self._size))).nonzero().squeeze(1)
+        masked = self.log_probs.new_full((self._size,), _MASKED_LOG_PROB)
+        return masked.scatter_(0, self.rows.take(taken), self.log_probs.index_select(0, taken))
 
     def entropy(self) -> Tensor:
         return -self._row_sum(self.log_probs.exp() * self.log_probs)
@@ -57,8 +64,8 @@ class LegalDistribution:
         """The likeliest action of each row, or a sample by the Gumbel-max trick."""
         keys = self.log_probs.detach()
         if not deterministic:
-            keys = keys - torch.rand_like(keys).log().neg().log()
-        best = keys == self._row_max(keys)[self.rows]
+            keys = keys - torch.rand_like(keys).log_().neg_().log_()
+        best = keys == self._spread(self._row_max(keys))
         chosen = -self._row_max(torch.where(best, -self.actions, -_NO_ACTION))
         if chosen.max() == _NO_ACTION:
             raise InvalidInput("The policy's scores are not finite. Has its training diverged?")
@@ -91,9 +98,9 @@ class LeanPolicy(MaskableActorCriticPolicy):
         if math.prod(table.shape) != shape[0] * shape[1]:
             raise InvalidInput(f"The masks must have the shape {shape}, not {tuple(table.shape)}.")
         table = table.reshape(shape)
-        if not table.any(1).all():
-            raise InvalidInput("A mask has no legal action.")
         rows, actions = table.nonzero(as_tuple=True) if on_gpu else legal_pairs(table)
+        if (rows[1:] != rows[:-1]).sum() + (len(rows) > 0) < shape[0]:
+            raise InvalidInput("A mask has no legal action.")
         scores, values = self.score(obs, rows, actions)
         return LegalDistribution(scores, self.tensor(rows), self.tensor(actions), shape[0]), values
 

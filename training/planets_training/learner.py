@@ -9,7 +9,6 @@ from numbers import Real
 import numpy as np
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import set_random_seed
 
 from planets_agents.policies import Policy
 from planets_agents.policies.loading import make_policy
@@ -180,7 +179,10 @@ def _seeded(seed: int) -> Iterator[None]:
     states = random.getstate(), np.random.get_state()
     devices = range(torch.cuda.device_count() if torch.cuda.is_available() else 0)
     with torch.random.fork_rng(devices):
-        set_random_seed(seed % 2**32)
+        # `torch.manual_seed` takes milliseconds over the kinds of device that are not there.
+        generator = torch if torch.accelerator.is_available() else torch.default_generator
+        for seeder in (random.seed, np.random.seed, generator.manual_seed):
+            seeder(seed % 2**32)
         try:
             yield
         finally:

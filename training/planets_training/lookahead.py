@@ -14,6 +14,7 @@ from planets_env import Batch
 from planets_env.kit import Array
 from planets_training.critic import Critic
 from planets_training.lean import LegalDistribution
+from planets_training.offers import Offers
 from planets_training.rollouts import Columns, Rollout
 from planets_training.self_play import LEARNER, SelfPlayEnv
 
@@ -31,10 +32,16 @@ class Lookahead(Rollout):
     """
 
     def __init__(
-        self, critic: Critic, n_steps: int, gamma: float, td_lambda: float, sharpness: float
+        self,
+        critic: Critic,
+        offers: Offers,
+        n_steps: int,
+        gamma: float,
+        td_lambda: float,
+        sharpness: float,
     ) -> None:
         super().__init__(n_steps)
-        self.critic, self.gamma, self.td_lambda = critic, gamma, td_lambda
+        self.critic, self.offers, self.gamma, self.td_lambda = critic, offers, gamma, td_lambda
         self.sharpness, self._device = sharpness, critic.opponent.device
 
     def clear(self) -> None:
@@ -47,11 +54,13 @@ class Lookahead(Rollout):
         batch, odds = env.batch, choices.log_probs.exp()
         weights = odds.sqrt() + _LEAST_WEIGHT
         chance = (weights / _TRIED_ABOVE).clamp_(max=1)
-        played = choices.actions == actions[choices.rows]
+        played = choices.actions == actions.take(choices.rows)
         tried = (played | (torch.rand_like(chance) < chance)).nonzero().squeeze(1)
-        rows, tried_actions = choices.rows[tried], choices.actions[tried]
+        rows, tried_actions = choices.rows.take(tried), choices.actions.take(tried)
         odds = odds**self.sharpness  # Above 1, the critic values play that explores less.
-        odds, weights = (_shares((x / chance)[tried], rows, batch.size) for x in (odds, weights))
+        odds, weights = (
+            _shares((x / chance).take(tried), rows, batch.size) for x in (odds, weights)
+        )
 
         values, later, going_on = self._try(env, rows.cpu().numpy(), tried_actions.cpu().numpy())
         expected = values.new_zeros(batch.size, values.shape[1])
@@ -63,7 +72,7 @@ class Lookahead(Rollout):
         # Only the cells of the tried actions are ever read, so the others need no clearing.
         masks = torch.zeros(batch.masks.shape, dtype=torch.bool, device=self._device)
         masks[rows, tried_actions] = True
-        own_values = values.gather(1, order[rows, :1]).squeeze(1)
+        own_values = values.gather(1, order[rows, :1]).squeeze(1) - self.offers.costs[tried_actions]
         for name, numbers in (("action_values", own_values), ("weights", weights)):
             table = self.column(name, numbers[0].expand(masks.shape))
             table[self._filled, rows, tried_actions] = numbers
@@ -79,6 +88,7 @@ class Lookahead(Rollout):
         seats = np.array(copies.to_act)
         seen = copies.observations.copy() if callable(env.reward) else copies.observations
         copies.step(actions)
+        self.offers.settle(copies, env.seating.seated[slots] == LEARNER)
         step = env.step_of(copies, seen, seats, actions)
         later = self._values(env, copies, slots, np.where(copies.done, seats, copies.to_act))
         later *= self._tensor(~step.terminated)[:, None]
@@ -137,11 +147,11 @@ class Lookahead(Rollout):
         under that bonus for entropy.
         """
         rows, size = choices.rows, len(batch["index"])
-        cells = batch["index"][rows] * batch["masks"].shape[1] + choices.actions
+        cells = batch["index"].take(rows) * batch["masks"].shape[1] + choices.actions
         values, weights = (self.columns[name].take(cells) for name in ("action_values", "weights"))
         errors = scores - values
         shared = errors.new_zeros(size).index_add_(0, rows, weights * errors.detach())
-        return (weights * (errors - shared[rows]) ** 2).sum() / size
+        return (weights * (errors - shared.take(rows)) ** 2).sum() / size
 
     def critic_loss(self, batch: Columns) -> Tensor:
         values = self.critic(batch["views"], batch["players"], batch.get("opponents"))
@@ -153,4 +163,4 @@ class Lookahead(Rollout):
 
 def _shares(amounts: Tensor, rows: Tensor, size: int) -> Tensor:
     """Each amount's share of its row's sum."""
-    return amounts / amounts.new_zeros(size).index_add_(0, rows, amounts)[rows]
+    return amounts / amounts.new_zeros(size).index_add_(0, rows, amounts).take(rows)

@@ -8,7 +8,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor
 
-from planets_training.gradients import Gradients, check_finite, follow
+from planets_training.gradients import Gradients, follow
 from planets_training.lookahead import Lookahead
 from planets_training.ppo_setup import SelfPlaySetup
 from planets_training.rollouts import Columns, SeatRollout
@@ -77,22 +77,23 @@ class SelfPlayPPO(SelfPlaySetup):
         observations, masks = self._tensor(env.batch.observations.copy()), self._action_masks(env)
         kept = {"observations": observations, "learning": self._tensor(env.learning)}
         if self.lookahead:
-            choices, _ = self.assess(observations, masks)
+            choices = rollout.offers.rationed(self.assess(observations, masks)[0])
             actions = choices.get_actions()
             rollout.add(env, choices, actions, **kept)
             return env.play(actions.cpu().numpy())
 
         actions, values, log_probs = self.policy(self._inputs(observations), action_masks=masks)
-        step = env.play(actions.cpu().numpy())
+        step, potentials = env.play(actions.cpu().numpy()), self.potential(observations)
         rollout.add(
             self._tensor(step.seats),
-            values.flatten() + self.potential(observations),
+            values.flatten() + potentials,
             self._tensor(step.rewards),
             self._tensor(step.terminated | step.truncated),
             final_values=self._final_values(env, step),
             masks=self._tensor(masks),
             actions=actions,
             log_probs=log_probs,
+            potentials=potentials,
             **kept,
         )
         return step
@@ -103,6 +104,7 @@ class SelfPlayPPO(SelfPlaySetup):
             rollout.finish()
         else:
             rollout.finish(self._tensor(env.batch.to_act), self._values(env.batch.observations))
+            self.logger.record("train/explained_variance", rollout.explained_variance())
 
     def _final_values(self, env: SelfPlayEnv, step: Step) -> Tensor | None:
         """A truncated game has no result, so each seat is paid what it could still expect."""
@@ -136,7 +138,7 @@ class SelfPlayPPO(SelfPlaySetup):
                 break
             gradients.apply(self.max_grad_norm)
 
-        check_finite(gradients.share_weights())
+        gradients.share_weights()
         if self.pull:
             follow(self.slow_policy, self.policy, _FOLLOWING)
         self._n_updates += self.n_epochs
@@ -153,13 +155,15 @@ class SelfPlayPPO(SelfPlaySetup):
         values, log_probs, entropy = self.policy.evaluate_actions(
             self._inputs(observations), batch["actions"], action_masks=batch["masks"]
         )
-        values = values.flatten() + self.potential(observations)
+        values = values.flatten() + batch["potentials"]
         if self.normalize_advantage and len(advantages) > 1:
-            advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+            spread, mean = torch.std_mean(advantages)
+            advantages = (advantages - mean) / (spread.item() + 1e-8)
 
         clip, log_ratio = self._scheduled(self.clip_range), log_probs - batch["log_probs"]
         ratio = log_ratio.exp()
-        gains = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip))
+        # PPO's clipping comes to this: no gain counts beyond that of a ratio at its limit.
+        gains = (advantages * ratio).clamp(max=advantages.add(advantages.abs(), alpha=clip))
         if self.clip_range_vf is not None:
             reach = self._scheduled(self.clip_range_vf)
             values = batch["values"] + (values - batch["values"]).clamp(-reach, reach)
@@ -168,15 +172,14 @@ class SelfPlayPPO(SelfPlaySetup):
         entropy_loss = log_probs.mean() if entropy is None else -entropy.mean()
         loss = policy_loss + self.ent_coef * entropy_loss + self.vf_coef * value_loss
 
-        ratio, returns = ratio.detach(), batch["returns"]
+        change = ratio.detach() - 1
         return {
             "loss": loss,
             "policy_gradient_loss": policy_loss,
             "value_loss": value_loss,
             "entropy_loss": entropy_loss,
-            "approx_kl": (ratio - 1 - log_ratio.detach()).mean(),
-            "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
-            "explained_variance": 1 - _variance(returns - batch["values"]) / _variance(returns),
+            "approx_kl": (change - log_ratio.detach()).mean(),
+            "clip_fraction": (change.abs() > clip).mean(dtype=change.dtype),
         }
 
     def _lookahead_loss(self, batch: Columns) -> Figures:
@@ -206,7 +209,3 @@ class SelfPlayPPO(SelfPlaySetup):
             return False
         own = logged["approx_kl"][-1].item() if "approx_kl" in logged else 0.0
         return self.workers.total(own)[0] / self.workers.count > 1.5 * self.target_kl
-
-
-def _variance(values: Tensor) -> Tensor:
-    return values.var(correction=0)

@@ -20,6 +20,7 @@ from planets_training import devices
 from planets_training.critic import Critic
 from planets_training.lean import LeanMlpPolicy, LeanPolicy, LegalDistribution
 from planets_training.lookahead import Lookahead
+from planets_training.offers import Offers
 from planets_training.rollouts import SeatRollout
 from planets_training.scorer import ScorerPolicy
 from planets_training.self_play import SelfPlayEnv, Step
@@ -105,7 +106,8 @@ class SelfPlaySetup(MaskablePPO):
         self.critic = Critic(self.ruleset, *shape, described, self.predicts_wins).to(self.device)
         settings = {"lr": self.lr_schedule(1), **self.policy.optimizer_kwargs}
         self.critic_optimizer = self.policy.optimizer_class(self.critic.parameters(), **settings)
-        return Lookahead(self.critic, self.n_steps, *discounts, self.sharpness)
+        offers = Offers(self.ruleset, self.assess, self.device)
+        return Lookahead(self.critic, offers, self.n_steps, *discounts, self.sharpness)
 
     @property
     def predicts_wins(self) -> bool:
@@ -166,10 +168,10 @@ class SelfPlaySetup(MaskablePPO):
             for weights, data in kept:
                 weights.data = data
 
-    def potential(self, observations: Tensor) -> Tensor | float:
+    def potential(self, observations: Tensor) -> Tensor:
         """What the lead in each `int8` observation is taken to be worth. Values add to it."""
         if not self.lead or self.lookahead:
-            return 0.0
+            return torch.zeros(len(observations), device=self.device)
         points = observations[:, self.ruleset.observation.slices["points"]].float()
         return self.lead * (points[:, 0] - points[:, 1:].amax(dim=1))
 

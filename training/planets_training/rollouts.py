@@ -1,5 +1,6 @@
 """Rollouts of turn-based games, with returns that follow each seat."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import torch
@@ -133,6 +134,15 @@ class SeatRollout(Rollout):
         bookkeeping = ("rewards", "ended", "learning", "complete")
         names = [name for name in self.columns if name not in bookkeeping]
         return self.minibatches(self.columns["complete"], count, *names)
+
+    def explained_variance(self) -> float:
+        """The share of the variance of the finished rollout's returns that the values foresaw."""
+        errors, returns = (
+            self.columns[name][self.columns["complete"]] for name in ("advantages", "returns")
+        )
+        if len(returns) < 2:
+            return math.nan
+        return 1 - (errors.var() / returns.var()).item()
 
     def _put_carried_first(self) -> None:
         first = {name: column[: self.players] for name, column in self.columns.items()}

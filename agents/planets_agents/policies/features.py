@@ -47,15 +47,22 @@ class Describer:
     def __call__(self, observations: Array, rows: Array, actions: Array) -> tuple[Array, Array]:
         """Describe `int8` observations, and the actions that `legal_pairs` lists for them."""
         situations = np.empty((len(observations), self.situation_size), np.float32)
-        choices = np.empty((len(rows), self.choice_size), np.float32)
-        describe = _kernel(self._ruleset.engine)
-        describe(observations, self._components, rows, actions, situations, choices)
-        return situations, choices
+        return situations, self._describe(observations, rows, actions, situations)
 
-    def situations(self, observations: Array) -> Array:
-        """Describe `int8` observations alone."""
-        no_actions = np.zeros(0, np.int64)
-        return self(observations, no_actions, no_actions)[0]
+    def situations(self, observations: Array, out: Array | None = None) -> Array:
+        """Describe `int8` observations alone, in `out` if that is given."""
+        shape, no_actions = (len(observations), self.situation_size), np.zeros(0, np.int64)
+        if out is None:
+            out = np.empty(shape, np.float32)
+        elif out.shape != shape:
+            raise InvalidInput(f"out must have the shape {shape}, not {out.shape}.")
+        self._describe(observations, no_actions, no_actions, out)
+        return out
+
+    def _describe(self, seen: Array, rows: Array, actions: Array, situations: Array) -> Array:
+        choices = np.empty((len(rows), self.choice_size), np.float32)
+        _kernel(self._ruleset.engine)(seen, self._components, rows, actions, situations, choices)
+        return choices
 
 
 @cache
