@@ -47,6 +47,8 @@ class Knowledge:
     """Has `GAME`, `OPTION`, `KEYS` and `describe`, for `planets check`."""
     playouts: Mapping[str, int] = field(default_factory=dict)
     """By the game's name: what `search` can play out in 20 ms, times the player count."""
+    guided_playouts: int = 120
+    """The same for `expert`, which is to take about 5 ms."""
     count_trades: Callable[[Iterable[Sequence[Event]], int], Mapping[str, list[int]]] | None = None
     """Named counts for each seat, given the events of each move of a game and its player count."""
     list_offers: Callable[[Any], Array] | None = None

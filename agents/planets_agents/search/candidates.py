@@ -11,7 +11,7 @@ from planets_env.kit import MAX_SEED, NO_ACTION, Array, derive_each
 
 TEMPERATURE = 0.01
 """The chance to win by which an action is taken to trail one that has e times its odds."""
-IN_DOUBT = 0.03
+IN_DOUBT = 0.05
 """An action that trails the policy's favorite by more is not tried."""
 MOST_ACTIONS = 4
 MOST_OFFERS = 3

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents._games import knowledge_of
 from planets_agents.search.candidates import TEMPERATURE, Candidates, expected_leads
 from planets_agents.search.halving import refine
 from planets_agents.search.playouts import Playouts
@@ -32,7 +33,7 @@ class Expert(CompiledAgent):
         critic: Values where the playouts end. The default is the policy's own.
         opponent: An agent that is known to have the other seats, and so plays them in the
             playouts too. Offers are then searched as well.
-        simulations: The most playouts for one decision.
+        simulations: The most playouts for one decision. The default takes under 20 ms on one core.
         depth: How many turns a playout lasts, the present one included.
     """
 
@@ -45,10 +46,12 @@ class Expert(CompiledAgent):
         policy: AgentSource = "baseline-v1",
         critic: AgentSource | None = None,
         opponent: AgentSource | None = None,
-        simulations: int = 144,
+        simulations: int | None = None,
         depth: int = 3,
     ) -> None:
-        self.simulations = integer("expert: simulations", simulations, 1, MAX_SIMULATIONS)
+        if simulations is not None:
+            simulations = integer("expert: simulations", simulations, 1, MAX_SIMULATIONS)
+        self.simulations = simulations
         self.depth = integer("expert: depth", depth, 1, MAX_DEPTH)
         self._policy = _load("policy", policy, "odds")
         self._critic = self._policy if critic is None else _load("critic", critic, "win_chances")
@@ -69,7 +72,7 @@ class Expert(CompiledAgent):
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         seeds, actions = integers("seeds", seeds, len(views)), np.empty(len(views), np.int64)
-        at_once = max(_PLAYOUTS_AT_ONCE // max(self.simulations, 128), 1)
+        at_once = max(_PLAYOUTS_AT_ONCE // max(self.simulations or 0, 128), 1)
         for start in range(0, len(views), at_once):
             part = slice(start, start + at_once)
             some = Views(views.rulesets, views.states[part])  # Playouts need no history.
@@ -90,7 +93,7 @@ class Expert(CompiledAgent):
         rows = np.zeros(_PLAYOUTS_FOR_A_CHANCE, np.int64)
         plans = self.act_views(views, seeds)[rows, None]
         # Later samples than the search's own, which flatter the action that they chose.
-        drawn = derive_each(seeds[rows], self.simulations + np.arange(len(rows)))
+        drawn = derive_each(seeds[rows], MAX_SIMULATIONS + np.arange(len(rows)))
         return float(np.clip(self._playouts.values(views, rows, plans, drawn).mean(), 0, 1))
 
     def _leads(self, views: Views, seeds: Array) -> Array:
@@ -110,7 +113,8 @@ class Expert(CompiledAgent):
         def play(rows: Array, tried: Array, drawn: Array) -> Array:
             return playouts.values(views, rows, plans[rows, tried], drawn)
 
-        estimates = refine(priors, seeds, self.simulations, play)
+        usual = knowledge_of(views.ruleset.engine).guided_playouts // games.players
+        estimates = refine(priors, seeds, self.simulations or usual, play)
         rows, tried = np.nonzero(np.isfinite(priors))
         first_actions = rows, plans[rows, tried, 0]
         leads[first_actions] = -np.inf

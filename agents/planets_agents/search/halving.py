@@ -10,7 +10,7 @@ import numpy as np
 from planets_env.kit import Array, derive_each
 
 ROUNDS = 3
-PRIOR_ERROR = 0.015
+PRIOR_ERROR = 0.025
 """How far a prior is taken to be off about the lead of one candidate over another."""
 LEAST_NOISE = 0.05
 """The difference that one imaginary playout shows, since a few real ones may agree by luck."""
@@ -19,13 +19,16 @@ HOPELESS = 1.5
 
 
 def refine(
-    priors: Array, seeds: Array, simulations: int, play: Callable[[Array, Array, Array], Array]
+    priors: Array,
+    seeds: Array,
+    simulations: Array | int,
+    play: Callable[[Array, Array, Array], Array],
 ) -> Array:
     """Better estimates than `priors`, whose highest in each row is the search's choice.
 
     Args:
         priors: The values of each row's candidates, up to a constant. Gaps are `-inf`.
-        simulations: The most playouts for a row.
+        simulations: The most playouts for each row.
         play: Gives the values of playouts, from their rows, candidates and samples' seeds.
     """
     (count, width), estimates = priors.shape, priors.copy()
