@@ -19,7 +19,7 @@ def run(planets):
 @pytest.mark.parametrize("name", ["space_pirates", "space_pirates_advanced", "mission_planets"])
 def test_a_whole_game_by_numbers(run, name, tmp_path):
     args = name, "human", "greedy", "--terminal", "--seed", 1, "--records", tmp_path
-    code, out = run(*args, typed=["1"] * 3000)
+    code, out = run(*args, "--hint", "greedy", typed=["1"] * 3000)
     [path] = tmp_path.iterdir()
     game = pe.Record.load(path).replay()
     ending = {(0,): "You won.", (1,): "player_1 won.", (0, 1): "You and player_1 shared the win."}
@@ -41,12 +41,21 @@ def test_commands_names_and_slips(run):
         "give ice",
         "back",
     ]
-    code, out = run("mission_planets", "human", "random", "--terminal", "--seed", 2, typed=typed)
+    args = "mission_planets", "human", "random", "--terminal", "--seed", 2, "--hint", "greedy"
+    code, out = run(*args, typed=typed)
     assert code == 0
     assert out.count("There is no choice") == out.count("is not possible now") == 3
     for words in ["the first to have 8", "Hint: ", "You placed a ship on space_6.", "unfinished"]:
         assert words in out
     assert "You offer 1 ice." in out and "You offered" not in out
+
+
+@pytest.mark.parametrize(("name", "agent"), [("space_pirates", "expert"), ("kuhn_poker", "search")])
+def test_the_strongest_agent_is_the_usual_opponent_and_adviser(run, monkeypatch, name, agent):
+    games = []
+    monkeypatch.setattr("planets_agents.cli.play.play_in_terminal", games.append)
+    assert run(name, "--terminal")[0] == 0
+    assert (games[0].agents, games[0]._adviser.name) == (("human", agent), agent)
 
 
 def test_a_game_without_a_picture_is_played_in_the_terminal_only(run):

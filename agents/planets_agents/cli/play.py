@@ -14,19 +14,22 @@ import typer
 from planets_agents._pages import check_drawn
 from planets_agents._progress import progress_bar
 from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
-from planets_agents.play import HumanGame
+from planets_agents.play import HUMAN, HumanGame
 from planets_agents.play.terminal import play_in_terminal
-from planets_env import InvalidInput
-from planets_env._players.finding import DEFAULT_AGENT
+from planets_env import InvalidInput, Ruleset
+from planets_env._players.player import Player
 from planets_env.core.ruleset import make_ruleset
 
 
 def play(
     name: GameName,
     agents: Annotated[
-        list[str],
-        typer.Argument(metavar="AGENT...", help=f"One per seat: human once, and {AGENT_FORMS}"),
-    ],
+        list[str] | None,
+        typer.Argument(
+            metavar="[AGENT]...",
+            help=f"One per seat: human once, and {AGENT_FORMS} Default: you against expert.",
+        ),
+    ] = None,
     rules: Rules = None,
     seed: Annotated[
         int | None, typer.Option(help="Fix the first game's deal and dice. Default: a new one.")
@@ -34,7 +37,7 @@ def play(
     hint: Annotated[
         str | None,
         typer.Option(
-            metavar="AGENT", help="Who gives hints. Default: greedy if it can, else random."
+            metavar="AGENT", help="Who gives hints. Default: expert if it can, else search."
         ),
     ] = None,
     records: Annotated[
@@ -52,18 +55,16 @@ def play(
 
     _make_folder(records)
     options = parse_rules(rules)
+    ruleset = make_ruleset(name, {"players": len(agents), **options} if agents else options)
     if not terminal:
-        check_drawn(
-            make_ruleset(name, {"players": len(agents), **options}),
-            "the page",
-            "Play it with --terminal.",
-        )
+        check_drawn(ruleset, "the page", "Play it with --terminal.")
+    agents = agents or [HUMAN, *[_strongest(ruleset)] * (ruleset.players - 1)]
     print(
         "Dealing. A first run compiles the game and its agents.",
         file=sys.stderr,
     )
     with progress_bar("steps: the game, then the agents", 2) as bar:
-        game = HumanGame(name, agents, seed, options, DEFAULT_AGENT if hint is None else hint)
+        game = HumanGame(name, agents, seed, options, _strongest(ruleset) if hint is None else hint)
         bar.advance(1)
         game.warm_up()
     if terminal:
@@ -77,6 +78,14 @@ def play(
     if browser:  # Opening some browsers blocks until they close.
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     server.serve_forever()
+
+
+def _strongest(ruleset: Ruleset) -> str:
+    """`search` plays any game, with or without a trained policy."""
+    try:
+        return Player("expert", ruleset).name
+    except InvalidInput:
+        return "search"
 
 
 def _make_folder(folder: Path | None) -> None:

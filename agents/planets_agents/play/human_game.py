@@ -16,6 +16,8 @@ from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import YOU, resolve_seed, sentence
 
 _log = logging.getLogger(__name__)
+_WARM_UP_DECISIONS = 12
+"""A search may skip the first few, and with them some of its kernels."""
 
 
 class Line(NamedTuple):
@@ -83,11 +85,13 @@ class HumanGame:
 
         Only those that decide in batches are tried, since they keep nothing between calls.
         """
-        trial, seats = Game(self._ruleset), self._ruleset.players
         for player in {*self._bots, self._adviser}:
-            if player.in_batches and not trial.done:
+            if player.in_batches:
+                trial = Game(self._ruleset, 0)
+                seats = GameSeats([player] * trial.ruleset.players, 0, as_in_a_batch=True)
                 with suppress(AgentFailed):  # It will fail again, where it counts.
-                    GameSeats([player] * seats, 0, as_in_a_batch=True).choose(trial)
+                    while not trial.done and len(trial.history) < _WARM_UP_DECISIONS:
+                        trial.step(seats.choose(trial))
 
     def deal(self, seed: int | None = None) -> list[Frame]:
         """Begin a new game, and play up to the person's first decision."""
