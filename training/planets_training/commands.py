@@ -10,6 +10,7 @@ import typer
 
 from planets_agents._evaluation.reports.formats import printable
 from planets_agents._evaluation.reports.table import Report, interval, percent
+from planets_agents._games import shipped_policy
 from planets_agents.cli.common import (
     AGENT_FORMS,
     AsJson,
@@ -21,12 +22,16 @@ from planets_agents.cli.common import (
     print_json,
 )
 from planets_agents.policies import load_policy
-from planets_env import InvalidInput
+from planets_env import InvalidInput, ruleset
 from planets_env._players.finding import parse_settings, split_settings
 from planets_env._util.exact import with_exact
 from planets_env.core.registry import find_game
 from planets_training import require_extra
 from planets_training.config import Config, make_config, revised
+
+_NOT_THE_LEARNERS = {
+    "rules", "seed", "steps", "minutes", "device", "threads", "checkpoint_seconds", "evaluation",
+}  # fmt: skip
 
 Minutes = Annotated[float | None, typer.Option(help="Train for this long.")]
 Steps = Annotated[int | None, typer.Option(help="Train for this many of the learner's decisions.")]
@@ -118,16 +123,22 @@ def exploit(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a best response to a frozen agent. Its win rate is a lower bound on the best one's."""
+    """Train a best response to a frozen agent. Its win rate is a lower bound on the best one's.
+
+    It goes on from baseline-v1, unless options choose another learner or the game has none.
+    """
     require_extra("planets-train")
     from planets_training.run import train
 
     out = out or Path("runs", f"exploit-{datetime.now():%Y%m%d-%H%M%S}")
     options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
     changes = _changes(config_file, warm_start, setting, rule, options)
+    name = game or _game_of(agent)
+    if not resume and device in (None, "cpu") and _leaves_the_learner_open(changes):
+        changes = [*_from_baseline(name), *changes]
     changes.append({"league": {"opponents": [agent], "past_selves": 0}})
     changes.append({"evaluation": {"opponents": [agent], "final_opponents": [agent]}})
-    config = _config(game or _game_of(agent), out, resume and _leads(), changes)
+    config = _config(name, out, resume and _leads(), changes)
     result = train(config, out, workers=workers, resume=resume, overwrite=overwrite, progress=True)
     _report(result, out, as_json)
     for row in () if as_json else result.matches:
@@ -136,6 +147,19 @@ def exploit(
             f"({interval(row.low, row.high)}), where an equal wins {percent(1 / row.players)}. "
             f"That is a lower bound on how far {printable(agent)} can be exploited."
         )
+
+
+def _leaves_the_learner_open(changes: Sequence[Any]) -> bool:
+    return all(isinstance(each, dict) and each.keys() <= _NOT_THE_LEARNERS for each in changes)
+
+
+def _from_baseline(name: str) -> list[Any]:
+    if shipped_policy("baseline-v1", ruleset(name)) is None:
+        return []
+    gently = {"learning_rate": 5e-4, "ent_coef": 0.005, "batch_size": 4096}
+    return [
+        {"network": {"kind": "afterstate"}, "warm_start": {"agent": "baseline-v1"}, "ppo": gently}
+    ]
 
 
 def _game_of(agent: str) -> str:

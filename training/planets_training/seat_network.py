@@ -66,7 +66,7 @@ class SeatNetwork(BasePolicy):
         observation_space: spaces.Space[Any],
         action_space: spaces.Space[Any],
         ruleset: Ruleset,
-        widths: Sequence[int] = (128, 64, 64),
+        widths: Sequence[int] = (192, 64, 64),
         **settings: Any,
     ) -> None:
         super().__init__(observation_space, action_space, **settings)

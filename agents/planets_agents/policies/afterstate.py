@@ -22,6 +22,8 @@ from planets_env._util.checks import indices
 from planets_env.kit import LANES, MAX_SEATS, Array
 
 _LINE = 16
+_LARGEST = 1e5
+"""With such weights no sum overflows, so some action is always the best."""
 _TEMPERATURE = 0.01
 """In `odds`, an action that loses this much of the chance to win is e times less likely."""
 
@@ -64,6 +66,8 @@ class AfterstatePolicy(Policy):
             raise InvalidInput("its layers do not fit each other.")
         if any(width % LANES or not width for width in widths):
             raise InvalidInput(f"its layers' widths must be multiples of {LANES}.")
+        if any(np.abs(each).max(initial=0) > _LARGEST for each in weights):
+            raise InvalidInput("its weights are too large.")
 
     def bind(self, ruleset: Ruleset) -> None:
         """Get ready for any version of the policy's game, or refuse another."""

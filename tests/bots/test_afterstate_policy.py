@@ -1,0 +1,187 @@
+"""The policy behind baseline-v1: what it may know, how it values actions, and how it trades."""
+
+import numpy as np
+import pytest
+from training_tools import midgame
+
+import planets_env as pe
+from planets_agents import load_policy, match
+from planets_agents._games import knowledge_of, shipped_policy
+from planets_agents._games.mission_planets.afterstates import cases, routes
+from planets_agents._games.seat_network import MOST_FEATURES
+from planets_agents.policies import AfterstatePolicy, BaselineV1
+from planets_agents.policies.afterstate import count_features, world_checksums
+from planets_env.games.mission_planets.rules.bases import open_planets
+
+GAMES = {"space_pirates": 4, "space_pirates_advanced": 4, "mission_planets": 6}
+GAMES["mission_planets-v1"] = 6
+
+
+def bound(games):
+    policy = BaselineV1()
+    policy.bind(games.ruleset)
+    return policy
+
+
+def state_of(game):
+    return game.ruleset.engine.state(np.array(game.state_bytes))
+
+
+def features(game, seat, action=None):
+    state, out = state_of(game), np.zeros(MOST_FEATURES + 1, np.int64)
+    rules = knowledge_of(game.ruleset.engine).afterstates
+    rules.describe(
+        state, seat, 0 if action is None else rules.play_case(state, action, 0), True, out
+    )
+    return out[1 : 1 + out[0]].tolist()
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_it_is_small_and_beats_random_at_the_fewest_and_the_most_players(name):
+    assert shipped_policy("baseline-v1", pe.ruleset(name)).stat().st_size < 3_000_000
+    for players in (2, GAMES[name]):
+        result = match(name, ["baseline-v1", *["random"] * (players - 1)], games=36)
+        assert result.agents[0].low > 1 / players
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_its_choices_ignore_secrets_and_the_other_games_of_a_batch(name):
+    games, seeds = midgame(name, 48, 40, players=[2, 3]), np.arange(48)
+    policy, twins = bound(games), games.sample(seeds)
+    assert not np.array_equal(games.states(), twins.states())
+    odds, actions = policy.odds(games), policy.act_views(games.views(), seeds)
+    assert np.array_equal(odds, policy.odds(twins))
+    assert np.array_equal(policy.choose(games, None, seeds), policy.choose(twins, None, seeds))
+    assert np.array_equal(odds.argmax(axis=1), actions) and not odds[games.masks == 0].any()
+    assert [policy.act(view) for view in games.views()] == actions.tolist()
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_its_critic_shares_out_one_win_among_the_seats_in_play(name):
+    games = midgame(name, 48, 40, players=[2, 4])
+    chances = bound(games).win_chances(games)
+    assert np.allclose(chances.sum(axis=1), 1, atol=1e-5) and not chances[::2, 2:].any()
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [
+        ("space_pirates_advanced", {"board": {"planets": 30}, "players": 4}),
+        ("mission_planets", {"universe": {"planet_tiles": 16}, "players": 6}),
+    ],
+)
+def test_the_features_fit_their_row_and_table_in_the_largest_worlds(name, rules):
+    for steps in (0, 25, 150):
+        games = midgame(name, 3, steps, **rules)
+        for game in map(games.game, range(3)):
+            on = features(game, game.to_act)
+            assert len(on) < MOST_FEATURES and 0 <= min(on) <= max(on) < count_features(
+                game.ruleset
+            )
+
+
+def test_an_action_that_is_said_to_leave_the_rivals_alone_does():
+    games, kinds = midgame("mission_planets", 40, 60, players=3, max_offers=0), set()
+    for game in map(games.game, range(40)):
+        rival = (game.to_act + 1) % 3
+        for action in game.legal_actions():
+            if not cases.changes_rivals(action):
+                kinds.add(game.action_names[action].partition(":")[0])
+                assert features(game, rival, action) == features(game, rival)
+    assert {"end_turn", "jump", "play"} <= kinds
+
+
+@pytest.mark.parametrize("action", ["invade:gas", "fight", "play:black_hole"])
+def test_the_cases_of_an_action_have_the_odds_that_the_engine_plays(action):
+    hands = {0: ["gas", "gas", "ice", "ice", "alien_invasion", "black_hole"]}
+    position = {"rolled": True, "ships": {0: "gas"}, "bases": {1: ["gas"]}, "hands": hands}
+    game = pe.Game.from_position("mission_planets", position)
+    if action == "fight":
+        game.step("found")
+
+    def outcome(state):
+        kind = state.warp_kind if state.phase == cases.Phase.WARP else state.kind_of[state.ship[0]]
+        return state.bases[1], tuple(state.hand[0]), kind
+
+    expected, number = {}, game.action_names.index(action)
+    for case in range(cases.count_cases(state_of(game), number)):
+        draw, odds = cases.weigh_case(state := state_of(game), number, case)
+        if odds:
+            cases.play_case(state, number, case)
+            expected[draw] = outcome(state), odds
+    played = []
+    for seed in range(600):
+        (copy := game.clone()).reroll(seed)
+        copy.step(action)
+        played.append(outcome(state_of(copy)))
+    assert sum(odds for _, odds in expected.values()) == pytest.approx(1)
+    for result, odds in expected.values():
+        assert played.count(result) / 600 == pytest.approx(odds, abs=0.06)
+
+
+def test_a_route_counts_the_set_bonus_and_what_it_lacks():
+    tiles = [*pe.ruleset("mission_planets").worlds[0].planet_kinds]
+    tiles = ["water_1", "water_2", *(tile for tile in tiles if "water" not in tile)]
+    tiles += ["alien", *(f"space_{number}" for number in range(1, 7))]
+    hands = {0: ["water"] * 3 + ["fuel"]}
+    position = {"rolled": True, "tiles": tiles, "ships": {0: "water_1"}, "hands": hands}
+    state, gains = state_of(pe.Game.from_position("mission_planets", position)), [0] * 16
+    routes.survey_routes(state, 0, open_planets(state, 0), 0, gains)
+    assert (gains[0], gains[routes.JUMPS_USED]) == (1, 0)
+    assert gains[routes.SHORTFALLS] == gains[routes.BY_KIND + 2] == 4  # With one more water.
+
+
+NEAR_THE_WIN = ["water_1", "water_2", "gas"]
+
+
+@pytest.mark.parametrize("name", ["mission_planets", "mission_planets-v1"])
+@pytest.mark.parametrize(
+    ("give", "want", "accepts"), [("hidden_base", "fire", True), ("fire", "new_earth", False)]
+)
+def test_it_takes_a_gift_and_does_not_sell_the_win(name, give, want, accepts):
+    hands = {0: [give, "new_earth"], 1: ["fire", "new_earth"]}
+    bases = {} if accepts else {0: NEAR_THE_WIN}
+    position = {"rolled": True, "hands": hands, "bases": bases, "ships": {0: "new_earth"}}
+    game = pe.Game.from_position(name, position)
+    for action in (f"give:{give}", f"want:{want}", "propose"):
+        game.step(action)
+    assert (game.action_names[BaselineV1().act(game.view(1))] == "accept") == accepts
+
+
+@pytest.mark.parametrize("name", ["mission_planets", "mission_planets-v1"])
+def test_it_finishes_any_draft_and_trades_with_itself_at_four_seats(name):
+    games = midgame(name, 24, 45, players=4)  # Random play leaves many in the midst of an offer.
+    policy, closed = bound(games), 0
+    for _ in range(60):
+        actions = policy.act_views(games.views(), np.zeros(24, int))
+        closed += sum(games.action_names[action].startswith("partner") for action in actions)
+        games.step(actions)
+    assert closed > 0
+
+
+def test_only_the_shape_of_a_world_makes_it_home():
+    policy = bound(pe.Batch("space_pirates", 1))
+    board = pe.ruleset("space_pirates").rules["board"]
+    moved = board | {"places": {name: [2 * x, y] for name, (x, y) in board["places"].items()}}
+    checksums = world_checksums(pe.ruleset("space_pirates", board=[moved, "small"]))
+    assert (checksums == policy.header.home).tolist() == [True, False]
+
+
+def test_a_file_round_trips_and_a_damaged_or_foreign_one_is_refused(tmp_path):
+    games = midgame("space_pirates", 8)
+    (policy := bound(games)).save(tmp_path / "own.safetensors")
+    assert np.array_equal(load_policy(tmp_path / "own.safetensors").odds(games), policy.odds(games))
+    tensors = policy.tensors
+    for changed, cause in [
+        ({"strength": tensors["strength"][1:]}, "do not fit"),
+        ({"extra": tensors["strength"]}, "its tensors must be"),
+        ({"embedding": tensors["embedding"][1:]}, "other features"),
+        ({"hidden": tensors["hidden"] * np.nan}, "finite"),
+        ({"strength": tensors["strength"] * 1e30}, "too large"),
+    ]:
+        with pytest.raises(pe.InvalidInput, match=cause):
+            AfterstatePolicy(policy.header, tensors | changed).bind(games.ruleset)
+    with pytest.raises(pe.InvalidInput, match="not for space_pirates_advanced"):
+        load_policy(tmp_path / "own.safetensors").bind(pe.ruleset("space_pirates_advanced"))
+    with pytest.raises(pe.InvalidInput, match="reads views"):
+        policy.act_batch(games.observations, games.masks, np.arange(8))

@@ -1,0 +1,127 @@
+"""Learning afterstate values."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from training_tools import ROLLOUT, command, midgame, weights
+
+import planets_env as pe
+from planets_agents import load_policy, match
+from planets_agents.policies import BaselineV1
+from planets_agents.policies.afterstate_kernels import Answers
+from planets_training import SelfPlayTD, as_agent, make_config, self_play_env, train
+from planets_training.afterstates import AfterstateRollout
+from planets_training.seat_network import _Embedding
+
+pytestmark = pytest.mark.usefixtures("quick_curves")
+
+
+def tiny(rollouts, **changes):
+    small = {
+        "network": {"kind": "afterstate", "trunk": [64, 64, 64]},
+        "ppo": {"num_envs": 8, "n_steps": 8, "batch_size": 32},
+        "evaluation": {"opponents": [], "final_opponents": []},
+        "rules": {"players": [2, 3], "max_rounds": 8},
+    }
+    return make_config("space_pirates", small, {"steps": rollouts * ROLLOUT}, changes)
+
+
+def test_the_targets_equal_a_plain_computation():
+    draw, steps, size, players = np.random.default_rng(0), 12, 5, 3
+    seats = draw.integers(players, size=(steps, size))
+    best, played, results = draw.random((3, steps, size, players), np.float32)
+    results *= draw.random((steps, size, 1)) < 0.15
+    last, rollout = draw.random((size, players), np.float32), AfterstateRollout(steps, 0.7)
+    for step in range(steps):
+        answers = Answers.blank(pe.ruleset("space_pirates"), size, players, described=True)
+        answers = answers._replace(best=best[step], played=played[step])
+        rollout.add(np.arange(size), answers, seats[step], np.full(size, players), results[step])
+    rollout.finish(last)
+
+    def target(step, game):
+        for later in range(step + 1, steps + 1):
+            if results[later - 1, game].any():
+                return results[later - 1, game]
+            if later < steps and seats[later, game] == seats[step, game]:
+                return best[later, game] + 0.7 * (target(later, game) - played[later, game])
+        return last[game]
+
+    plain = [[target(step, game) for game in range(size)] for step in range(steps)]
+    assert np.allclose(rollout.columns["targets"], plain, atol=1e-6)
+
+
+def test_torch_and_the_kernel_agree_on_the_chances():
+    games, baseline = midgame("space_pirates", 30, players=[2, 3, 4]), BaselineV1()
+    baseline.bind(games.ruleset)
+    model = SelfPlayTD("SeatNetwork", self_play_env("space_pirates", 2))
+    model.policy.take_weights(baseline)
+    rows = np.arange(30)
+    answers = as_agent(model).assess(
+        games.ruleset, games.state_bytes, rows, players=4, described=True
+    )
+    rows = rows[answers.features[:, 0, 0] > 0]
+    chances = model.policy(answers.features, rows, games.players[rows]).exp().T
+    assert len(rows) > 20 and np.allclose(chances.detach(), answers.played[rows], atol=1e-4)
+
+
+def test_the_embedding_has_the_gradient_of_a_plain_sum():
+    table, scale = torch.randn(5, 64, requires_grad=True), torch.randn(2, 64)
+    features = np.array([[3, 1, 4, 1], [0, 0, 0, 0], [1, 2, 3, 3]], np.int16)
+    own = _Embedding.apply(table, features, np.array([2, 0]))
+    plain = torch.stack([table[2], table[[1, 4, 1]].sum(0)])
+    gradients = [torch.autograd.grad((sums * scale).sum(), table)[0] for sums in (own, plain)]
+    assert torch.allclose(own, plain) and torch.allclose(*gradients)
+
+
+def test_it_learns_and_survives_save_and_load(tmp_path):
+    name, rules = "space_pirates_advanced", {"board": "small"}
+    env = self_play_env(name, 64, **rules)
+    widths = {"widths": (64, 64, 64)}
+    model = SelfPlayTD("SeatNetwork", env, n_steps=8, batch_size=256, policy_kwargs=widths, seed=0)
+    model.learn(25_000).save(tmp_path / "model.zip")
+    agent = as_agent(SelfPlayTD.load(tmp_path / "model.zip"))
+    assert np.array_equal(agent.tensors["hidden"], as_agent(model).tensors["hidden"])
+    assert match(name, [agent, "random"], 200, **rules).agents[0].low > 0.65
+
+
+def test_a_resumed_run_with_a_league_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+    league = {"past_selves": 2, "snapshot_steps": ROLLOUT, "opponents": ["random"]}
+    config = tiny(4, league=league, checkpoint_seconds=0)
+    train(config, tmp_path / "whole")
+    real = SelfPlayTD.train
+
+    def train_until_interrupted(model):
+        if model.num_timesteps > 2 * ROLLOUT:
+            raise KeyboardInterrupt
+        real(model)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(SelfPlayTD, "train", train_until_interrupted)
+        train(config, tmp_path / "broken")
+    assert weights(tmp_path / "broken") != weights(tmp_path / "whole")
+    train(config, tmp_path / "broken", resume=True)
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"shaping": {"reward": "points"}}, "reward for a win"),
+        ({"network": {"trunk": [64, 32]}}, "multiples of 64"),
+        ({"warm_start": {"agent": "greedy"}}, "imitates nobody"),
+    ],
+)
+def test_what_it_cannot_do_is_refused_before_the_folder_is_made(tmp_path, changes, cause):
+    with pytest.raises(pe.InvalidInput, match=cause):
+        train(tiny(1, **changes), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_exploit_goes_on_from_the_baseline(tmp_path, capsys):
+    brief = "--steps 1 --set evaluation.games=2 --set evaluation.final_games=60"
+    words = f"exploit random --game space_pirates {brief}".split()
+    assert command(capsys, *words, "--out", tmp_path)[0] == 0
+    assert load_policy(tmp_path).header.network == "afterstate"
+    assert json.loads((tmp_path / "results.json").read_text())["matches"][0]["low"] > 0.6
