@@ -40,11 +40,13 @@ class SelfPlayTD(SelfPlayPPO):
                 "An afterstate network learns on the CPU, from the reward for a win, and with no "
                 "discount, shaping or lookahead."
             )
+        if not issubclass(kind := self.policy_class, SeatNetwork):
+            raise InvalidInput(f'The policy of a SelfPlayTD is "SeatNetwork", not {kind.__name__}.')
         check_memory(self.n_steps * self.n_envs * 300 * self.most_players, "One rollout")
         self._setup_lr_schedule()
         self.set_random_seed(self.seed)
         spaces, settings = (self.observation_space, self.action_space), self.policy_kwargs
-        policy = SeatNetwork(*spaces, self.ruleset, **{"optimizer_class": Soap, **settings})
+        policy = kind(*spaces, self.ruleset, **{"optimizer_class": Soap, **settings})
         settings = {"lr": self.lr_schedule(1), **policy.optimizer_kwargs}
         policy.optimizer = policy.optimizer_class(policy.parameters(), **settings)
         self.workers.share_tensors(list(policy.parameters()))

@@ -103,7 +103,7 @@ class AfterstatePolicy(Policy):
         self, ruleset: Ruleset, states: Array, rows: Array, answers: Answers, offers: bool
     ) -> None:
         """Put the steps of trades into the answers of `assess`. Without `offers` it begins none."""
-        if knowledge_of(ruleset.engine).bargain and getattr(ruleset.options, "max_offers", True):
+        if knowledge_of(ruleset.engine).bargain:
             judged_by = Appraiser.of(self.weights, self._homes)
             known, trade = np.zeros(ruleset.state_size, np.int8), bargain_kernel(ruleset.engine)
             trade(judged_by, known, _read_only(states), np.array(rows, np.int64), offers, answers)
