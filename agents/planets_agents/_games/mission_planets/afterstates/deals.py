@@ -7,8 +7,9 @@ import math
 
 from planets_agents._games.mission_planets.afterstates.appraisal import rivalry, worth
 from planets_agents._games.seat_network import Appraiser
+from planets_env.games.mission_planets.rules.cards import cards_held
 from planets_env.games.mission_planets.state import CARD_KINDS, MAX_PLAYERS, State
-from planets_env.kit import Row, bit, fill, has, lowest, rest, rule, scratch, with_at_least
+from planets_env.kit import Row, bit, fill, has, lowest, rest, rule, scratch
 
 MARGIN = 0.03
 """The least gain worth a trade. The network errs, and the partner knows its own hand."""
@@ -18,18 +19,19 @@ _LEAST_HOPE = 0.1
 _SHORTLIST = 8
 _NONE = CARD_KINDS
 _CELLS = CARD_KINDS + 1
-_PRICES = 2 * MAX_PLAYERS * _CELLS
-"""The notes hold what one more and one fewer of each card do for each seat, then the shortlist."""
+
+# The notes begin with each seat's prices. Three rows about the shortlist follow.
+_RANKS = 2 * MAX_PLAYERS * _CELLS
+_OWN_GAINS = _RANKS + _SHORTLIST + 1
+_THEIR_GAINS = _OWN_GAINS + _SHORTLIST
 
 
 @rule
 def advantage(judged_by: Appraiser, state: State, partner: int, terms: Row) -> float:
     """What some terms gain the seat to act, once the partner's gain is counted as a loss."""
-    seat, gain = state.to_act, 0.0
-    for side in range(2):
-        who, weight = (partner, -rivalry(judged_by, seat, partner)) if side else (seat, 1.0)
-        gain += weight * worth(judged_by, state, who, terms, 1 - 2 * side)
-    return gain
+    seat = state.to_act
+    theirs = worth(judged_by, state, partner, terms, -1)
+    return worth(judged_by, state, seat, terms, 1) - rivalry(judged_by, seat, partner) * theirs
 
 
 @rule
@@ -65,16 +67,16 @@ def _write_terms(deal: int, terms: Row) -> None:
 def _price(judged_by: Appraiser, seat: int, gets: int, gives: int) -> float:
     """The sum of the single cards' prices. Each side is two cards, as in a deal."""
     notes, at = judged_by.notes, 2 * seat * _CELLS
-    gained = notes[at + _part(gets, 0)] + notes[at + _part(gets, 1)]
-    return float(
-        gained + notes[at + _CELLS + _part(gives, 0)] + notes[at + _CELLS + _part(gives, 1)]
-    )
+    price = 0.0
+    for place in range(2):
+        price += notes[at + _part(gets, place)] + notes[at + _CELLS + _part(gives, place)]
+    return price
 
 
 @rule
 def _seconds(state: State, seat: int, first: int) -> int:
     """What may follow a first card on one side: nothing, the same again, or a later kind."""
-    later = with_at_least(state.hand[seat], CARD_KINDS, 1) & -bit(first + 1)
+    later = cards_held(state, seat) & -bit(first + 1)
     later |= bit(first) * (state.hand[seat, first] > 1)
     return bit(_NONE) | later * (state.max_trade_cards > 1)
 
@@ -84,7 +86,7 @@ def _shortlist_with(
     judged_by: Appraiser, state: State, partner: int, gives: int, deals: Row
 ) -> None:
     """Rank the deals that give these cards and have at most three in all, by their prices."""
-    seat, ranks = state.to_act, judged_by.notes[_PRICES:]
+    seat, ranks = state.to_act, judged_by.notes[_RANKS:]
     given = bit(_part(gives, 0)) | bit(_part(gives, 1)) * (_part(gives, 1) != _NONE)
     for first in range(CARD_KINDS):
         if not state.hand[partner, first] or has(given, first):
@@ -94,10 +96,8 @@ def _shortlist_with(
         while seconds:
             gets = first | lowest(seconds) << 4
             seconds = rest(seconds)
-            own, theirs = (
-                _price(judged_by, seat, gets, gives),
-                _price(judged_by, partner, gives, gets),
-            )
+            own = _price(judged_by, seat, gets, gives)
+            theirs = _price(judged_by, partner, gives, gets)
             rank, at = 0.0, _SHORTLIST
             for attempt in range(2):
                 rank += _promise(judged_by, seat, partner, own, theirs, attempt)
@@ -118,46 +118,47 @@ def _shortlist(judged_by: Appraiser, state: State, partners: int, deals: Row) ->
 
 
 @rule
+def _price_cards(judged_by: Appraiser, state: State, partners: int) -> None:
+    """Note what each seat gains by each card that it could get, and by each that it could give."""
+    seat, card_alone, on_offer = state.to_act, scratch(CARD_KINDS), 0
+    for partner in range(state.players):
+        on_offer |= cards_held(state, partner) * has(partners, partner)
+    for who in range(state.players):
+        gets = on_offer if who == seat else cards_held(state, seat)
+        for card in range(CARD_KINDS if who == seat or has(partners, who) else 0):
+            card_alone[card] = 1
+            for gives in range(2):
+                if has(cards_held(state, who) if gives else gets, card):
+                    price = worth(judged_by, state, who, card_alone, -1 if gives else 1)
+                    judged_by.notes[(2 * who + gives) * _CELLS + card] = price
+            card_alone[card] = 0
+
+
+@rule
 def plan_deal(judged_by: Appraiser, state: State, partners: int, attempt: int, terms: Row) -> bool:
     """Write the best terms that the turn's earlier attempts have not had, if there are any.
 
     Single cards are priced first. The deals that look best by that are then valued as wholes.
     """
-    seat, notes, deals = state.to_act, judged_by.notes, scratch(_SHORTLIST + 1)
-    own_cards, their_cards = with_at_least(state.hand[seat], CARD_KINDS, 1), 0
-    for partner in range(state.players):
-        their_cards |= with_at_least(state.hand[partner], CARD_KINDS, 1) * has(partners, partner)
-    fill(notes, 0)
-    wholes = notes[_PRICES + _SHORTLIST + 1 :]
+    seat, deals, chosen = state.to_act, scratch(_SHORTLIST + 1), 0
+    own, theirs = judged_by.notes[_OWN_GAINS:], judged_by.notes[_THEIR_GAINS:]
+    fill(judged_by.notes, 0)
+    _price_cards(judged_by, state, partners)
+    _shortlist(judged_by, state, partners, deals)
+    for place in range(_SHORTLIST):
+        if deals[place]:
+            _write_terms(deals[place], terms)
+            own[place] = worth(judged_by, state, seat, terms, 1)
+            theirs[place] = worth(judged_by, state, _part(deals[place], 0), terms, -1)
 
-    for question in range(_PRICES + 2 * _SHORTLIST):  # One loop, so `worth` is compiled in once.
-        if question < _PRICES:
-            who, loses, card = question // (2 * _CELLS), question // _CELLS % 2, question % _CELLS
-            if (who != seat and not has(partners, who)) or card == _NONE:
-                continue
-            offered = their_cards if who == seat else own_cards
-            if not (state.hand[who, card] > 0 if loses else has(offered, card)):
-                continue
-            fill(terms, 0)
-            terms[card], at = 1, question
-        else:
-            if question == _PRICES:
-                _shortlist(judged_by, state, partners, deals)
-            deal, loses = deals[(question - _PRICES) // 2], question % 2
-            if not deal:
-                break
-            _write_terms(deal, terms)
-            who, at = _part(deal, 0) if loses else seat, question + _SHORTLIST + 1
-        notes[at] = worth(judged_by, state, who, terms, 1 - 2 * loses)
-
-    chosen = 0
     for earlier in range(min(attempt, _SHORTLIST) + 1):
         best, most = _SHORTLIST, 0.0
         for place in range(_SHORTLIST):
-            own, theirs = wholes[2 * place], wholes[2 * place + 1]
-            promise = _promise(judged_by, seat, _part(deals[place], 0), own, theirs, earlier)
+            partner = _part(deals[place], 0)
+            promise = _promise(judged_by, seat, partner, own[place], theirs[place], earlier)
             if deals[place] and promise > most:
                 best, most = place, promise
         chosen, deals[best] = deals[best] * (most > 0), 0
-    _write_terms(chosen, terms)
+    if chosen:
+        _write_terms(chosen, terms)
     return chosen != 0
