@@ -47,7 +47,7 @@ class Knowledge:
     """Has `GAME`, `OPTION`, `KEYS` and `describe`, for `planets check`."""
     playouts: Mapping[str, int] = field(default_factory=dict)
     """By the game's name: what `search` can play out in 20 ms, times the player count."""
-    guided_playouts: int = 120
+    guided_playouts: int = 108
     """The same for `expert`, which is to take about 5 ms."""
     count_trades: Callable[[Iterable[Sequence[Event]], int], Mapping[str, list[int]]] | None = None
     """Named counts for each seat, given the events of each move of a game and its player count."""

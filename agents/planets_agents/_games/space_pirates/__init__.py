@@ -12,6 +12,6 @@ KNOWLEDGE = Knowledge(
     afterstates=AFTERSTATES,
     components=components,
     playouts={"space_pirates": 6000, "space_pirates_advanced": 3000},
-    guided_playouts=288,
+    guided_playouts=192,
     folder=Path(__file__).parent,
 )
