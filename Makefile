@@ -7,7 +7,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba \
-	gpu-wheels test-gpu bench-gpu test-ptx
+	gpu-wheels test-gpu bench-gpu test-ptx bench-luck
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
@@ -56,6 +56,9 @@ bench-gpu: .venv-gpu/.ready  ## Measure speed on a GPU beside Pgx and our CPU ba
 
 bench-bots: setup  ## Measure the strength of greedy and search
 	$(BIN)/python -m benchmarks.bots
+
+bench-luck: setup  ## Measure what --adjust-luck saves, its bias and its intervals' coverage
+	$(BIN)/python -m benchmarks.luck $(ARGS)
 
 bench-training: setup  ## Measure training beside release 0.1.0 and stock MaskablePPO
 	$(BIN)/python -m benchmarks.training.targets $(ARGS)

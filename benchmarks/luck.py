@@ -1,6 +1,7 @@
 """Measures what adjusting for luck saves, its bias, and how often its intervals hold the truth.
 
 python -m benchmarks.luck
+python -m benchmarks.luck --games 4000                                     # tighter figures
 python -m benchmarks.luck --games 200 --trials 100 --only space_pirates    # not published
 """
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
+from planets_agents._evaluation.matches.critic import USUAL_CRITIC
 from planets_agents._evaluation.matches.statistics import (
     Z,
     deals_for_precision,
@@ -22,7 +24,7 @@ from planets_agents.bots import GreedyBot
 from planets_env import View
 from planets_env.kit import Array
 
-GAMES = 2_000
+GAMES = 1_000
 TRIALS = 1_000
 SIZES = (10, 50, 500)
 PRECISION = 0.02
@@ -103,6 +105,7 @@ def measure(row: Row, games: int, trials: int, critic: str) -> tuple[list[str], 
     game = row.game if row.trade else f"{row.game}, no trade"
     labels = [game, f"`{first.name}`", f"{row.rivals} `{row.rival}`"]
     savings = [
+        f"{result.games:,}",
         *(f"{r.win_rate:.1%} ± {50 * (r.high - r.low):.1f}" for r in (first, first.adjusted)),
         f"{games_needed(pool, np.arange(result.deals)):.2f} ± {Z * ratio_error:.2f}",
         f"{1000 * took / result.games:.0f}",
@@ -119,19 +122,24 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=GAMES, help="for each row")
     parser.add_argument("--trials", type=int, default=TRIALS, help="small matches of each size")
     parser.add_argument("--only", choices=sorted({row.game for row in ROWS}))
-    parser.add_argument("--critic", default="baseline-v1")
+    parser.add_argument("--critic", default=USUAL_CRITIC)
     args = parser.parse_args()
 
     labels = ["Game", "Agent", "Against"]
     sizes = [*(f"{size} deals" for size in SIZES), f"`--precision {PRECISION}`"]
-    savings: Table = [[*labels, "Win rate", "Adjusted", "Games needed", "CPU ms a game"]]
+    savings: Table = [[*labels, "Games", "Win rate", "Adjusted", "Games needed", "CPU ms a game"]]
     checks: Table = [[*labels, "Mean luck", *sizes]]
     for row in ROWS:
         if args.only in (None, row.game):
             saved, checked = measure(row, args.games, args.trials, args.critic)
             savings.append(saved)
             checks.append(checked)
-    if args == parser.parse_args([]):
+    if (
+        not args.only
+        and args.critic == USUAL_CRITIC
+        and args.games >= GAMES
+        and args.trials >= TRIALS
+    ):
         publish(DOCS / "results.md", {"luck": savings, "luck-checks": checks})
     show("Adjusting for luck", savings)
     show("Its bias, and the coverage of its 95% intervals", checks)

@@ -35,12 +35,12 @@ class Leader(RandomBot):
 
 
 class Whimsical(RandomBot):
-    """A critic that goes by a hash of the whole state, the dice to come included."""
+    """A critic that is swayed by every byte of the state, the order of the piles included."""
 
     def win_chances(self, games, slots):
         states, players = games.state_bytes[slots], games.ruleset.players
-        mixed = states @ np.random.default_rng(0).random((states.shape[1], players))
-        return (mixed % 1) ** 4
+        mixed = states @ np.random.default_rng(0).normal(size=(states.shape[1], players))
+        return (1 + np.sin(mixed / 20)) / 2
 
 
 def without(key, data):
@@ -49,18 +49,20 @@ def without(key, data):
     return [without(key, each) for each in data] if isinstance(data, list) else data
 
 
+@pytest.mark.parametrize("games", [240, pytest.param(12_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("game", "agents", "rules"),
     [
         (PIRATES, [FaultyInBatches, "random", "greedy"], {"max_rounds": 8}),
-        ("mission_planets", ["greedy", "random"], {"max_rounds": 4, "max_offers": 0}),
+        ("mission_planets", ["greedy", "baseline"], {"max_rounds": 4, "max_offers": 0}),
     ],
 )
-def test_luck_has_a_mean_of_zero_under_any_critic(game, agents, rules):
-    result = match(game, agents, 300, adjust_luck=Whimsical, on_error="forfeit", **rules)
-    luck = result.luck.reshape(result.deals, -1).mean(axis=1)
-    assert luck.std() > 0.1
-    assert abs(luck.mean()) < 3 * luck.std() / result.deals**0.5
+def test_luck_has_a_mean_of_zero_under_any_critic(game, agents, rules, games):
+    result = match(game, agents, games, adjust_luck=Whimsical, on_error="forfeit", **rules)
+    by_seat = result.luck.reshape(result.deals, len(agents), -1).mean(axis=1)
+    luck = np.hstack([by_seat, result.outcomes.deal_means(result.luck)])
+    assert (luck.std(axis=0) > 0.05).all()
+    assert (abs(luck.mean(axis=0)) < 3 * luck.std(axis=0) / result.deals**0.5).all()
 
 
 def test_the_games_stay_the_same_and_the_interval_shrinks():
