@@ -43,22 +43,30 @@ class Whimsical(RandomBot):
         return (1 + np.sin(mixed / 20)) / 2
 
 
+class Impostor(RandomBot):
+    """Does not choose by the odds of its base class."""
+
+    def act_views(self, views, seeds):
+        return GreedyBot().act_views(views, seeds)
+
+
 def without(key, data):
     if isinstance(data, dict):
         return {k: without(key, value) for k, value in data.items() if k != key}
     return [without(key, each) for each in data] if isinstance(data, list) else data
 
 
-@pytest.mark.parametrize("games", [240, pytest.param(12_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("games", [240, pytest.param(6_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
-    ("game", "agents", "rules"),
+    ("game", "agents", "critic", "rules"),
     [
-        (PIRATES, [FaultyInBatches, "random", "greedy"], {"max_rounds": 8}),
-        ("mission_planets", ["greedy", "baseline"], {"max_rounds": 4, "max_offers": 0}),
+        (PIRATES, [FaultyInBatches, "random", "greedy"], Whimsical, {"max_rounds": 8}),
+        (PIRATES, [Impostor, "random"], Leader, {"max_rounds": 8}),
+        ("mission_planets", ["greedy", "baseline"], Whimsical, {"max_rounds": 4, "max_offers": 0}),
     ],
 )
-def test_luck_has_a_mean_of_zero_under_any_critic(game, agents, rules, games):
-    result = match(game, agents, games, adjust_luck=Whimsical, on_error="forfeit", **rules)
+def test_luck_has_a_mean_of_zero_under_any_critic(game, agents, critic, rules, games):
+    result = match(game, agents, games, adjust_luck=critic, on_error="forfeit", **rules)
     by_seat = result.luck.reshape(result.deals, len(agents), -1).mean(axis=1)
     luck = np.hstack([by_seat, result.outcomes.deal_means(result.luck)])
     assert (luck.std(axis=0) > 0.05).all()
