@@ -1,5 +1,6 @@
 """One run in two processes, on the loopback."""
 
+import shlex
 import subprocess
 import sys
 from contextlib import suppress
@@ -43,16 +44,23 @@ def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path):
 
 
 @pytest.mark.slow
-def test_torchrun_gives_the_run_of_local_workers(tmp_path):
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_torchrun_gives_the_run_of_local_workers(tmp_path, nodes):
     if reason := loopback.why_unavailable():
         pytest.skip(reason)
     config = tiny(rollouts=4)
     (tmp_path / "config.json").write_text(config.model_dump_json())
-    torchrun = [Path(sys.executable).with_name("torchrun"), "--nproc-per-node", "2"]
-    torchrun += ["--master-addr", "127.0.0.1", "-m", "planets_training", "space_pirates"]
-    options = ["--config", tmp_path / "config.json", "--out", tmp_path / "torchrun"]
+    torchrun = shlex.quote(str(Path(sys.executable).with_name("torchrun")))
+    each = (
+        f"{torchrun} --nnodes {nodes} --node-rank RANK --nproc-per-node {2 // nodes} "
+        "--master-addr 127.0.0.1 -m planets_training space_pirates --config config.json "
+        "--out torchrun"
+    )
+    script = f"seq 0 {nodes - 1} | xargs -P {nodes} -I RANK {each}"
     inside = [sys.executable, loopback.__file__, "env", "GLOO_SOCKET_IFNAME=lo"]
-    done = subprocess.run([*inside, *torchrun, *options], capture_output=True, text=True)
+    done = subprocess.run(
+        [*inside, "sh", "-c", script], capture_output=True, text=True, cwd=tmp_path
+    )
     assert (done.returncode, done.stdout.count("Saved in")) == (0, 1), done.stderr
     train(config, tmp_path / "local", workers=2)
     assert weights(tmp_path / "torchrun") == weights(tmp_path / "local")
