@@ -32,7 +32,8 @@ class SelfPlayPPO(SelfPlaySetup):
         sharpness: It values the policy at its temperature over this, as if it explored less.
         pull: The weight of a KL pull toward a slow copy of the policy, as a multiple of `ent_coef`.
         lead: Without lookahead, the potential of each point by which a seat leads.
-        distributed: Share the gradients with the other processes of `torch.distributed`.
+        distributed: Share the gradients with the other processes of `torch.distributed`, or with
+            a run's `Workers`.
     """
 
     @torch.no_grad()
