@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents.policies import Policy
 from planets_env import Batch, Views
 from planets_env._players.player import Player
 from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, win_reward
@@ -84,11 +85,7 @@ class _Samples:
             is_own = batch.to_act[own] == self.seats[own]
             own, others = own[is_own], own[~is_own]
             if len(others):
-                actions[others] = self._opponent.ask_batch(
-                    lambda: batch.views(others),
-                    lambda: (batch.observations[others], batch.masks[others]),
-                    self._seeds[others],
-                )
+                actions[others] = _ask(self._opponent, batch, others, self._seeds[others])
         if len(own):
             actions[own] = self._policy.choose(batch, own, self._seeds[own])
         self._step(actions, moving)
@@ -96,3 +93,11 @@ class _Samples:
     def _step(self, actions: Array, moving: Array) -> None:
         self.batch.step(actions, moving)
         self.rewards += self.batch.rewards[self.slots, self.seats]
+
+
+def _ask(opponent: Player, batch: Batch, slots: Array, seeds: Array) -> Array:
+    if isinstance(opponent.agent, Policy):  # It may skip its offers, which cost ten times the rest.
+        return opponent.agent.choose(batch, slots, seeds)
+    return opponent.ask_batch(
+        lambda: batch.views(slots), lambda: (batch.observations[slots], batch.masks[slots]), seeds
+    )
