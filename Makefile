@@ -5,7 +5,7 @@ GPU_BIN := .venv-gpu/bin
 GPU_PACKAGES := pytest nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: setup browser test lint docs demo bench bench-bots bench-training train-published fuzz soak clean \
+.PHONY: setup browser test lint docs demo bench bench-bots bench-agents bench-ladder bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba \
 	gpu-wheels test-gpu bench-gpu test-ptx bench-luck
 
@@ -59,6 +59,12 @@ bench-bots: setup  ## Measure the strength of greedy and search
 
 bench-luck: setup  ## Measure what --adjust-luck saves, its bias and its intervals' coverage
 	$(BIN)/python -m benchmarks.luck $(ARGS)
+
+bench-agents: setup  ## Measure the strength of baseline-v1 and expert
+	$(BIN)/python -m benchmarks.agents $(ARGS)
+
+bench-ladder: setup  ## Rate all shipped agents
+	$(BIN)/python -m benchmarks.ladder $(ARGS)
 
 bench-training: setup  ## Measure training beside release 0.1.0 and stock MaskablePPO
 	$(BIN)/python -m benchmarks.training.targets $(ARGS)

@@ -7,11 +7,12 @@ import argparse
 import json
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from matplotlib.axes import Axes
 
 from benchmarks.ismcts import TreeSearch
+from benchmarks.saved_matches import ADVANCED, HAGGLING, MISSION, NO_TRADE, SIMPLE, Case
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
 from planets_agents._evaluation.reports.figure import saved_figure
@@ -22,23 +23,8 @@ from planets_env._util.files import write_atomically
 from planets_env.kit import Array
 
 RESULTS = Path(__file__).parent / "results" / "bots.json"
-SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
-HAGGLING, V1, V1_ALONE = "mission_planets-v1", "greedy-v1", "greedy-v1:trade=false"
-NO_TRADE = {"max_offers": 0}
+V1, V1_ALONE = "greedy-v1", "greedy-v1:trade=false"
 BUDGETS = {SIMPLE: (30, 300), ADVANCED: (15, 150), MISSION: (10, 30, 100)}
-
-
-class Case(NamedTuple):
-    """The first agent's win rate against the others. `search` and `tree` take a budget."""
-
-    name: str
-    agents: tuple[str, ...]
-    games: int
-    rules: dict[str, Any] = {}
-
-    @property
-    def game(self) -> str:
-        return f"`{self.name}`" + (", no trade" if self.rules == NO_TRADE else "")
 
 
 GREEDY = [
@@ -99,6 +85,7 @@ class Stopwatch(CompiledAgent):
 
 
 def play(case: Case) -> dict[str, Any]:
+    """`search` and `tree` take a budget, as in `search:100`."""
     method, _, budget = case.agents[0].partition(":")
     searches = {"search": SearchBot, "tree": TreeSearch}
     watch = None

@@ -1,0 +1,128 @@
+"""The strength of `baseline-v1` and `expert`: `make bench-agents`."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from benchmarks.saved_matches import (
+    ADVANCED,
+    HAGGLING,
+    MISSION,
+    NO_TRADE,
+    SETTINGS,
+    SIMPLE,
+    Case,
+    SavedMatches,
+    options,
+)
+from benchmarks.tables import Table
+from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES
+
+V1 = "baseline-v1"
+TARGETS = {
+    (V1, "greedy"): (60, 58, 64),
+    (V1, "baseline"): (53, 54, 54),
+    ("expert", "baseline"): (60, 60, 60),
+    ("expert", "search"): (53, 53, 53),
+}
+"""In percent, for each of the `SETTINGS`."""
+FOUR_SEAT_TARGET = 32
+KNOWING = "expert:opponent={},depth=4"
+MOST_PLAYERS = {SIMPLE: 4, ADVANCED: 4, MISSION: 6, HAGGLING: 6}
+_RATES = ["Games", "Win rate", "Adjusted for luck"]
+
+
+def spell(estimate: Sequence[float]) -> str:
+    return "{:.1f} ({:.1f} to {:.1f})".format(*(100 * each for each in estimate))
+
+
+def rates(saved: SavedMatches, case: Case) -> list[str]:
+    """For quick agents, more games are cheaper than taking the luck out."""
+    result = saved.result(case, adjust_luck=case.agents[0].startswith("expert"))
+    adjusted = spell(result["adjusted"]) if result["adjusted"] else ""
+    return [f"{result['games']:,}", spell(result["win_rate"]), adjusted]
+
+
+def targets(saved: SavedMatches, counts: Namespace) -> Table:
+    cases = [
+        (Case(name, pair, counts.quick if pair[0] == V1 else counts.slow, rules), target)
+        for pair, percents in TARGETS.items()
+        for (name, rules), target in zip(SETTINGS, percents, strict=True)
+    ]
+    cases.append((Case(HAGGLING, (V1, *["greedy-v1"] * 3), counts.quick), FOUR_SEAT_TARGET))
+    table = [["Game", "Agent", "Against", "Target", *_RATES, "ms"]]
+    for case, target in cases:
+        first, other, *more = case.agents
+        against = f"{len(more) + 1} `{other}`" if more else f"`{other}`"
+        time = f"{saved.milliseconds(case)['mean']:.2f}"
+        table.append([case.game, f"`{first}`", against, str(target), *rates(saved, case), time])
+    return table
+
+
+def everywhere(saved: SavedMatches, counts: Namespace) -> Table:
+    """`baseline-v1` against `greedy` in all other seats, with a column a player count."""
+    worlds = HELD_OUT_BOARDS, HELD_OUT_BOARDS, HELD_OUT_UNIVERSES, HELD_OUT_UNIVERSES
+    rows = [(name, {}) for name in MOST_PLAYERS] + [(MISSION, NO_TRADE)]
+    table = [["Game", "Least games", *(f"{players} players" for players in range(2, 7))]]
+    for name, rules in [*rows, *zip(MOST_PLAYERS, worlds, strict=True)]:
+        lineups = [(V1, *["greedy"] * others) for others in range(1, MOST_PLAYERS[name])]
+        trades = name in (MISSION, HAGGLING) and rules != NO_TRADE  # That takes most of the time.
+        games = counts.quick // (10 if trades else 2) or 1
+        cases = [Case(name, lineup, games, rules) for lineup in lineups]
+        cells = [spell(saved.result(case)["win_rate"]) for case in cases]
+        table.append([cases[0].game, f"{games:,}", *cells, *[""] * (5 - len(cells))])
+    return table
+
+
+def trading(saved: SavedMatches, counts: Namespace) -> Table:
+    figures = ["offers", "counters", "trades", "gifts"]
+    table = [["Game", "Seats", "Games", *map(str.capitalize, figures)]]
+    for name, agent in (
+        (MISSION, V1),
+        (MISSION, "baseline"),
+        (HAGGLING, V1),
+        (HAGGLING, "greedy-v1"),
+    ):
+        for players in 2, 4:
+            case = Case(name, (agent,) * players, counts.quick // 40 or 1)
+            result = saved.result(case, count_trades=True)
+            means = (f"{result['trading'][figure]:.2f}" for figure in figures)
+            table.append([case.game, f"{players} `{agent}`", f"{result['games']:,}", *means])
+    return table
+
+
+def speed(saved: SavedMatches, counts: Namespace) -> Table:
+    table = [["Game", "Players", "Decisions", "Mean ms", "Longest ms"]]
+    for name, most in MOST_PLAYERS.items():
+        for players in 2, most:
+            time = saved.milliseconds(case := Case(name, ("expert",) * players, 0))
+            cells = f"{time['decisions']:,}", f"{time['mean']:.1f}", f"{time['longest']:.1f}"
+            table.append([case.game, str(players), *cells])
+    return table
+
+
+def knowing(saved: SavedMatches, counts: Namespace) -> Table:
+    table = [["Game", "Target", *_RATES]]
+    for target in "baseline", V1:
+        for name, rules in SETTINGS:
+            trades = (name, rules) == (MISSION, {})  # Searching offers takes most of the time.
+            games = max(counts.knowing // 2, 1) if trades else counts.knowing
+            case = Case(name, (KNOWING.format(target), target), games, rules)
+            table.append([case.game, f"`{target}`", *rates(saved, case)])
+    return table
+
+
+PARTS = {part.__name__: part for part in (targets, everywhere, trading, speed, knowing)}
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--knowing", type=int, default=200, help="games of such a search")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    arguments = parser.parse_args()
+    saved = SavedMatches(arguments)
+    for name in arguments.parts:
+        saved.publish(name, PARTS[name](saved, arguments))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""Matches of the trained agents, which are saved as they end and shared between tables."""
+
+import argparse
+import json
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmarks.tables import DOCS, Table, publish, show
+from planets_agents import match
+from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES
+from planets_agents._evaluation.reports.provenance import fingerprint
+from planets_agents._games import shipped_policy
+from planets_env import Game, ruleset
+from planets_env._players.game_seats import GameSeats
+from planets_env._players.player import make_players
+from planets_env._util.files import write_atomically
+
+RESULTS = Path(__file__).parent / "results" / "agents.json"
+SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
+HAGGLING, NO_TRADE = "mission_planets-v1", {"max_offers": 0}
+SETTINGS = [(ADVANCED, {}), (MISSION, NO_TRADE), (MISSION, {})]
+"""The two-player games in which the agents are compared."""
+_TIMED_DECISIONS = 150
+_NOTES = [(NO_TRADE, "no trade"), (HELD_OUT_BOARDS, "held out"), (HELD_OUT_UNIVERSES, "held out")]
+
+
+class Case(NamedTuple):
+    """The first agent's win rate against the others."""
+
+    name: str
+    agents: tuple[str, ...]
+    games: int
+    rules: Mapping[str, Any] = {}
+
+    @property
+    def game(self) -> str:
+        return ", ".join([f"`{self.name}`", *(note for each, note in _NOTES if each == self.rules)])
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--quick", type=int, default=4000, help="games of a match without search")
+    parser.add_argument("--slow", type=int, default=400, help="games of a match with search")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--trial", type=Path, metavar="FILE", help="save here, and publish nothing")
+    return parser
+
+
+class SavedMatches:
+    """A match is played again only for more games, or if `baseline-v1` has other weights."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._workers, self._is_trial = arguments.workers, arguments.trial is not None
+        self._file: Path = arguments.trial or RESULTS
+
+    def result(self, case: Case, **extras: bool) -> dict[str, Any]:
+        """`extras` are flags of `match`. A result that was saved with more of them serves too."""
+        saved, wanted = self._saved(case, "match"), {key for key, on in extras.items() if on}
+        if saved and saved["games"] >= case.games and wanted <= set(saved["extras"]):
+            return saved
+        print(f"{case.game}: {' '.join(case.agents)}", flush=True)
+        given: dict[str, Any] = {"workers": self._workers, "progress": True, **extras, **case.rules}
+        played = match(case.name, case.agents, case.games, seed=0, **given)
+        first, shares = played.agents[0], played.outcomes.by_agent(played.outcomes.shares())
+        result = {
+            "games": played.games,
+            "extras": sorted(wanted),
+            "win_rate": [first.win_rate, first.low, first.high],
+            "adjusted": first.adjusted and [*dict(first.adjusted).values()],
+            "trading": first.trading,
+        }
+        if len(case.agents) == 2:  # A digit a deal: its wins count 2, and ties of any kind 1.
+            halves = (1 + shares[..., 0] - shares[..., 1]).sum(axis=1)
+            result["half_wins"] = "".join(f"{each:.0f}" for each in halves)
+        return self._save(case, "match", result)
+
+    def milliseconds(self, case: Case) -> dict[str, Any]:
+        """The processor time of the first agent's decisions, when it is asked for one at a time."""
+        if saved := self._saved(case, "time"):
+            return saved
+        rules = ruleset(case.name, players=len(case.agents), **case.rules)
+        players, seed, times = make_players(case.agents, rules), 0, list[float]()
+        while len(times) < _TIMED_DECISIONS:
+            game, seats = Game(rules, seed), GameSeats(players, seed)
+            while not game.done:
+                start = time.thread_time()
+                action = seats.choose(game)
+                if seed and case.agents[game.to_act] == case.agents[0]:  # The first game compiles.
+                    times.append(1000 * (time.thread_time() - start))
+                game.step(action)
+            seed += 1
+        result = {"decisions": len(times), "mean": sum(times) / len(times), "longest": max(times)}
+        return self._save(case, "time", result)
+
+    def publish(self, name: str, table: Table) -> None:
+        show(name, table)
+        if not self._is_trial:
+            publish(DOCS / "results.md", {name: table})
+
+    def _read(self) -> dict[str, dict[str, Any]]:
+        return json.loads(self._file.read_text(encoding="utf-8")) if self._file.exists() else {}
+
+    def _saved(self, case: Case, kind: str) -> dict[str, Any] | None:
+        saved = self._read().get(_key(case, kind))
+        return saved if saved and saved["weights"] == _weights(case) else None
+
+    def _save(self, case: Case, kind: str, result: dict[str, Any]) -> dict[str, Any]:
+        saved = self._read() | {_key(case, kind): result | {"weights": _weights(case)}}
+        write_atomically(self._file, json.dumps(saved, indent=1) + "\n")
+        return result
+
+
+def _key(case: Case, kind: str) -> str:
+    return f"{kind} {case.name} {' '.join(case.agents)} {dict(case.rules)}"
+
+
+def _weights(case: Case) -> str | None:
+    file = shipped_policy("baseline-v1", ruleset(case.name))
+    matters = any(agent.startswith(("expert", "baseline-v1")) for agent in case.agents)
+    return fingerprint(file.read_bytes()) if file and matters else None
