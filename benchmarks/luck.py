@@ -24,10 +24,12 @@ from planets_agents.bots import GreedyBot
 from planets_env import View
 from planets_env.kit import Array
 
-GAMES = 1_000
+GAMES = 700
 TRIALS = 1_000
 SIZES = (10, 50, 500)
 PRECISION = 0.02
+GOAL = 0.01
+"""The precision at which the games needed are compared."""
 RESAMPLES = 200
 
 
@@ -66,10 +68,17 @@ def adjusted(pool: Array, deals: Array) -> Array:
     return without_luck(*pool[:, deals, None])[:, 0]
 
 
+def deals_needed(shares: Array) -> int:
+    """Where a match would stop if its deals gave these shares again and again."""
+    deals = 0
+    while (wanted := deals_for_precision(np.resize(shares, (deals, 1)), GOAL)) > deals:
+        deals = wanted
+    return deals
+
+
 def games_needed(pool: Array, deals: Array) -> float:
-    """For the plain rate's interval, as a part of the games that the plain rate needs."""
-    plain, tighter = estimate_rate(pool[0, deals]), estimate_rate(adjusted(pool, deals))
-    return ((tighter.high - tighter.low) / (plain.high - plain.low)) ** 2
+    """With the adjustment, as a part of those without."""
+    return deals_needed(adjusted(pool, deals)) / deals_needed(pool[0, deals])
 
 
 def coverage(pool: Array, size: int | None, trials: int, random: np.random.Generator) -> float:
