@@ -99,7 +99,7 @@ def test_the_fitted_weight_brings_no_bias():
     matches = np.array(list(product(kinds, repeat=4))).T
     adjusted = without_luck(*matches)
     assert not np.allclose(adjusted, matches[0])
-    assert adjusted.mean() == pytest.approx(0.5, abs=1e-8)
+    assert adjusted.mean() == pytest.approx(0.5, abs=1e-12)
 
 
 @pytest.mark.parametrize("deals", [1, 5, 20, 200])

@@ -31,9 +31,8 @@ class Critic:
             raise InvalidInput(
                 f"Adjusting for luck needs a critic for {ruleset.id}: {error}"
             ) from None
-        self.values(
-            Batch(ruleset.id, 2, **dict(ruleset.options)), np.arange(2)
-        )  # Fail before any game.
+        # A critic that answers in the wrong form should fail before any game is played.
+        self.values(Batch(ruleset.id, 2, **dict(ruleset.options)), np.arange(2))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"name": self.name, "_player": self._player.without_instances()}

@@ -13,6 +13,8 @@ from planets_env.kit import Array
 CONFIDENCE = 0.95
 Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 _MOST_WEIGHT = 2.0
+_RIDGE = 0.05
+"""About one deal's squared luck. It keeps a weight modest that rests on very few deals."""
 
 
 class Estimate(NamedTuple):
@@ -61,7 +63,7 @@ def without_luck(shares: Array, luck: Array) -> Array:
         products = (first - first.mean(axis=0)) * (second - second.mean(axis=0))
         return np.asarray(products.sum(axis=0) - products * deals / (deals - 1))
 
-    weights = in_other_deals(shares, luck) / np.maximum(in_other_deals(luck, luck), 1e-9)
+    weights = in_other_deals(shares, luck) / (in_other_deals(luck, luck) + _RIDGE)
     return np.asarray(shares - np.clip(weights, 0, _MOST_WEIGHT) * luck)
 
 

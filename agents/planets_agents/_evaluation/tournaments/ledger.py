@@ -57,13 +57,13 @@ class Ledger:
 
     def luck(self) -> Array | None:
         """Each seat's luck in each game, if the plan has a critic."""
-        return np.concatenate(self._luck) if self._luck else None
+        return np.concatenate(self._luck)[: self.outcomes().games] if self._luck else None
 
     def add(self, outcomes: Outcomes, luck: Array | None = None) -> None:
         """Take the next games, and save unless that was done just now."""
-        self._parts.append(outcomes)
-        if luck is not None:
+        if luck is not None:  # First, so that no game lacks its luck after a Ctrl-C here.
             self._luck.append(luck)
+        self._parts.append(outcomes)
         if time.monotonic() >= self._next_save:
             self.save()
 

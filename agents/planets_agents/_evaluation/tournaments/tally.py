@@ -39,10 +39,8 @@ class Tally:
             first, stop = number * plan.games_a_lineup, (number + 1) * plan.games_a_lineup
             self._add(lineup, games := outcomes.part(first, stop))
             if luck is not None and self._adjusted is not None:
-                shares = games.deal_means(games.shares())
-                _credit(
-                    self._adjusted, lineup, without_luck(shares, games.deal_means(luck[first:stop]))
-                )
+                by_deal = map(games.deal_means, (games.shares(), luck[first:stop]))
+                _credit(self._adjusted, lineup, without_luck(*by_deal))
         self.turn_order /= len(plan.lineups)
 
     def _add(self, lineup: tuple[int, ...], games: Outcomes) -> None:
