@@ -7,7 +7,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-agents bench-ladder bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba \
-	gpu-wheels test-gpu bench-gpu test-ptx bench-luck
+	gpu-wheels test-gpu bench-gpu test-ptx bench-luck bench-exploits
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
@@ -62,6 +62,9 @@ bench-luck: setup  ## Measure what --adjust-luck saves, its bias and its interva
 
 bench-agents: setup  ## Measure the strength of baseline-v1 and expert
 	$(BIN)/python -m benchmarks.agents $(ARGS)
+
+bench-exploits: setup  ## Measure how far both baselines can be exploited
+	$(BIN)/python -m benchmarks.exploits $(ARGS)
 
 bench-ladder: setup  ## Rate all shipped agents
 	$(BIN)/python -m benchmarks.ladder $(ARGS)

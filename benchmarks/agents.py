@@ -1,7 +1,6 @@
 """The strength of `baseline-v1` and `expert`: `make bench-agents`."""
 
 from argparse import Namespace
-from collections.abc import Sequence
 
 from benchmarks.saved_matches import (
     ADVANCED,
@@ -13,6 +12,7 @@ from benchmarks.saved_matches import (
     Case,
     SavedMatches,
     options,
+    spell,
 )
 from benchmarks.tables import Table
 from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES
@@ -26,13 +26,8 @@ TARGETS = {
 }
 """In percent, for each of the `SETTINGS`."""
 FOUR_SEAT_TARGET = 32
-KNOWING = "expert:opponent={},depth=4"
 MOST_PLAYERS = {SIMPLE: 4, ADVANCED: 4, MISSION: 6, HAGGLING: 6}
 _RATES = ["Games", "Win rate", "Adjusted for luck"]
-
-
-def spell(estimate: Sequence[float]) -> str:
-    return "{:.1f} ({:.1f} to {:.1f})".format(*(100 * each for each in estimate))
 
 
 def rates(saved: SavedMatches, case: Case) -> list[str]:
@@ -100,23 +95,11 @@ def speed(saved: SavedMatches, counts: Namespace) -> Table:
     return table
 
 
-def knowing(saved: SavedMatches, counts: Namespace) -> Table:
-    table = [["Game", "Target", *_RATES]]
-    for target in "baseline", V1:
-        for name, rules in SETTINGS:
-            trades = (name, rules) == (MISSION, {})  # Searching offers takes most of the time.
-            games = max(counts.knowing // 2, 1) if trades else counts.knowing
-            case = Case(name, (KNOWING.format(target), target), games, rules)
-            table.append([case.game, f"`{target}`", *rates(saved, case)])
-    return table
-
-
-PARTS = {part.__name__: part for part in (targets, everywhere, trading, speed, knowing)}
+PARTS = {part.__name__: part for part in (targets, everywhere, trading, speed)}
 
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--knowing", type=int, default=200, help="games of such a search")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     saved = SavedMatches(arguments)

@@ -3,7 +3,7 @@
 import argparse
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +39,10 @@ class Case(NamedTuple):
         return ", ".join([f"`{self.name}`", *(note for each, note in _NOTES if each == self.rules)])
 
 
+def spell(estimate: Sequence[float]) -> str:
+    return "{:.1f} ({:.1f} to {:.1f})".format(*(100 * each for each in estimate))
+
+
 def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--quick", type=int, default=4000, help="games of a match without search")
@@ -57,7 +61,7 @@ class SavedMatches:
 
     def result(self, case: Case, **extras: bool) -> dict[str, Any]:
         """`extras` are flags of `match`. A result that was saved with more of them serves too."""
-        saved, wanted = self._saved(case, "match"), {key for key, on in extras.items() if on}
+        saved, wanted = self.get(case, "match"), {key for key, on in extras.items() if on}
         if saved and saved["games"] >= case.games and wanted <= set(saved["extras"]):
             return saved
         print(f"{case.game}: {' '.join(case.agents)}", flush=True)
@@ -74,11 +78,11 @@ class SavedMatches:
         if len(case.agents) == 2:  # A digit a deal: its wins count 2, and ties of any kind 1.
             halves = (1 + shares[..., 0] - shares[..., 1]).sum(axis=1)
             result["half_wins"] = "".join(f"{each:.0f}" for each in halves)
-        return self._save(case, "match", result)
+        return self.put(case, "match", result)
 
     def milliseconds(self, case: Case) -> dict[str, Any]:
         """The processor time of the first agent's decisions, when it is asked for one at a time."""
-        if saved := self._saved(case, "time"):
+        if saved := self.get(case, "time"):
             return saved
         rules = ruleset(case.name, players=len(case.agents), **case.rules)
         players, seed, times = make_players(case.agents, rules), 0, list[float]()
@@ -92,7 +96,7 @@ class SavedMatches:
                 game.step(action)
             seed += 1
         result = {"decisions": len(times), "mean": sum(times) / len(times), "longest": max(times)}
-        return self._save(case, "time", result)
+        return self.put(case, "time", result)
 
     def publish(self, name: str, table: Table) -> None:
         show(name, table)
@@ -102,11 +106,11 @@ class SavedMatches:
     def _read(self) -> dict[str, dict[str, Any]]:
         return json.loads(self._file.read_text(encoding="utf-8")) if self._file.exists() else {}
 
-    def _saved(self, case: Case, kind: str) -> dict[str, Any] | None:
+    def get(self, case: Case, kind: str) -> dict[str, Any] | None:
         saved = self._read().get(_key(case, kind))
         return saved if saved and saved["weights"] == _weights(case) else None
 
-    def _save(self, case: Case, kind: str, result: dict[str, Any]) -> dict[str, Any]:
+    def put(self, case: Case, kind: str, result: dict[str, Any]) -> dict[str, Any]:
         saved = self._read() | {_key(case, kind): result | {"weights": _weights(case)}}
         write_atomically(self._file, json.dumps(saved, indent=1) + "\n")
         return result

@@ -1,6 +1,6 @@
-"""Repeat the baselines and their best responses, then rewrite their tables and curves in the docs.
+"""Repeat the baselines' trainings, then rewrite their tables and curves in the docs.
 
-They take about an hour on one core.
+They take about two hours on one core.
 """
 
 import argparse
@@ -31,18 +31,14 @@ def baselines() -> Table:
     return [heading, *([name, *(row.get(n, "") for n in counts)] for name, row in rows.items())]
 
 
-def exploits() -> Table:
-    table = [["Game", "Steps", "Games", "Its win rate against `baseline` (95% interval)"]]
-    for game in GAMES:
-        [run] = saved("exploit", game)["runs"]
-        [row] = run["matches"]
-        table.append([f"`{game}`", f"{run['steps']:,}", f"{row['games']:,}", rate(row)])
-    return table
-
-
 def commands() -> Table:
-    rows = ([kind, f"`{saved(kind, game)['command']}`"] for kind in COMMANDS for game in GAMES)
-    return [["Result", "Command"], *rows]
+    table = [["Policy", "Steps", "CPU minutes", "Command"]]
+    for kind in COMMANDS:
+        for game in GAMES:
+            [run], command = saved(kind, game)["runs"], saved(kind, game)["command"]
+            spent = f"{run['steps'] / 1e6:.0f}M", f"{run['cpu_seconds'] / 60:.0f}"
+            table.append([f"`{kind}`", *spent, f"`{command}`"])
+    return table
 
 
 def draw_curves(kind: str) -> None:
@@ -64,7 +60,7 @@ def main() -> None:
         for game in arguments.games:
             repeat(kind, game)
 
-    tables = {make.__name__: make() for make in (baselines, exploits, commands)}
+    tables = {make.__name__: make() for make in (baselines, commands)}
     for title, table in tables.items():
         show(title, table)
     publish(DOCS / "training-results.md", tables)

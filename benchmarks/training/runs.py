@@ -31,12 +31,8 @@ COMMANDS = {
             "--opponent greedy --set evaluation.games=2000"
         ),
     },
-    "exploit": {
-        game: (
-            f"exploit baseline --game {game} --warm-start baseline --steps {steps} "
-            "--set ppo.ent_coef=0.003 --set evaluation.final_games=20000"
-        )
-        for game, steps in ((SIMPLE, 5_000_000), (ADVANCED, 5_000_000), (MISSION, 8_000_000))
+    "baseline-v1": {
+        game: f"{game} --config benchmarks/training/baseline-v1/{game}.toml" for game in GAMES
     },
 }
 
@@ -47,7 +43,8 @@ def saved(kind: str, game: str) -> Any:
 
 def repeat(kind: str, game: str) -> None:
     """Run a training, or finish one that was begun, and save its figures."""
-    folder, words = RUNS / f"{kind}-{game}", f"{COMMANDS[kind][game]} --set version=1"
+    folder, words = RUNS / f"{kind}-{game}", COMMANDS[kind][game]
+    words += " --set version=1" * (kind == "baseline")
     resume = ["--resume"] if (folder / files.MANIFEST).exists() else []
     program = Path(sys.executable).with_name("planets-train")
     subprocess.run([program, *shlex.split(words), "--out", folder, *resume], check=True)

@@ -44,6 +44,7 @@ class Entry(NamedTuple):
 
 
 _PLAIN = "--set lookahead.enabled=false"
+_AFTERSTATE = "--set network.kind=afterstate"
 PARTS = {
     "speed": [
         Entry(STOCK, MISSION, False, 0.25, seeds=1),
@@ -51,8 +52,9 @@ PARTS = {
         Entry(OURS, MISSION, False, 0.25, _PLAIN, seeds=1),
         Entry(OURS, MISSION, False, 0.25, f"{_PLAIN} --workers 2", seeds=1),
     ],
-    "no-trade": [Entry(OURS, MISSION, False, 3, "--workers 2")],
-    "trade": [Entry(OURS, MISSION, True, 5, "--workers 2")],
+    "no-trade": [Entry(OURS, MISSION, False, 2.5, "--workers 2")],
+    "trade": [Entry(OURS, MISSION, True, 3, "--workers 2")],
+    "afterstate": [Entry(OURS, MISSION, trade, 0.25, _AFTERSTATE) for trade in (False, True)],
     "demo": [Entry(OURS, ADVANCED, True, 2)],
     "release": [Entry(RELEASE, MISSION, False, 12)],
     "stock": [Entry(STOCK, MISSION, False, 3)],

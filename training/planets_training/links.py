@@ -1,7 +1,7 @@
 """Sums among the processes of one machine, over plain sockets.
 
-gloo hands each message to threads of its own. Where the workers fill all cores, those wait for
-their turn, and one sum takes as long as a minibatch.
+gloo hands each message to threads of its own. Where the workers fill all cores, those have to wait
+for their turn, and two workers were hardly quicker than one.
 """
 
 import os
