@@ -50,9 +50,10 @@ def install(folder, *requirements, python=sys.executable):
 def try_commands(folder, requirement, train):
     commands = install(folder, requirement)
     assert run(commands / "python", "-c", "import torch", cwd=folder, check=False).returncode
-    match = ["match", "space_pirates_advanced", "baseline", "random", "--games", 200, "--json"]
-    result = json.loads(run(commands / "planets", *match, cwd=folder).stdout)
-    assert result["agents"][0]["low"] > 0.5, result
+    for agent in ("baseline", "baseline-v1"):
+        match = ["match", "space_pirates_advanced", agent, "random", "--games", 200, "--json"]
+        result = json.loads(run(commands / "planets", *match, cwd=folder).stdout)
+        assert result["agents"][0]["low"] > 0.5, result
 
     training = [commands / "planets-train", "space_pirates", "--steps", 10_000, "--out", "run"]
     refusal = run(*training, cwd=folder, check=False)

@@ -1,7 +1,11 @@
 """The policy behind baseline-v1: what it may know, how it values actions, and how it trades."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
+from golden_chances import chances_and_odds
 from training_tools import midgame
 
 import planets_env as pe
@@ -42,6 +46,12 @@ def test_it_is_small_and_beats_random_at_the_fewest_and_the_most_players(name):
     for players in (2, GAMES[name]):
         result = match(name, ["baseline-v1", *["random"] * (players - 1)], games=36)
         assert result.agents[0].low > 1 / players
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_its_weights_and_features_are_frozen(name):
+    frozen = json.loads(Path(__file__).with_name("baseline-v1.json").read_text())
+    assert chances_and_odds(name) == pytest.approx(frozen[name], abs=2e-3)
 
 
 @pytest.mark.parametrize("name", GAMES)
