@@ -6,8 +6,8 @@ from planets_agents._games.mission_planets.afterstates.cases import Moment
 from planets_agents._games.mission_planets.afterstates.features import describe
 from planets_agents._games.seat_network import Appraiser, encode, judge
 from planets_env.games.mission_planets.rules.scoring import points
-from planets_env.games.mission_planets.state import CARD_KINDS, State
-from planets_env.kit import Row, copy, rule
+from planets_env.games.mission_planets.state import CARD_KINDS, PLANET_KINDS, State
+from planets_env.kit import Row, copy, rule, total
 
 _DECISIVE = 10.0
 _NEVER = 1e-9
@@ -51,6 +51,20 @@ def worth(judged_by: Appraiser, state: State, seat: int, change: Row, sign: int)
     judge(weights, room, state.players)
     copy(room.codes[seat], judged_by.code)
     return _log_odds(room.chances[seat]) - _log_odds(judged_by.chances[seat])
+
+
+@rule
+def feared_worth(judged_by: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
+    """The most that `worth` comes to, if the seat's uncounted cards are of any one kind."""
+    most = worth(judged_by, state, seat, change, sign)
+    uncounted = state.hand_size[seat] - total(state.hand[seat], 0, CARD_KINDS)
+    for card in range(PLANET_KINDS, CARD_KINDS):
+        for copies in range(1, min(uncounted, state.supply[card] - state.hand[seat, card]) + 1):
+            state.hand[seat, card] += copies
+            before = worth(judged_by, state, seat, change, 0)
+            most = max(most, worth(judged_by, state, seat, change, sign) - before)
+            state.hand[seat, card] -= copies
+    return most
 
 
 @rule

@@ -56,13 +56,13 @@ def bargain(judged_by: Appraiser, state: State, offers: bool) -> int:
     survey_table(judged_by, state)
     terms, drafting = scratch(CARD_KINDS), state.phase != Phase.ACT
     if state.phase == Phase.ANSWER or state.phase == Phase.PARTNER:
-        sign = 1 if state.phase == Phase.ANSWER else -1
+        ours = state.phase == Phase.PARTNER
         for card in range(CARD_KINDS):
-            terms[card] = sign * (state.give[card] - state.want[card])
+            terms[card] = (-1 if ours else 1) * (state.give[card] - state.want[card])
         best, most = int(Action.DECLINE), MARGIN
         for steps in range(1, state.players):
             action, other = closing(state, steps)
-            gain = advantage(judged_by, state, other, terms) if action != NO_ACTION else 0.0
+            gain = advantage(judged_by, state, other, terms, ours) if action != NO_ACTION else 0.0
             if gain > most:
                 best, most = action, gain
         return best

@@ -5,7 +5,7 @@ A deal is one integer: the partner, then two cards to give and two to want, four
 
 import math
 
-from planets_agents._games.mission_planets.afterstates.appraisal import rivalry, worth
+from planets_agents._games.mission_planets.afterstates.appraisal import feared_worth, rivalry, worth
 from planets_agents._games.seat_network import Appraiser
 from planets_env.games.mission_planets.rules.cards import cards_held
 from planets_env.games.mission_planets.state import CARD_KINDS, MAX_PLAYERS, State
@@ -13,6 +13,8 @@ from planets_env.kit import Row, bit, fill, has, lowest, rest, rule, scratch
 
 MARGIN = 0.03
 """The least gain worth a trade. The network errs, and the partner knows its own hand."""
+_CAUTION, _SUSPICION = 0.1, 0.3
+"""What is asked on top of that, of our terms and of a sole rival's. No trade helps both of two."""
 _DOUBT = 0.1
 """About how far a partner's own judgment lies from the network's."""
 _LEAST_HOPE = 0.1
@@ -27,11 +29,19 @@ _THEIR_GAINS = _OWN_GAINS + _SHORTLIST
 
 
 @rule
-def advantage(judged_by: Appraiser, state: State, partner: int, terms: Row) -> float:
-    """What some terms gain the seat to act, once the partner's gain is counted as a loss."""
+def advantage(judged_by: Appraiser, state: State, partner: int, terms: Row, ours: bool) -> float:
+    """What some terms gain the seat to act, once the partner's gain is counted as a loss.
+
+    A partner who agrees knows its own hand. Unless the terms are `ours`, it has also picked them
+    from hundreds, so it is taken not to lose by them, whatever the network says.
+    """
     seat = state.to_act
-    theirs = worth(judged_by, state, partner, terms, -1)
-    return worth(judged_by, state, seat, terms, 1) - rivalry(judged_by, seat, partner) * theirs
+    share = rivalry(judged_by, seat, partner)
+    own = worth(judged_by, state, seat, terms, 1) - (_CAUTION if ours else _SUSPICION) * share**2
+    if own <= MARGIN and not ours:
+        return own
+    theirs = feared_worth(judged_by, state, partner, terms, -1)
+    return own - share * (theirs if ours else max(theirs, 0.0))
 
 
 @rule
@@ -147,9 +157,11 @@ def plan_deal(judged_by: Appraiser, state: State, partners: int, attempt: int, t
     _shortlist(judged_by, state, partners, deals)
     for place in range(_SHORTLIST):
         if deals[place]:
+            partner = _part(deals[place], 0)
             _write_terms(deals[place], terms)
             own[place] = worth(judged_by, state, seat, terms, 1)
-            theirs[place] = worth(judged_by, state, _part(deals[place], 0), terms, -1)
+            theirs[place] = worth(judged_by, state, partner, terms, -1)
+            deals[place] *= advantage(judged_by, state, partner, terms, True) > MARGIN
 
     for earlier in range(min(attempt, _SHORTLIST) + 1):
         best, most = _SHORTLIST, 0.0
