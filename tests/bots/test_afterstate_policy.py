@@ -146,14 +146,21 @@ NEAR_THE_WIN = ["water_1", "water_2", "gas"]
 
 @pytest.mark.parametrize("name", ["mission_planets", "mission_planets-v1"])
 @pytest.mark.parametrize(
-    ("give", "want", "accepts"), [("hidden_base", "fire", True), ("fire", "new_earth", False)]
+    ("players", "gives", "want", "accepts"),
+    [
+        pytest.param(2, ["hidden_base", "hidden_base"], "fire", True, id="gift"),
+        pytest.param(4, ["hidden_base"], "fire", True, id="small gain"),
+        pytest.param(2, ["hidden_base"], "fire", False, id="small gain from a sole rival"),
+        pytest.param(4, ["fire"], "new_earth", False, id="the win for sale"),
+        pytest.param(2, ["fire"], "new_earth", False, id="the win for a sole rival"),
+    ],
 )
-def test_it_takes_a_gift_and_does_not_sell_the_win(name, give, want, accepts):
-    hands = {0: [give, "new_earth"], 1: ["fire", "new_earth"]}
-    bases = {} if accepts else {0: NEAR_THE_WIN}
+def test_its_answers_to_offers(name, players, gives, want, accepts):
+    hands = {0: [*gives, "new_earth"], 1: ["fire", "new_earth"]}
+    bases = {0: NEAR_THE_WIN} if want == "new_earth" else {}
     position = {"rolled": True, "hands": hands, "bases": bases, "ships": {0: "new_earth"}}
-    game = pe.Game.from_position(name, position)
-    for action in (f"give:{give}", f"want:{want}", "propose"):
+    game = pe.Game.from_position(name, position, players=players)
+    for action in (*(f"give:{card}" for card in gives), f"want:{want}", "propose"):
         game.step(action)
     assert (game.action_names[BaselineV1().act(game.view(1))] == "accept") == accepts
 

@@ -13,7 +13,7 @@ from planets_env.kit import Row, bit, fill, has, lowest, rest, rule, scratch
 
 MARGIN = 0.03
 """The least gain worth a trade. The network errs, and the partner knows its own hand."""
-_CAUTION, _SUSPICION = 0.1, 0.3
+_CAUTION, _SUSPICION = 0.3, 0.45
 """What is asked on top of that, of our terms and of a sole rival's. No trade helps both of two."""
 _DOUBT = 0.1
 """About how far a partner's own judgment lies from the network's."""
@@ -161,7 +161,10 @@ def plan_deal(judged_by: Appraiser, state: State, partners: int, attempt: int, t
             _write_terms(deals[place], terms)
             own[place] = worth(judged_by, state, seat, terms, 1)
             theirs[place] = worth(judged_by, state, partner, terms, -1)
-            deals[place] *= advantage(judged_by, state, partner, terms, True) > MARGIN
+            share = rivalry(judged_by, seat, partner)
+            at_best = own[place] - _CAUTION * share**2 - share * theirs[place]
+            if at_best <= MARGIN or advantage(judged_by, state, partner, terms, True) <= MARGIN:
+                deals[place] = 0
 
     for earlier in range(min(attempt, _SHORTLIST) + 1):
         best, most = _SHORTLIST, 0.0
