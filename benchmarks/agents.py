@@ -5,6 +5,7 @@ from argparse import Namespace
 from benchmarks.saved_matches import (
     ADVANCED,
     HAGGLING,
+    LIMIT_MS,
     MISSION,
     NO_TRADE,
     SETTINGS,
@@ -86,12 +87,12 @@ def trading(saved: SavedMatches, counts: Namespace) -> Table:
 
 
 def speed(saved: SavedMatches, counts: Namespace) -> Table:
-    table = [["Game", "Players", "Decisions", "Mean ms", "Longest ms"]]
+    table = [["Game", "Players", "Decisions", "Mean ms", "Longest ms", f"Over {LIMIT_MS} ms"]]
     for name, most in MOST_PLAYERS.items():
         for players in 2, most:
             time = saved.milliseconds(case := Case(name, ("expert",) * players, 0))
             cells = f"{time['decisions']:,}", f"{time['mean']:.1f}", f"{time['longest']:.1f}"
-            table.append([case.game, str(players), *cells])
+            table.append([case.game, str(players), *cells, f"{time['late']:.1%}"])
     return table
 
 

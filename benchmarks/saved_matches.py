@@ -22,7 +22,8 @@ SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_
 HAGGLING, NO_TRADE = "mission_planets-v1", {"max_offers": 0}
 SETTINGS = [(ADVANCED, {}), (MISSION, NO_TRADE), (MISSION, {})]
 """The two-player games in which the agents are compared."""
-_TIMED_DECISIONS = 150
+LIMIT_MS = 20
+_TIMED_DECISIONS = 300
 _NOTES = [(NO_TRADE, "no trade"), (HELD_OUT_BOARDS, "held out"), (HELD_OUT_UNIVERSES, "held out")]
 
 
@@ -96,6 +97,7 @@ class SavedMatches:
                 game.step(action)
             seed += 1
         result = {"decisions": len(times), "mean": sum(times) / len(times), "longest": max(times)}
+        result["late"] = sum(each > LIMIT_MS for each in times) / len(times)
         return self.put(case, "time", result)
 
     def publish(self, name: str, table: Table) -> None:
