@@ -1,6 +1,7 @@
-"""Stock MaskablePPO for some minutes, as a peer. It cannot play itself, so it meets `greedy`."""
+"""Stock MaskablePPO, as a peer. It cannot play itself, so it meets `greedy`."""
 
 import json
+import math
 import sys
 import time
 from pathlib import Path
@@ -14,21 +15,21 @@ from planets_training import as_agent, vec_env
 SETTINGS = {"n_steps": 16, "batch_size": 1024, "n_epochs": 1, "gamma": 1.0, "gae_lambda": 0.85}
 
 
-def main(game: str, rules: str, minutes: str, seed: str, games: str, out: str) -> None:
+def main(game: str, rules: str, unit: str, budget: str, seed: str, games: str, out: str) -> None:
     torch.set_num_threads(1)
     env = vec_env(game, 2048, "greedy", **json.loads(rules))
     env.reset()
     network = {"net_arch": [128, 96], "activation_fn": torch.nn.ReLU}
-    end = time.monotonic() + 60 * float(minutes)
+    steps, minutes = (int(budget), math.inf) if unit == "steps" else (10**12, float(budget))
 
-    def rate(_: float) -> float:
-        return 2e-3 * max(end - time.monotonic(), 0) / (60 * float(minutes))
+    def rate(remaining: float) -> float:
+        return 2e-3 * max(remaining, 0)
 
     model = MaskablePPO(
         "MlpPolicy", env, rate, ent_coef=0.005, policy_kwargs=network, seed=int(seed), **SETTINGS
     )
     start = time.monotonic()
-    model.learn(10**12, lambda *_: time.monotonic() < end)
+    model.learn(steps, lambda *_: time.monotonic() < start + 60 * minutes)
     work = {"steps": model.num_timesteps, "seconds": time.monotonic() - start}
     own = match(game, [as_agent(model), "greedy"], int(games), **json.loads(rules)).agents[0]
     row = {"games": int(games), "win_rate": own.win_rate, "low": own.low, "high": own.high}

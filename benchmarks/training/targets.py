@@ -2,6 +2,9 @@
 
 It needs an idle machine with two cores. Each run is a process of its own, with no match before its
 budget is spent. The results are saved after each run, and a saved run is not repeated.
+
+The parts `release` and `stock` may share the machine. Their minutes are turned into steps, at the
+speed that the part `speed` has measured, so no other load can weaken them.
 """
 
 import argparse
@@ -14,7 +17,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import psutil
 
@@ -28,6 +31,7 @@ RELEASE_COMMIT = "27e6850"
 MATCH_GAMES = 10_000
 OURS, RELEASE, STOCK = "`planets-train`", "release 0.1.0", "stock MaskablePPO, against `greedy`"
 _TRAIN = [sys.executable, "-c", "from planets_training.cli import main; main()"]
+Budget = tuple[Literal["minutes", "steps"], float]
 
 
 class Entry(NamedTuple):
@@ -47,14 +51,14 @@ _PLAIN = "--set lookahead.enabled=false"
 _AFTERSTATE = "--set network.kind=afterstate"
 PARTS = {
     "speed": [
-        Entry(STOCK, MISSION, False, 0.25, seeds=1),
-        Entry(RELEASE, MISSION, False, 0.25, seeds=1),
-        Entry(OURS, MISSION, False, 0.25, _PLAIN, seeds=1),
-        Entry(OURS, MISSION, False, 0.25, f"{_PLAIN} --workers 2", seeds=1),
+        Entry(STOCK, MISSION, False, 0.5, seeds=1),
+        Entry(RELEASE, MISSION, False, 0.5, seeds=1),
+        Entry(OURS, MISSION, False, 0.5, _PLAIN, seeds=1),
+        Entry(OURS, MISSION, False, 0.5, f"{_PLAIN} --workers 2", seeds=1),
     ],
-    "no-trade": [Entry(OURS, MISSION, False, 2.5, "--workers 2")],
+    "no-trade": [Entry(OURS, MISSION, False, 3, "--workers 2")],
     "trade": [Entry(OURS, MISSION, True, 3, "--workers 2")],
-    "afterstate": [Entry(OURS, MISSION, trade, 0.25, _AFTERSTATE) for trade in (False, True)],
+    "afterstate": [Entry(OURS, MISSION, trade, 0.5, _AFTERSTATE) for trade in (False, True)],
     "demo": [Entry(OURS, ADVANCED, True, 2)],
     "release": [Entry(RELEASE, MISSION, False, 12)],
     "stock": [Entry(STOCK, MISSION, False, 3)],
@@ -72,24 +76,31 @@ def release_checkout() -> Path:
     return folder
 
 
-def command(entry: Entry, seed: int, minutes: float, games: int, out: str) -> list[str]:
+def budget_of(entry: Entry, results: Any) -> Budget:
+    if entry.trainer == OURS or entry in PARTS["speed"]:
+        return "minutes", entry.minutes
+    [timed] = (results[each.key]["0"] for each in PARTS["speed"] if each.trainer == entry.trainer)
+    return "steps", round(60 * entry.minutes * timed["steps"] / timed["seconds"])
+
+
+def command(entry: Entry, seed: int, budget: Budget, games: int, out: str) -> list[str]:
     rules = {} if entry.trade else {"max_offers": 0}
     if entry.trainer == STOCK:
-        words = entry.game, json.dumps(rules), minutes, seed, games, out
+        words = entry.game, json.dumps(rules), *budget, seed, games, out
         return [sys.executable, "-m", "benchmarks.training.stock", *map(str, words)]
     settings = [f"rules.{key}={value}" for key, value in rules.items()]
     settings += ["evaluation.opponents=[]", 'evaluation.final_opponents=["greedy"]']
     settings += [f"evaluation.final_games={games}", *["curriculum.share=0"] * (not entry.trade)]
-    words = f"{entry.game} --minutes {minutes} --seed {seed} {entry.options}".split()
+    words = f"{entry.game} --{budget[0]} {budget[1]} --seed {seed} {entry.options}".split()
     return [*_TRAIN, *words, *(f"--set={each}" for each in settings), "--out", out]
 
 
-def run(entry: Entry, seed: int, source: Path, minutes: float, games: int) -> dict[str, Any]:
+def run(entry: Entry, seed: int, source: Path, budget: Budget, games: int) -> dict[str, Any]:
     """One training from a tree of source files, with the peak memory of all its processes."""
     paths = os.pathsep.join(str(source / folder) for folder in ("", "agents", "training"))
     environment = os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1"}
     with tempfile.TemporaryDirectory() as out:
-        words = command(entry, seed, minutes, games, out)
+        words = command(entry, seed, budget, games, out)
         process, memory = psutil.Popen(words, cwd=source, env=environment), 0
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -144,7 +155,7 @@ def main() -> None:
     kept = FILE.exists() and not arguments.fresh
     results = json.loads(FILE.read_text(encoding="utf-8")) if kept else {}
     compiled = set()
-    for part in arguments.parts:
+    for part in ("speed", *arguments.parts):
         for entry in PARTS[part]:
             if arguments.minutes and part != "speed":
                 entry = entry._replace(minutes=arguments.minutes)
@@ -153,10 +164,10 @@ def main() -> None:
                 if str(seed) in results.get(entry.key, {}):
                     continue
                 if (kernels := (source, entry.game)) not in compiled:  # Not on the clock.
-                    run(entry._replace(trainer=OURS, options=""), 0, source, 0.001, 2)
+                    run(entry._replace(trainer=OURS, options=""), 0, source, ("minutes", 0.001), 2)
                     compiled.add(kernels)
                 games = 2 if part == "speed" else MATCH_GAMES
-                figures = run(entry, seed, source, entry.minutes, games)
+                figures = run(entry, seed, source, budget_of(entry, results), games)
                 results.setdefault(entry.key, {})[str(seed)] = figures
                 write_atomically(FILE, json.dumps(results, indent=1) + "\n")
 
