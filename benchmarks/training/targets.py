@@ -4,7 +4,7 @@ It needs an idle machine with two cores. Each run is a process of its own, with 
 budget is spent. The results are saved after each run, and a saved run is not repeated.
 
 The parts `release` and `stock` may share the machine. Their minutes are turned into steps, at the
-speed that the part `speed` has measured, so no other load can weaken them.
+best speed that the part `speed` has measured, so no other load can weaken them.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -29,6 +30,7 @@ FILE = RESULTS / "targets.json"
 ROOT = Path(__file__).parents[2]
 RELEASE_COMMIT = "27e6850"
 MATCH_GAMES = 10_000
+_WARM_UP_STEPS = 70_000
 OURS, RELEASE, STOCK = "`planets-train`", "release 0.1.0", "stock MaskablePPO, against `greedy`"
 _TRAIN = [sys.executable, "-c", "from planets_training.cli import main; main()"]
 Budget = tuple[Literal["minutes", "steps"], float]
@@ -40,21 +42,20 @@ class Entry(NamedTuple):
     trade: bool
     minutes: float
     options: str = ""
-    seeds: int = 3
 
     @property
     def key(self) -> str:
-        return "|".join(map(str, self[:5]))
+        return "|".join(map(str, self))
 
 
 _PLAIN = "--set lookahead.enabled=false"
 _AFTERSTATE = "--set network.kind=afterstate"
 PARTS = {
     "speed": [
-        Entry(STOCK, MISSION, False, 0.5, seeds=1),
-        Entry(RELEASE, MISSION, False, 0.5, seeds=1),
-        Entry(OURS, MISSION, False, 0.5, _PLAIN, seeds=1),
-        Entry(OURS, MISSION, False, 0.5, f"{_PLAIN} --workers 2", seeds=1),
+        Entry(STOCK, MISSION, False, 0.5),
+        Entry(RELEASE, MISSION, False, 0.5),
+        Entry(OURS, MISSION, False, 0.5, _PLAIN),
+        Entry(OURS, MISSION, False, 0.5, f"{_PLAIN} --workers 2"),
     ],
     "no-trade": [Entry(OURS, MISSION, False, 3, "--workers 2")],
     "trade": [Entry(OURS, MISSION, True, 3, "--workers 2")],
@@ -76,11 +77,15 @@ def release_checkout() -> Path:
     return folder
 
 
+def speeds(entry: Entry, results: Any) -> list[float]:
+    return [each["steps"] / each["seconds"] for each in results[entry.key].values()]
+
+
 def budget_of(entry: Entry, results: Any) -> Budget:
     if entry.trainer == OURS or entry in PARTS["speed"]:
         return "minutes", entry.minutes
-    [timed] = (results[each.key]["0"] for each in PARTS["speed"] if each.trainer == entry.trainer)
-    return "steps", round(60 * entry.minutes * timed["steps"] / timed["seconds"])
+    [timed] = (each for each in PARTS["speed"] if each.trainer == entry.trainer)
+    return "steps", round(60 * entry.minutes * max(speeds(timed, results)))
 
 
 def command(entry: Entry, seed: int, budget: Budget, games: int, out: str) -> list[str]:
@@ -128,14 +133,14 @@ def strength(results: Any) -> Table:
 
 
 def speed(results: Any) -> Table:
-    table = [["Trainer", "Steps/s", "x release 0.1.0", "Memory"]]
-    runs = {entry: results[entry.key]["0"] for entry in PARTS["speed"] if entry.key in results}
-    rates = {entry: each["steps"] / each["seconds"] for entry, each in runs.items()}
-    release = next((rate for entry, rate in rates.items() if entry.trainer == RELEASE), None)
-    for entry, rate in rates.items():
-        figures = f"{rate / 1000:.1f}k", f"{rate / release:.2f}" if release else ""
-        memory = f"{runs[entry]['memory'] / 1e9:.1f} GB"
-        table.append([_named(entry.trainer, entry.options), *figures, memory])
+    table = [["Trainer", "Thousand steps/s (each seed)", "x release 0.1.0", "Memory"]]
+    rates = {entry: speeds(entry, results) for entry in PARTS["speed"]}
+    [release] = (statistics.median(rates[entry]) for entry in rates if entry.trainer == RELEASE)
+    for entry, each in rates.items():
+        median, seeds = statistics.median(each), ", ".join(f"{x / 1000:.1f}" for x in each)
+        memory = max(seed["memory"] for seed in results[entry.key].values())
+        figures = f"{median / 1000:.1f} ({seeds})", f"{median / release:.2f}"
+        table.append([_named(entry.trainer, entry.options), *figures, f"{memory / 1e9:.1f} GB"])
     return table
 
 
@@ -146,7 +151,7 @@ def _named(trainer: str, options: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
-    parser.add_argument("--seeds", type=int, default=3, help="the most seeds of an entry")
+    parser.add_argument("--seeds", type=int, default=3, help="of each entry")
     parser.add_argument("--minutes", type=float, help="another budget for these parts")
     parser.add_argument("--release", type=Path, help="a checkout of the release that you have")
     parser.add_argument("--fresh", action="store_true", help="first forget all saved runs")
@@ -156,20 +161,20 @@ def main() -> None:
     results = json.loads(FILE.read_text(encoding="utf-8")) if kept else {}
     compiled = set()
     for part in ("speed", *arguments.parts):
-        for entry in PARTS[part]:
+        # The entries take turns, since a shared host has slow spells.
+        for seed, entry in product(range(arguments.seeds), PARTS[part]):
             if arguments.minutes and part != "speed":
                 entry = entry._replace(minutes=arguments.minutes)
+            if str(seed) in results.get(entry.key, {}):
+                continue
             source = arguments.release or release_checkout() if entry.trainer == RELEASE else ROOT
-            for seed in range(min(entry.seeds, arguments.seeds)):
-                if str(seed) in results.get(entry.key, {}):
-                    continue
-                if (kernels := (source, entry.game)) not in compiled:  # Not on the clock.
-                    run(entry._replace(trainer=OURS, options=""), 0, source, ("minutes", 0.001), 2)
-                    compiled.add(kernels)
-                games = 2 if part == "speed" else MATCH_GAMES
-                figures = run(entry, seed, source, budget_of(entry, results), games)
-                results.setdefault(entry.key, {})[str(seed)] = figures
-                write_atomically(FILE, json.dumps(results, indent=1) + "\n")
+            if entry not in compiled:  # Not on the clock.
+                run(entry, seed, source, ("steps", _WARM_UP_STEPS), 2)
+                compiled.add(entry)
+            games = 2 if part == "speed" else MATCH_GAMES
+            figures = run(entry, seed, source, budget_of(entry, results), games)
+            results.setdefault(entry.key, {})[str(seed)] = figures
+            write_atomically(FILE, json.dumps(results, indent=1) + "\n")
 
     tables = {"strength": strength(results), "speed": speed(results)}
     for title, table in tables.items():
