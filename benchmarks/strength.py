@@ -1,36 +1,43 @@
 """Publishes the benchmark's results for the shipped agents.
 
-python -m benchmarks.strength            rewrite the table from the saved results
-python -m benchmarks.strength baseline   first benchmark these agents again
+python -m benchmarks.strength                       rewrite the table from the saved results
+python -m benchmarks.strength baseline              first benchmark these agents again
+python -m benchmarks.strength baseline --suite v1
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import BenchmarkResult, benchmark
 from planets_agents._evaluation.benchmark.result import side_by_side
 
-RESULTS = Path(__file__).parent / "results" / "strength"
-PAGE = DOCS / "results.md"
-AGENTS = ("random", "greedy", "search", "baseline")
+RESULTS = Path(__file__).parent / "results"
+FOLDERS = {"v0": RESULTS / "strength", "v1": RESULTS / "strength-v1"}
+AGENTS = ("random", "greedy", "greedy-v1", "search", "baseline", "baseline-v1")
 
 
-def saved_table() -> Table:
-    files = (RESULTS / f"{agent}.json" for agent in AGENTS)
+def saved_table(suite: str) -> Table:
+    files = (FOLDERS[suite] / f"{agent}.json" for agent in AGENTS)
     table = side_by_side([BenchmarkResult.load(file) for file in files if file.exists()])
     return [list(row) for row in [table.columns, *table.rows]]
 
 
-def main(agents: list[str]) -> None:
-    if not set(agents) <= set(AGENTS):
-        sys.exit(__doc__)
-    for agent in agents:
-        benchmark(agent, progress=True).save(RESULTS / f"{agent}.json")
-    table = saved_table()
-    publish(PAGE, {"benchmark": table})
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("agents", nargs="*", help=", ".join(AGENTS))
+    parser.add_argument("--suite", choices=FOLDERS, default="v0")
+    parser.add_argument("--workers", type=int, default=1)
+    arguments = parser.parse_args()
+    if not set(arguments.agents) <= set(AGENTS):
+        parser.error(f"The agents are {', '.join(AGENTS)}.")
+    for agent in arguments.agents:
+        result = benchmark(agent, suite=arguments.suite, workers=arguments.workers, progress=True)
+        result.save(FOLDERS[arguments.suite] / f"{agent}.json")
+    table = saved_table(arguments.suite)
+    publish(DOCS / "results.md", {f"benchmark-{arguments.suite}": table})
     show("Win rate in percent, with its 95% interval", table)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

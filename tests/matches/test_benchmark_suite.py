@@ -11,6 +11,7 @@ from planets_env.core.seeds import Domain
 
 ROOT = HERE.parents[1]
 PUBLISHED = ROOT / "benchmarks" / "results" / "strength"
+PUBLISHED_V1 = PUBLISHED.with_name("strength-v1")
 SAMPLE = HERE.parent / "matches" / "samples" / "benchmark-v1.json"
 
 
@@ -25,12 +26,25 @@ def test_the_published_results_repeat(agent):
     assert sat.tables() == published.tables()
 
 
-def test_the_page_shows_the_saved_results():
+@pytest.mark.slow
+def test_the_published_results_of_suite_v1_repeat():
+    published = BenchmarkResult.load(PUBLISHED_V1 / "greedy-v1.json")
+    assert benchmark("greedy-v1", suite="v1", workers=2).tables() == published.tables()
+
+
+def test_suite_v1_keeps_its_published_matches():
+    published = BenchmarkResult.load(PUBLISHED_V1 / "greedy-v1.json").sections
+    assert [(s.game, s.players, s.opponent, s.games, s.rules) for s in published] == [*SUITES["v1"]]
+
+
+@pytest.mark.parametrize(("suite", "folder"), [("v0", PUBLISHED), ("v1", PUBLISHED_V1)])
+def test_the_page_shows_the_saved_results(suite, folder):
     page = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
-    saved = [BenchmarkResult.load(path) for path in PUBLISHED.iterdir()]
-    assert len(saved) >= 3
-    table = page.partition("<!-- table: benchmark -->")[2].partition("<!-- end -->")[0]
+    saved = [BenchmarkResult.load(path) for path in folder.iterdir()]
+    assert {result.suite for result in saved} == {suite}
+    table = page.partition(f"<!-- table: benchmark-{suite} -->")[2].partition("<!-- end -->")[0]
     heading, _, *rows = (line.strip("| ").split(" | ") for line in table.strip().splitlines())
+    assert sorted(heading[3:]) == sorted(result.agent for result in saved)
     for result in saved:
         column = heading.index(result.agent)
         assert [[*row[:3], row[column]] for row in rows] == side_by_side([result]).rows
