@@ -14,7 +14,8 @@ from planets_agents._evaluation.tournaments.ratings import rate
 
 QUICK = ["baseline-v1", "baseline", "greedy-v1", "greedy", "random"]
 AGENTS = ["expert", "search", *QUICK]
-SLOW_PAIRS = [("expert", "search"), ("expert", "baseline"), ("expert", "baseline-v1")]
+SLOW_PAIRS = [("expert", rival) for rival in ("search", "baseline", "baseline-v1")]
+SLOW_PAIRS += [("search", "baseline")]
 
 
 def ratings(saved: SavedMatches, cases: list[Case]) -> list[Estimate]:
