@@ -33,7 +33,7 @@ from planets_env.envs.single_seat import SingleSeatEnv
 from planets_env.envs.vector import SingleSeatVectorEnv
 from planets_env.games import GAMES
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Agent",
     "AgentSource",
