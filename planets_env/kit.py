@@ -39,6 +39,8 @@ from planets_env.core.definition.words import (
     YOU,
     Meaning,
     Piece,
+    Rulebook,
+    Section,
     counted,
     held,
     items,
@@ -148,7 +150,8 @@ __all__ = [  # noqa: RUF022
     "WorldGenerator", "FirstSeed", "WorldCount", "Luck", "sizes_from", "size_for", "entries_of",
     "worlds_of",
     # Words
-    "Meaning", "Piece", "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",
+    "Meaning", "Piece", "Rulebook", "Section",
+    "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",
     "outcome", "round_limit", "seat_at", "seat_names",
     # Checking a game
     "check_game", "BrokenGame",

@@ -8,7 +8,7 @@ import numpy as np
 from planets_env._util.arrays import Array
 from planets_env._util.errors import InvalidInput
 from planets_env.core.definition.events import Event, read_events
-from planets_env.core.definition.words import Meaning, counted, sentence
+from planets_env.core.definition.words import Meaning, Rulebook, Section, counted, sentence
 from planets_env.core.engine._numba.compiler import Code
 from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.sets import listed
@@ -184,6 +184,10 @@ class View:
     def rules_text(self) -> str:
         """The rules in brief, as this game's options make them."""
         return f"{self._ruleset.name} does not describe its rules."
+
+    def rulebook(self) -> Rulebook:
+        """The same under headings, for a page. By default `rules_text` is its only section."""
+        return Rulebook([Section("", self.rules_text())])
 
     def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
         """One event in plain words, with as much of its secret as it holds.

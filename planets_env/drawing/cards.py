@@ -32,7 +32,7 @@ CARD_BACK = Sprite(
 
 
 class Pile(NamedTuple):
-    """Equal cards. A `role` of `card` or `bank` marks the pile as `data-card` or `data-bank`."""
+    """Equal cards. A `role` of `card`, `rival` or `bank` marks the pile as such a `Piece`."""
 
     name: str
     face: Sprite
@@ -50,7 +50,7 @@ def hand_piles(
     known: Mapping[str, int], size: int, faces: Mapping[str, Sprite], own: bool
 ) -> tuple[Pile, ...]:
     """The known cards of a hand face up, then the rest face down."""
-    face_up = piles(known, faces, "card" if own else None)
+    face_up = piles(known, faces, "card" if own else "rival")
     unknown = size - sum(known.values())
     return (*face_up, Pile("unknown", CARD_BACK, unknown)) if unknown else face_up
 
@@ -83,5 +83,6 @@ def _pile(position: int, pile: Pile) -> str:
         data_size=pile.size,
         data_icon=view_box(_ICON),
         data_card=pile.name if pile.role == "card" else None,
+        data_rival=pile.name if pile.role == "rival" else None,
         data_bank=pile.name if pile.role == "bank" else None,
     )

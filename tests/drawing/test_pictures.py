@@ -79,6 +79,10 @@ def test_the_panels_show_each_seats_score_and_what_is_known_of_its_hand(name, pl
             panels = marked(root, "seat")
             assert list(panels) == [str(seat) for seat in range(players)]
             assert set(marked(root, "card")) == set(() if view.all_seeing else view.hand)
+            rivals = [
+                hand for s, hand in enumerate(view.hands) if view.all_seeing or s != view.seat
+            ]
+            assert set(marked(root, "rival")) == set().union(*rivals)
             for seat, panel in enumerate(panels.values()):
                 known = view.hands[seat]
                 hand = {**known, "unknown": view.hand_sizes[seat] - sum(known.values())}

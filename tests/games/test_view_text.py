@@ -141,3 +141,15 @@ def test_only_the_advanced_mode_speaks_of_bridges():
     for name, advanced in [("space_pirates", False), ("space_pirates_advanced", True)]:
         view = pe.Game(name).view(0)
         assert ("bridge" in view.rules_text()) == ("bridge" in view.text()) == advanced
+
+
+@pytest.mark.parametrize("name", ["space_pirates", "space_pirates_advanced"])
+def test_a_power_says_so_where_it_costs_a_point(name):
+    position = {"ships": {1: "p1"}, "hands": {0: ["bang"]}, "turn_dice": ["red"], "dice": [1, 6]}
+    battle = pe.Game.from_position(name, position, skip_forced=False)
+    battle.step("fly:p1")
+    position |= {"hands": {0: ["asteroid"]}, "turn_dice": ["asteroid"]}
+    stuck = pe.Game.from_position(name, position)
+    for game, power in [(battle, "bang"), (stuck, "dodge:p2")]:
+        words = game.view(0).explain(game.action_id(power)).words
+        assert ("costs a point" in words) == name.endswith("advanced")

@@ -1,13 +1,16 @@
 """Small pieces of English that games share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 YOU = "you"
 """A name for the reader's own seat. Events are told in the past tense, so their verbs fit it."""
 
-Piece: TypeAlias = tuple[Literal["place", "card", "bank", "seat"], str]
-"""A sort of thing and its name, which a drawing marks as `data-<sort>="<name>"`."""
+Piece: TypeAlias = tuple[Literal["place", "card", "rival", "bank", "seat"], str]
+"""A sort of thing and its name, which a drawing marks as `data-<sort>="<name>"`.
+
+A `card` is in the viewer's own hand, and a `rival` is one that is known to be in another.
+"""
 
 
 class Meaning(NamedTuple):
@@ -23,6 +26,31 @@ class Meaning(NamedTuple):
     """Whether it uses up a card in a way that a stray click should not."""
     draft: bool = False
     """Whether it only prepares another action, such as an offer, and shows its player nothing."""
+    also: Piece | None = None
+    """A second thing that stands for the action, wherever the drawing has it."""
+
+
+class Section(NamedTuple):
+    """A paragraph of the rules, which may end in a list."""
+
+    heading: str
+    words: str
+    points: Sequence[str] = ()
+
+    def text(self) -> str:
+        opening = f"{self.heading}: {self.words}".rstrip() if self.heading else self.words
+        return "\n- ".join([opening, *self.points])
+
+
+class Rulebook(NamedTuple):
+    """The rules in brief, in parts that a page can lay out."""
+
+    sections: Sequence[Section]
+    goal: str = ""
+    """One sentence, such as `have the most treasures.`"""
+
+    def text(self) -> str:
+        return "\n\n".join(section.text() for section in self.sections)
 
 
 def sentence(words: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from planets_env.games.mission_planets import text
 from planets_env.games.mission_planets.state import NO_CARD, UNPLACED, Card, Phase
 from planets_env.games.mission_planets.universe import PLANET_CARDS, Universe
-from planets_env.kit import Event, Meaning, View, count, listed, seat_names, tally
+from planets_env.kit import Event, Meaning, Rulebook, View, count, listed, seat_names, tally
 
 
 class Offer(NamedTuple):
@@ -138,7 +138,10 @@ class MissionPlanetsView(View):
         return text.situation(self)
 
     def rules_text(self) -> str:
-        return text.rules_text(self)
+        return self.rulebook().text()
+
+    def rulebook(self) -> Rulebook:
+        return text.describe_rules(self)
 
     def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
         return text.narrate(event, seat_names(self, names))

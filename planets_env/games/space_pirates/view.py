@@ -7,7 +7,7 @@ from planets_env.games.space_pirates import text
 from planets_env.games.space_pirates.board import Board
 from planets_env.games.space_pirates.names import face_name
 from planets_env.games.space_pirates.state import ABOARD, Phase, Treasure
-from planets_env.kit import Event, Meaning, View, listed, seat_names, tally
+from planets_env.kit import Event, Meaning, Rulebook, View, listed, seat_names, tally
 
 
 class Battle(NamedTuple):
@@ -99,7 +99,10 @@ class SpacePiratesView(View):
         return text.situation(self)
 
     def rules_text(self) -> str:
-        return text.rules_text(self)
+        return self.rulebook().text()
+
+    def rulebook(self) -> Rulebook:
+        return text.describe_rules(self)
 
     def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
         return text.narrate(event, seat_names(self, names))

@@ -21,7 +21,16 @@ Seats = tuple[int, ...]
 _RADIUS = 64
 _HEXAGON = regular(6, _RADIUS - 2)
 _LARGEST_SCALE = 1.5
-_BERTHS = ((-36, -14), (36, -14), (-19, -32), (19, -32), (-13, -6), (13, -6))
+_BERTHS = (
+    (),
+    ((-36, -14),),
+    ((-36, -14), (36, -14)),
+    ((-36, -14), (0, -26), (36, -14)),
+    ((-41, -10), (-14, -30), (14, -30), (41, -10)),
+    ((-38, -8), (-19, -38), (0, -8), (19, -38), (38, -8)),
+    ((-29, -42), (0, -42), (29, -42), (-29, -8), (0, -8), (29, -8)),
+)
+"""By how many ships share a tile. None covers another's number."""
 _KEY = placed(
     (BOARD.x + 24, BOARD.bottom - 22),
     art.POINT.at(),
@@ -78,7 +87,7 @@ def _ground(name: str, kind: str | None, points: int, toll_due: bool) -> str:
 
 @lru_cache(maxsize=4096)
 def _tile(name: str, at: Point, scale: float, ground: str, owners: Seats, visitors: Seats) -> str:
-    pieces = *_bases(owners), *map(_ship, visitors, _BERTHS)
+    pieces = *_bases(owners), *map(_ship, visitors, _BERTHS[len(visitors)])
     return placed(at, tooltip(name), ground, *pieces, scale=scale, data_place=name)
 
 

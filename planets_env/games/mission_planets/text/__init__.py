@@ -3,6 +3,6 @@
 from planets_env.games.mission_planets.text.decisions import explain, question
 from planets_env.games.mission_planets.text.events import narrate
 from planets_env.games.mission_planets.text.position import situation
-from planets_env.games.mission_planets.text.rulebook import rules_text
+from planets_env.games.mission_planets.text.rulebook import describe_rules
 
-__all__ = ["explain", "narrate", "question", "rules_text", "situation"]
+__all__ = ["describe_rules", "explain", "narrate", "question", "situation"]

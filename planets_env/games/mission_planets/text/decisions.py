@@ -89,10 +89,10 @@ def explain(view: "MissionPlanetsView", action: int, names: Sequence[str]) -> Me
         return Meaning("Trade: give a card", target, ("card", target), draft=True)
     if kind == "want":
         piece: Piece | None = ("bank", target) if target in view.bank else None
-        return Meaning("Trade: ask for a card", target, piece, draft=True)
+        return Meaning("Trade: ask for a card", target, piece, draft=True, also=("rival", target))
     if kind == "partner":
         seat = seat_at(view, target)
-        return Meaning(f"Trade with {names[seat]}", piece=("seat", str(seat)))
+        return Meaning(f"Trade with {names[seat]}", piece=("seat", str(seat)), costly=True)
     if kind == "decline":
         return Meaning("Trade with nobody" if view.phase == "partner" else "Decline the offer")
     return Meaning(_PLAIN[kind])

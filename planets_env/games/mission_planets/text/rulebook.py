@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from planets_env.games.mission_planets.universe import PLANET_CARDS, PlanetKind
 from planets_env.games.mission_planets.v1.options import Options as HagglingOptions
-from planets_env.kit import counted, items, round_limit
+from planets_env.kit import Rulebook, Section, counted, items, round_limit
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.options import Options
@@ -26,40 +26,46 @@ _PLAYED_CARDS = {
 }
 
 
-def rules_text(view: "MissionPlanetsView") -> str:
+def describe_rules(view: "MissionPlanetsView") -> Rulebook:
     options, universe = cast("Options", view.ruleset.options), view.universe
     worth = [_worth(kind, universe.planets[kind]) for kind in PLANET_CARDS]
     secret = [words for card, words in _SECRET_POINTS.items() if universe.supply(card)]
     played = [words for card, words in _PLAYED_CARDS.items() if universe.supply(card)]
     after_spend = "" if options.found_after_spend else ", though not to found a base that turn"
-    paragraphs = [
-        [
-            f"Goal: found bases on planets, and be the first to have "
-            f"{counted(options.points_to_win, 'point')} in your own turn. "
-            f"This is Mission Planets, for {view.players} players. {round_limit(view)}"
-        ],
-        [f"Points: you have {counted(universe.bases, 'base')} to found.", *worth, *secret],
-        [
-            "A turn: your ship starts on a free space tile. In each turn a six-sided die moves "
-            "your astronaut around the roulette. A planet's cell gives you its card from the bank, "
-            "a cell such as +1 gives that many space cards, and reaching or passing start gives a "
-            "free jump. Then take any actions in any order, and end your turn. Unused jumps lapse, "
-            f"and you discard until you hold at most {options.hand_limit}."
-        ],
-        [
-            "What it costs:",
-            "Moving your ship to a touching tile, never an alien one, costs a jump.",
-            f"Three equal planet cards buy a jump to make at once{after_spend}.",
-            "A base costs two cards of the planet where your ship is. You may have one a planet.",
-            "If others have a base there, you also owe one of them a toll. Pay any card, or fight "
-            "a duel at even odds, which costs nothing if won and a random card if lost. Your base "
-            "stands either way.",
-        ],
-        [f"Space cards: there are {items(universe.space_cards)}. Playing one uses it up.", *played]
-        * bool(played or secret),
-        [_trade(options) if options.max_offers else "There is no trade in this game."],
+    goal = (
+        "found bases on planets, and be the first to have "
+        f"{counted(options.points_to_win, 'point')} in your own turn."
+    )
+    game = f"This is Mission Planets, for {view.players} players. {round_limit(view)}"
+    turn = (
+        "your ship starts on a free space tile. In each turn a six-sided die moves "
+        "your astronaut around the roulette. A planet's cell gives you its card from the bank, "
+        "a cell such as +1 gives that many space cards, and reaching or passing start gives a "
+        "free jump. Then take any actions in any order, and end your turn. Unused jumps lapse, "
+        f"and you discard until you hold at most {options.hand_limit}."
+    )
+    costs = [
+        "Moving your ship to a touching tile, never an alien one, costs a jump.",
+        f"Three equal planet cards buy a jump to make at once{after_spend}.",
+        "A base costs two cards of the planet where your ship is. You may have one a planet.",
+        "If others have a base there, you also owe one of them a toll. Pay any card, or fight "
+        "a duel at even odds, which costs nothing if won and a random card if lost. Your base "
+        "stands either way.",
     ]
-    return "\n\n".join("\n- ".join(lines) for lines in paragraphs if lines)
+    sections = [
+        Section("Goal", f"{goal} {game}"),
+        Section("Points", f"you have {counted(universe.bases, 'base')} to found.", worth + secret),
+        Section("A turn", turn),
+        Section("What it costs", "", costs),
+    ]
+    if played or secret:
+        deck = f"there are {items(universe.space_cards)}. Playing one uses it up."
+        sections.append(Section("Space cards", deck, played))
+    if options.max_offers:
+        sections.append(Section("Trade", _trade(options)))
+    else:
+        sections.append(Section("", "There is no trade in this game."))
+    return Rulebook(sections, goal)
 
 
 def _worth(name: str, kind: PlanetKind) -> str:
@@ -69,7 +75,7 @@ def _worth(name: str, kind: PlanetKind) -> str:
 
 def _trade(options: "Options") -> str:
     opening = (
-        f"Trade: you may make {counted(options.max_offers, 'offer')} a turn. Choose cards to give "
+        f"you may make {counted(options.max_offers, 'offer')} a turn. Choose cards to give "
         f"and cards that you want, up to {counted(options.max_trade_cards, 'card')} a side"
     )
     if not isinstance(options, HagglingOptions):

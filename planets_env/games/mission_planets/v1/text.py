@@ -64,10 +64,9 @@ def explain(view: "HagglingView", action: int, names: Sequence[str]) -> Meaning 
         )
     if kind == "propose" and not target:
         return Meaning("Propose your terms" if countering else "Propose the trade to everybody")
-    if kind in ("propose", "partner"):
-        seat = seat_at(view, target)
-        if kind == "propose":
-            return Meaning(f"Propose the trade to {names[seat]} alone", piece=("seat", str(seat)))
-        if seat in view.counters:
-            return Meaning(f"Take the counter-offer of {names[seat]}", piece=("seat", str(seat)))
+    if kind == "propose":  # It has no piece, since a click on a rival is meant for a card there.
+        return Meaning(f"Propose the trade to {names[seat_at(view, target)]} alone")
+    if kind == "partner" and (seat := seat_at(view, target)) in view.counters:
+        words = f"Take the counter-offer of {names[seat]}"
+        return Meaning(words, piece=("seat", str(seat)), costly=True)
     return None

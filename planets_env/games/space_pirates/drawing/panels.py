@@ -83,13 +83,11 @@ def _loot(
     width = row_width(used, box.height) * min(1, (box.width - _USED_MARGIN) / wanted)
     edge = box.right - width - _USED_MARGIN
     sideways = group(text((0, 0), "used", 12, MUTED), transform="rotate(-90)")
+    faded = group(pile_row(box._replace(x=box.right - width, width=width), used), opacity=0.6)
     return "".join(
         [
             pile_row(box._replace(width=edge - box.x), held),
             rect(Box(edge + 1, box.y, 1.5, box.height), RULE),
-            placed((edge + 11, box.center[1]), sideways),
-            part(
-                "used", pile_row(box._replace(x=box.right - width, width=width), used), opacity=0.6
-            ),
+            part("used", placed((edge + 11, box.center[1]), sideways), faded),
         ]
     )

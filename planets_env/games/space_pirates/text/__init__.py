@@ -3,6 +3,6 @@
 from planets_env.games.space_pirates.text.decisions import explain, question
 from planets_env.games.space_pirates.text.events import narrate
 from planets_env.games.space_pirates.text.position import situation
-from planets_env.games.space_pirates.text.rulebook import rules_text
+from planets_env.games.space_pirates.text.rulebook import describe_rules
 
-__all__ = ["explain", "narrate", "question", "rules_text", "situation"]
+__all__ = ["describe_rules", "explain", "narrate", "question", "situation"]
