@@ -55,12 +55,12 @@ def as_array(name: str, values: Any, error: type[Exception] = InvalidInput) -> A
 
 
 def _on_host(values: Any) -> Array:
-    try:
-        return np.asarray(values)
-    except TypeError:
-        if not hasattr(values, "__dlpack__"):
-            raise
-    return np.from_dlpack(values, device="cpu")  # torch and CuPy leave a GPU only when told to.
+    """torch and CuPy leave a GPU only when told to."""
+    if hasattr(values, "detach") and hasattr(values, "cpu"):
+        values = values.detach().cpu()
+    elif hasattr(values, "get") and hasattr(values, "__cuda_array_interface__"):
+        values = values.get()
+    return np.asarray(values)
 
 
 def integers(name: str, values: Any, length: int, error: type[Exception] = InvalidInput) -> Array:
