@@ -15,12 +15,12 @@ from benchmarks.ismcts import TreeSearch
 from benchmarks.saved_matches import ADVANCED, HAGGLING, MISSION, NO_TRADE, SIMPLE, Case
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
-from planets_agents._evaluation.reports.figure import saved_figure
+from planets_agents.reports.figure import saved_figure
 from planets_agents.search import SearchBot, default_simulations
 from planets_agents.seeded import CompiledAgent
 from planets_env import Game, Views
-from planets_env._util.files import write_atomically
 from planets_env.kit import Array
+from planets_env.utils.files import write_atomically
 
 RESULTS = Path(__file__).parent / "results" / "bots.json"
 V1, V1_ALONE = "greedy-v1", "greedy-v1:trade=false"

@@ -9,8 +9,8 @@ from math import log, sqrt
 
 import numpy as np
 
-from planets_agents._games.skills import ALL_SKILLS
 from planets_agents.bots.greedy import greedy_rule
+from planets_agents.knowledge.skills import ALL_SKILLS
 from planets_agents.search.rollouts import outcome
 from planets_agents.seeded import CompiledAgent
 from planets_env import Views

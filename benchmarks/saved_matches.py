@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
 from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES
-from planets_agents._evaluation.reports.provenance import fingerprint
-from planets_agents._games import shipped_policy
+from planets_agents.knowledge import shipped_policy
+from planets_agents.reports.provenance import fingerprint
 from planets_env import Game, ruleset
-from planets_env._players.game_seats import GameSeats
-from planets_env._players.player import make_players
-from planets_env._util.files import write_atomically
+from planets_env.players.game_seats import GameSeats
+from planets_env.players.player import make_players
+from planets_env.utils.files import write_atomically
 
 RESULTS = Path(__file__).parent / "results" / "agents.json"
 SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"

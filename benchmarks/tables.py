@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.markdown import Markdown
 
-from planets_env._util.files import write_atomically
+from planets_env.utils.files import write_atomically
 
 DOCS = Path(__file__).parents[1] / "docs"
 Table = list[list[str]]

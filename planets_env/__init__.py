@@ -3,18 +3,6 @@
 import logging
 from typing import Any
 
-from planets_env import _aliases
-from planets_env._players.finding import DEFAULT_AGENT, Agent, AgentSource
-from planets_env._players.timesteps import Timesteps
-from planets_env._util.errors import (
-    GameOver,
-    IllegalAction,
-    InvalidInput,
-    MissingExtra,
-    NotStarted,
-    PlanetsError,
-)
-from planets_env._util.exact import restore_json
 from planets_env.core.batch import Batch
 from planets_env.core.definition.events import Event
 from planets_env.core.definition.spec import GameSpec
@@ -32,6 +20,17 @@ from planets_env.envs.seating import Opponents
 from planets_env.envs.single_seat import SingleSeatEnv
 from planets_env.envs.vector import SingleSeatVectorEnv
 from planets_env.games import GAMES
+from planets_env.players.finding import DEFAULT_AGENT, Agent, AgentSource
+from planets_env.players.timesteps import Timesteps
+from planets_env.utils.errors import (
+    GameOver,
+    IllegalAction,
+    InvalidInput,
+    MissingExtra,
+    NotStarted,
+    PlanetsError,
+)
+from planets_env.utils.exact import restore_json
 
 __version__ = "0.2.0"
 __all__ = [
@@ -102,7 +101,6 @@ def register_game(game_id: str, spec: GameSpec | str) -> None:
         register_envs(game_id)
 
 
-_aliases.install()
 for _game in GAMES.items():
     register_game(*_game)
 for _game in installed_games():

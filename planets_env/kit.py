@@ -2,9 +2,6 @@
 
 from planets_env._conformance.failures import BrokenGame
 from planets_env._conformance.suite import check_game
-from planets_env._util.arrays import Array
-from planets_env._util.checks import Seed, Whole, as_integer, validated
-from planets_env._util.errors import InvalidInput, brief, unknown
 from planets_env.core.definition.actions import (
     kind_of_each,
     name_actions,
@@ -113,6 +110,9 @@ from planets_env.core.position import BasePosition, Pips, Seat, check_seats, loa
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.view import View, tally
 from planets_env.core.wording import headline, outcome, round_limit, seat_at, seat_names
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import Seed, Whole, as_integer, validated
+from planets_env.utils.errors import InvalidInput, brief, unknown
 
 # fmt: off
 __all__ = [  # noqa: RUF022

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import planets_env as pe
-from planets_env._util.files import write_atomically
 from planets_env.core.definition.layout import Layout
+from planets_env.utils.files import write_atomically
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGES = {"space-pirates.md": "space_pirates_advanced", "mission-planets.md": "mission_planets"}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from planets_agents.replay import play_game
-from planets_env._util.files import write_atomically
+from planets_env.utils.files import write_atomically
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 

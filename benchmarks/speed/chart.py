@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks.speed.ours import ROWS
-from planets_agents._evaluation.reports.figure import INK, saved_figure
+from planets_agents.reports.figure import INK, saved_figure
 
 _PANELS = {
     "AEC": "AEC env\nagainst PettingZoo Connect Four",

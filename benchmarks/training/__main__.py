@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.tables import DOCS, Table, publish, show
 from benchmarks.training.runs import COMMANDS, GAMES, MISSION, repeat, saved
-from planets_agents._evaluation.reports.figure import saved_figure
+from planets_agents.reports.figure import saved_figure
 from planets_training.curves import plot_curve
 from planets_training.logs import Evaluation
 

@@ -13,7 +13,7 @@ from benchmarks.tables import DOCS, Table, publish, show
 from benchmarks.training import kuhn
 from benchmarks.training.runs import MISSION, RESULTS
 from planets_agents import match
-from planets_env._util.files import write_atomically
+from planets_env.utils.files import write_atomically
 from planets_training import make_config
 from planets_training.learner import Learner
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import planets_env as pe
 from planets_agents import match
-from planets_env._util.files import write_atomically
+from planets_env.utils.files import write_atomically
 from planets_training import folder as files
 
 RESULTS = Path(__file__).parents[1] / "results" / "training"

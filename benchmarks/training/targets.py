@@ -24,7 +24,7 @@ import psutil
 
 from benchmarks.tables import DOCS, Table, publish, show
 from benchmarks.training.runs import ADVANCED, MISSION, RESULTS
-from planets_env._util.files import write_atomically
+from planets_env.utils.files import write_atomically
 
 FILE = RESULTS / "targets.json"
 ROOT = Path(__file__).parents[2]

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.definition.layout import Layout
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
+from planets_env.utils.arrays import Array
 
 _SHOWN_ACTIONS = 12
 

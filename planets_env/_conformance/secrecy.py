@@ -8,12 +8,12 @@ import numpy as np
 
 from planets_env._conformance.failures import expect, expect_cells, expect_same_state
 from planets_env._conformance.rules import check_saving, check_state
-from planets_env._util.arrays import Array
 from planets_env.core.definition.events import Event
 from planets_env.core.definition.layout import Layout
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View
+from planets_env.utils.arrays import Array
 
 _DEALS = 400
 _TELLING = 30

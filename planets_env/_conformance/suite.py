@@ -5,10 +5,10 @@ from typing import Any
 from planets_env._conformance import interfaces, rules, secrecy
 from planets_env._conformance.failures import checking
 from planets_env._conformance.positions import Chooser, find_positions
-from planets_env._util.checks import integer
 from planets_env.core.registry import player_counts
 from planets_env.core.ruleset import Ruleset, make_rulesets
 from planets_env.core.view import View
+from planets_env.utils.checks import integer
 
 _OF_A_POSITION = {
     "determinism": rules.check_moves,

@@ -6,10 +6,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import flag, indices, integer, integers, one_of
-from planets_env._util.errors import IllegalAction, InvalidInput
-from planets_env._util.threads import exclusive
 from planets_env.core.batch_arrays import BatchArrays
 from planets_env.core.batch_memory import Settings, check_room
 from planets_env.core.batch_steps import check_active, refuse
@@ -27,6 +23,10 @@ from planets_env.core.journals import transcribe
 from planets_env.core.ruleset import Ruleset, make_rulesets
 from planets_env.core.seeds import Domain, check_seeds, domain_seed, domain_seeds, resolve_seed
 from planets_env.core.views import Views
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import flag, indices, integer, integers, one_of
+from planets_env.utils.errors import IllegalAction, InvalidInput
+from planets_env.utils.threads import exclusive
 
 REWARDS = ("win", "points")
 ON_ILLEGAL = ("raise", "forfeit")
@@ -283,7 +283,6 @@ class Batch(BatchArrays):
     def reroll(self, seeds: ArrayLike) -> None:
         """`Game.reroll` in each running game, with one seed a slot."""
         drawn = domain_seeds(Domain.REROLLS, check_seeds("seeds", seeds, self.size))
-        self.ruleset.engine.check_reroll()
         self._share(self._kernels.reroll, self._slots, drawn)
 
     def copy_from(

@@ -6,10 +6,6 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import as_array, indices, integer, integers
-from planets_env._util.errors import InvalidInput
-from planets_env._util.threads import Guard, StepThreads, exclusive
 from planets_env.core.batch_memory import Settings, new_slots
 from planets_env.core.batch_steps import DeviceSteps
 from planets_env.core.engine._numba.compiler import COMPILING
@@ -21,6 +17,10 @@ from planets_env.core.engine.state import NOBODY
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import resolve_seed
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import as_array, indices, integer, integers
+from planets_env.utils.errors import InvalidInput
+from planets_env.utils.threads import Guard, StepThreads, exclusive
 
 _LOOKS = 1_000_000 if COMPILING else 0
 """How many lanes an idle thread looks at before it sleeps, which takes about a millisecond."""

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planets_env._util.arrays import Array
-from planets_env._util.memory import check_memory
 from planets_env.core.engine.gpu.arrays import DeviceArray
 from planets_env.core.engine.gpu.device import Device
 from planets_env.core.engine.sharing import new_board
@@ -14,6 +12,8 @@ from planets_env.core.engine.slots import NOT_FOUND, Choices, Slots
 from planets_env.core.engine.state import EVENT_WIDTH, NOBODY
 from planets_env.core.journals import journal_size
 from planets_env.core.ruleset import Ruleset
+from planets_env.utils.arrays import Array
+from planets_env.utils.memory import check_memory
 
 _BOOKKEEPING_BYTES = 128
 

@@ -6,10 +6,6 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import as_array, integers
-from planets_env._util.errors import IllegalAction, InvalidInput
-from planets_env._util.threads import Guard, exclusive
 from planets_env.core.engine.batch_kernels import find_refused
 from planets_env.core.engine.gpu.arrays import DeviceArray, borrow
 from planets_env.core.engine.gpu.batch_kernels import admit
@@ -17,6 +13,10 @@ from planets_env.core.engine.gpu.device import Device
 from planets_env.core.engine.slots import Slots
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import as_array, integers
+from planets_env.utils.errors import IllegalAction, InvalidInput
+from planets_env.utils.threads import Guard, exclusive
 
 MAX_UNCHECKED_STEPS = 64
 """So that even a loop that never reads from the GPU hears of an illegal action."""

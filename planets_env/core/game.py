@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import as_integer, integer, validated
-from planets_env._util.errors import GameOver, IllegalAction, InvalidInput, unknown
 from planets_env.core.definition.events import Event, read_events
 from planets_env.core.engine.dice import drop_rolls_ahead, world_for
 from planets_env.core.engine.game_kernels import REFUSED
@@ -23,6 +20,9 @@ from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.state_format import dump_game, load_game
 from planets_env.core.view import View, look
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import as_integer, integer, validated
+from planets_env.utils.errors import GameOver, IllegalAction, InvalidInput, unknown
 
 if TYPE_CHECKING:
     from planets_env.core.records import Record
@@ -191,7 +191,6 @@ class Game:
         The game no longer follows from a seed then, and so has no record.
         """
         drawn = domain_seed(Domain.REROLLS, seed)
-        self._ruleset.engine.check_reroll()
         with self._lock:
             if not self.done:
                 self._ruleset.kernels.reroll(self._buffer, drawn)

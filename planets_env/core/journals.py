@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.state import EVENT_WIDTH
+from planets_env.utils.arrays import Array
 
 
 def journal_size(limit: int) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
-from planets_env._util.errors import InvalidInput
-from planets_env._util.exact import EXACT, ORDERED_TABLE
 from planets_env.core.ruleset import Ruleset
+from planets_env.utils.errors import InvalidInput
+from planets_env.utils.exact import EXACT, ORDERED_TABLE
 
 
 def numbering(ruleset: Ruleset) -> int:

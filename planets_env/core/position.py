@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from planets_env._util.checks import Model, Whole
-from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.engine.state import MAX_LOADED_DICE, BaseState, Narration
 from planets_env.core.engine.structs import Row
 from planets_env.core.ruleset import Ruleset
+from planets_env.utils.checks import Model, Whole
+from planets_env.utils.errors import InvalidInput, unknown
 
 Seat = Annotated[Whole, Field(ge=0)]
 Pips = Annotated[Whole, Field(ge=1, le=6)]

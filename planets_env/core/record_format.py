@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, StrictBool
 
-from planets_env._util.checks import Model, Whole, validated
-from planets_env._util.errors import InvalidInput
-from planets_env._util.exact import EXACT, restore_json, same_in_order, with_exact
-from planets_env._util.files import check_depth, parse_json
 from planets_env.core.definition.actions import spelling
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.game import Game
 from planets_env.core.numbering import check_numbering, numbering, refuse_sorted_board
 from planets_env.core.ruleset import Ruleset, make_ruleset
+from planets_env.utils.checks import Model, Whole, validated
+from planets_env.utils.errors import InvalidInput
+from planets_env.utils.exact import EXACT, restore_json, same_in_order, with_exact
+from planets_env.utils.files import check_depth, parse_json
 
 FORMAT = "planets-record"
 VERSION = 2

@@ -6,9 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from planets_env._util.checks import validated
-from planets_env._util.errors import IllegalAction, InvalidInput, brief
-from planets_env._util.files import read_text, write_atomically
 from planets_env.core.definition.events import Event
 from planets_env.core.game import FORFEIT, Game
 from planets_env.core.record_format import (
@@ -20,6 +17,9 @@ from planets_env.core.record_format import (
     ruleset_of,
 )
 from planets_env.core.ruleset import Ruleset
+from planets_env.utils.checks import validated
+from planets_env.utils.errors import IllegalAction, InvalidInput, brief
+from planets_env.utils.files import read_text, write_atomically
 
 FORFEIT_NAME = "forfeit"
 

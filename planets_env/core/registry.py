@@ -5,9 +5,9 @@ from contextlib import suppress
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
 
-from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.definition.spec import GameSpec
 from planets_env.core.engine.state import MAX_SEATS
+from planets_env.utils.errors import InvalidInput, unknown
 
 _SPECS: dict[str, GameSpec | str] = {}
 

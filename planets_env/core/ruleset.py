@@ -8,9 +8,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import validated
-from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.definition.actions import shared_names, spelling
 from planets_env.core.definition.layout import Layout
 from planets_env.core.definition.options import BaseOptions
@@ -19,6 +16,9 @@ from planets_env.core.engine.state import NOBODY, BaseState
 from planets_env.core.engine.structs import Buffer
 from planets_env.core.journals import journal_size, transcribe
 from planets_env.core.registry import find_game
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import validated
+from planets_env.utils.errors import InvalidInput, unknown
 
 _USUAL_NEWS = 64
 _LIMIT, _LIMIT_AT = struct.Struct(Journal.fields["limit"].dtype.char), Journal.offset("limit")

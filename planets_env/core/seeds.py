@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import integer, integers
-from planets_env._util.errors import InvalidInput
-from planets_env._util.exact import SAFE_BITS
 from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.streams import MAX_SEED, derive
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import integer, integers
+from planets_env.utils.errors import InvalidInput
+from planets_env.utils.exact import SAFE_BITS
 
 
 class Domain(IntEnum):

@@ -6,11 +6,6 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field as Limit
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import Model, Whole, integer, validated
-from planets_env._util.errors import InvalidInput, unknown
-from planets_env._util.exact import EXACT, looks_rounded, restore_json, with_exact
-from planets_env._util.files import parse_json
 from planets_env.core.definition.events import EventForms, read_events
 from planets_env.core.definition.integrity import require
 from planets_env.core.engine.game_kernels import REFUSED
@@ -22,6 +17,11 @@ from planets_env.core.engine.structs import Field, Struct, ints
 from planets_env.core.journals import refill, rows_since
 from planets_env.core.numbering import check_numbering, numbering, refuse_sorted_board
 from planets_env.core.ruleset import Ruleset, make_ruleset
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import Model, Whole, integer, validated
+from planets_env.utils.errors import InvalidInput, unknown
+from planets_env.utils.exact import EXACT, looks_rounded, restore_json, with_exact
+from planets_env.utils.files import parse_json
 
 VERSION = 2
 _RING_OF_VERSION_1 = 128

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput
 from planets_env.core.definition.events import Event, read_events
 from planets_env.core.definition.words import Meaning, Rulebook, Section, counted, sentence
 from planets_env.core.engine._numba.compiler import Code
@@ -17,6 +15,8 @@ from planets_env.core.engine.structs import Row
 from planets_env.core.journals import rows_since
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import Domain, domain_seed
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput
 
 if TYPE_CHECKING:
     from planets_env.core.game import Game

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import indices
-from planets_env._util.errors import InvalidInput
 from planets_env.core.engine.journal import Journal
 from planets_env.core.engine.state import Narration
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View, look
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import indices
+from planets_env.utils.errors import InvalidInput
 
 if TYPE_CHECKING:
     from planets_env.core.batch import Batch

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 from numpy.typing import NDArray
 
-from planets_env._util.errors import InvalidInput, MissingExtra
+from planets_env.utils.errors import InvalidInput, MissingExtra
 
 Pixels = NDArray[np.uint8]
 

@@ -4,8 +4,8 @@ import os
 from types import ModuleType
 from typing import Any
 
-from planets_env._util.errors import InvalidInput, MissingExtra
 from planets_env.drawing.raster import Pixels
+from planets_env.utils.errors import InvalidInput, MissingExtra
 
 
 class Window:

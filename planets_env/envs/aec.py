@@ -7,10 +7,6 @@ from gymnasium.spaces import Box, Dict, Discrete
 from numpy.typing import DTypeLike
 from pettingzoo import AECEnv
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import integer
-from planets_env._util.errors import GameOver, InvalidInput, unknown
-from planets_env._util.threads import Guard, exclusive
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.game import Game
 from planets_env.envs.episodes import Episodes
@@ -18,6 +14,10 @@ from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import counted_space, history_spaces
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import integer
+from planets_env.utils.errors import GameOver, InvalidInput, unknown
+from planets_env.utils.threads import Guard, exclusive
 
 Observation = dict[str, Array]
 

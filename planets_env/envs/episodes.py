@@ -4,13 +4,13 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from planets_env._util.checks import one_of
-from planets_env._util.errors import NotStarted
 from planets_env.core.batch import ON_ILLEGAL, REWARDS
 from planets_env.core.engine.streams import episode_seed
 from planets_env.core.game import Game
 from planets_env.core.ruleset import make_ruleset
 from planets_env.core.seeds import resolve_seed
+from planets_env.utils.checks import one_of
+from planets_env.utils.errors import NotStarted
 
 CUT_SHORT = "An opponent's move failed or was interrupted, so the episode is lost. Call reset()."
 

@@ -7,13 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._players.batch_seats import BatchSeats
-from planets_env._players.finding import AgentSource
-from planets_env._players.game_seats import seed_notes
-from planets_env._players.player import Player, history_for, make_players
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput, NotStarted
-from planets_env._util.threads import Guard, exclusive
 from planets_env.core.batch import Batch
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
@@ -25,6 +18,13 @@ from planets_env.envs.episodes import CUT_SHORT, ForfeitNotice
 from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
 from planets_env.envs.settings import check_keywords
+from planets_env.players.batch_seats import BatchSeats
+from planets_env.players.finding import AgentSource
+from planets_env.players.game_seats import seed_notes
+from planets_env.players.player import Player, history_for, make_players
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput, NotStarted
+from planets_env.utils.threads import Guard, exclusive
 
 
 class Outcome(NamedTuple):
@@ -48,7 +48,7 @@ class LearnerBatch(BatchSeats):
 
     Attributes:
         seats: The learner's seat in each game.
-        odds: How likely each of the `players` is to be drawn for another seat of a new episode.
+        weights: How likely each of the `players` is to be drawn for another seat of a new episode.
         final_views: If it is set to a dict, that gets the last view of each slot's last episode.
     """
 
@@ -70,7 +70,7 @@ class LearnerBatch(BatchSeats):
             self.keep_shadows()
         for player in players:
             self.add_player(player)
-        self.odds = np.ones(len(self.players))
+        self.weights = np.ones(len(self.players))
         self.seats = np.zeros(self.batch.size, np.int64)
         self.final_views: dict[int, View] | None = None
         self.started = False
@@ -80,12 +80,12 @@ class LearnerBatch(BatchSeats):
         self._recorder = None if record_to is None else Recorder(record_to)
 
     @exclusive
-    def add_opponent(self, source: AgentSource, odds: float = 1.0) -> None:
+    def add_opponent(self, source: AgentSource, weight: float = 1.0) -> None:
         """Let new episodes draw one more agent."""
-        if not isinstance(odds, Real) or not 0 <= odds < inf:
-            raise InvalidInput(f"odds must be a number of at least 0, not {odds!r}.")
+        if not isinstance(weight, Real) or not 0 <= weight < inf:
+            raise InvalidInput(f"weight must be a number of at least 0, not {weight!r}.")
         self.add_player(Player(source, *self.batch.rulesets))
-        self.odds = np.append(self.odds, odds)
+        self.weights = np.append(self.weights, weight)
 
     @exclusive
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
@@ -206,7 +206,7 @@ class LearnerBatch(BatchSeats):
     def _take_seats(self, slots: Array) -> None:
         batch, columns = self.batch, np.arange(MAX_SEATS)
         players, episodes = batch.players[slots], batch.episodes[slots]
-        seating = draw_seating(batch.seed, slots, episodes, players, self.odds)
+        seating = draw_seating(batch.seed, slots, episodes, players, self.weights)
         taken = (columns < players[:, None]) & (columns != seating.learner[:, None])
         self.seats[slots] = seating.learner
         seated = np.where(taken, seating.opponents, -1)

@@ -5,11 +5,11 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from planets_env._util.arrays import Array
-from planets_env._util.errors import GameOver, IllegalAction, unknown
-from planets_env._util.threads import Guard, exclusive
 from planets_env.core.game import Game
 from planets_env.envs.aec import Observation, PlanetsAEC
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import GameOver, IllegalAction, unknown
+from planets_env.utils.threads import Guard, exclusive
 
 Infos = dict[str, dict[str, Any]]
 

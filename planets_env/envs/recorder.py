@@ -7,9 +7,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from planets_env._util.errors import InvalidInput
-from planets_env._util.files import write_atomically
 from planets_env.core.game import Game
+from planets_env.utils.errors import InvalidInput
+from planets_env.utils.files import write_atomically
 
 Folder: TypeAlias = str | os.PathLike[str]
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from planets_env._util.checks import one_of
 from planets_env.core.view import View
+from planets_env.utils.checks import one_of
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 4

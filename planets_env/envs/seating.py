@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from planets_env._players.finding import AgentSource
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.seeds import Domain, domain_seed
+from planets_env.players.finding import AgentSource
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput
 
 Opponents: TypeAlias = AgentSource | Sequence[AgentSource]
 """One agent for all other seats, or several, of which each seat draws one each episode."""
@@ -33,11 +33,13 @@ def list_opponents(opponents: Opponents) -> list[AgentSource]:
     return list(opponents)
 
 
-def draw_seating(seed: int, slots: Array, episodes: Array, players: Array, odds: Array) -> Seating:
-    """Seat the learner uniformly, and give each seat an opponent in proportion to its `odds`."""
+def draw_seating(
+    seed: int, slots: Array, episodes: Array, players: Array, weights: Array
+) -> Seating:
+    """Seat the learner uniformly, and give each seat an opponent in proportion to its weight."""
     draws = episode_seeds(domain_seed(Domain.SEATING, seed), slots, episodes)
     agents = episode_seeds(domain_seed(Domain.AGENTS, seed), slots, episodes)
-    thresholds = np.cumsum(odds) / np.sum(odds)
+    thresholds = np.cumsum(weights) / np.sum(weights)
     return Seating(
         learner=(_fraction(draws) * players).astype(np.int64),
         opponents=np.searchsorted(thresholds[:-1], _fraction(_for_each_seat(draws)), side="right"),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.registry import find_game
+from planets_env.utils.errors import InvalidInput, unknown
 
 _SHARED = ("reward", "on_illegal", "render_mode", "record_to")
 

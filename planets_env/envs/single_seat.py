@@ -6,13 +6,6 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from planets_env._players.batch_seats import LEARNER
-from planets_env._players.finding import DEFAULT_AGENT
-from planets_env._players.game_seats import GameSeats
-from planets_env._players.player import Player, instances, make_players
-from planets_env._util.arrays import Array
-from planets_env._util.errors import NotStarted
-from planets_env._util.threads import Guard, exclusive
 from planets_env.core.game import Game
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.episodes import CUT_SHORT, Episodes
@@ -21,6 +14,13 @@ from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents, draw_seating, list_opponents
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import scaled_space
+from planets_env.players.batch_seats import LEARNER
+from planets_env.players.finding import DEFAULT_AGENT
+from planets_env.players.game_seats import GameSeats
+from planets_env.players.player import Player, instances, make_players
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import NotStarted
+from planets_env.utils.threads import Guard, exclusive
 
 
 class SingleSeatEnv(gymnasium.Env[Array, Any]):

@@ -8,16 +8,16 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from planets_env._players.finding import DEFAULT_AGENT
-from planets_env._util.arrays import Array
-from planets_env._util.checks import as_array, integer, one_of
-from planets_env._util.errors import GameOver, InvalidInput
-from planets_env._util.threads import Guard, exclusive
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.learner_batch import LearnerBatch
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.seating import Opponents
 from planets_env.envs.spaces import scaled_space
+from planets_env.players.finding import DEFAULT_AGENT
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import as_array, integer, one_of
+from planets_env.utils.errors import GameOver, InvalidInput
+from planets_env.utils.threads import Guard, exclusive
 
 
 class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
@@ -75,11 +75,6 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         self._last_info: dict[str, Array] = {}
         if render_mode is not None:
             self.learner_batch.final_views = {}
-
-    @property
-    def tables(self) -> LearnerBatch:
-        """The name of `learner_batch` in release 0.1.0."""
-        return self.learner_batch
 
     @exclusive
     def reset(

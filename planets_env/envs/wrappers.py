@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium.spaces import Box, Dict
 from pettingzoo.utils import BaseWrapper
 
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput
 from planets_env.envs.aec import PlanetsAEC
 from planets_env.envs.spaces import scaled_space
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput
 
 
 class ScaledObservations(BaseWrapper):  # type: ignore[misc]

@@ -5,8 +5,8 @@ A game's name gains `planets_`, as in `pyspiel.load_game("planets_mission_planet
 
 import logging
 
-from planets_env._util.errors import InvalidInput, MissingExtra
 from planets_env.core.registry import game_ids
+from planets_env.utils.errors import InvalidInput, MissingExtra
 
 try:
     import pyspiel  # noqa: F401

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from open_spiel.python.algorithms import ismcts, mcts
 
-from planets_env._util.checks import integer
-from planets_env._util.errors import InvalidInput
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View
 from planets_env.openspiel._game import PlanetsGame
 from planets_env.openspiel._recall import Recall
+from planets_env.utils.checks import integer
+from planets_env.utils.errors import InvalidInput
 
 _SEED_BITS = 31
 """OpenSpiel's seeds are C++ `int`s."""

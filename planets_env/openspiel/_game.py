@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import integer
-from planets_env._util.errors import InvalidInput
 from planets_env.core.registry import find_game, player_counts
 from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.openspiel._state import PlanetsState
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import integer
+from planets_env.utils.errors import InvalidInput
 
 _NO_SEED = -1
 _MAX_GAME_LENGTH = 10**9

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import pyspiel
 
-from planets_env._util.errors import IllegalAction
 from planets_env.core.game import Game
 from planets_env.openspiel._recall import Recall
+from planets_env.utils.errors import IllegalAction
 
 SAMPLE = 0
 """The one outcome of every chance node."""

@@ -10,9 +10,9 @@ from training_tools import midgame
 
 import planets_env as pe
 from planets_agents import load_policy, match
-from planets_agents._games import knowledge_of, shipped_policy
 from planets_agents._games.mission_planets.afterstates import cases, routes
-from planets_agents._games.seat_network import MOST_FEATURES
+from planets_agents.knowledge import knowledge_of, shipped_policy
+from planets_agents.knowledge.seat_network import MOST_FEATURES
 from planets_agents.policies import AfterstatePolicy, BaselineV1
 from planets_agents.policies.afterstate import count_features, world_checksums
 from planets_env.games.mission_planets.rules.bases import open_planets

@@ -9,11 +9,11 @@ from resaving import TOOLS, like_javascript, like_jq, with_doubles_in_full, with
 
 import planets_agents
 import planets_env as pe
-from planets_agents._dataset import write_dataset
-from planets_agents._evaluation.reports.provenance import changed_rules
 from planets_agents._evaluation.tournaments.ledger import Ledger
 from planets_agents._evaluation.tournaments.plan import Plan
-from planets_env._util.exact import with_exact
+from planets_agents.dataset import write_dataset
+from planets_agents.reports.provenance import changed_rules
+from planets_env.utils.exact import with_exact
 
 SAMPLES = Path(__file__).parent / "samples"
 NAMES = ["space_pirates", "space_pirates_advanced", "mission_planets"]

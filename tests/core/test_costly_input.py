@@ -9,14 +9,14 @@ from pydantic import ValidationError
 
 import planets_env as pe
 from planets_agents._evaluation.benchmark.result import BenchmarkResult
-from planets_agents._evaluation.reports.formats import as_csv
 from planets_agents.policies.files import Header
 from planets_agents.replay.preferences import Preferences
-from planets_env._util.files import MAX_DEPTH, parse_json, read_document, write_atomically
+from planets_agents.reports.formats import as_csv
 from planets_env.core.record_format import SavedRecord
 from planets_env.core.state_format import SavedGame
 from planets_env.games.mission_planets.universe import Universe
 from planets_env.games.space_pirates.board import Board
+from planets_env.utils.files import MAX_DEPTH, parse_json, read_document, write_atomically
 
 LONG = "ab " * 100_000
 

@@ -103,7 +103,7 @@ def test_a_vector_env_shows_events_to_an_opponent_added_later():
 
     env = pe.vector_env("space_pirates", 2, "random", max_rounds=4)
     env.reset(seed=0)
-    env.learner_batch.add_opponent(Listener, odds=100)
+    env.learner_batch.add_opponent(Listener, weight=100)
     for _ in range(20):
         env.step(env.action_masks().argmax(axis=1))
     assert Listener.heard > 0

@@ -14,7 +14,7 @@ from tabletop import counted, legal, mission, play, table, targets
 import planets_env as pe
 from planets_agents.bots import GreedyBot
 from planets_agents.policies import Baseline
-from planets_agents.policies.features import Describer, legal_pairs
+from planets_agents.policies.features import Featurizer, legal_pairs
 
 V0, V1 = "mission_planets-v0", "mission_planets-v1"
 ICE_FOR_GAS = ["give:ice", "want:gas", "propose"]
@@ -231,7 +231,7 @@ def test_greedy_v0_makes_the_same_trades_in_both_versions():
 def test_the_scorer_is_told_the_terms_that_each_partner_would_settle():
     game = answered("black_hole")
     observation, mask = game.observe(game.to_act)
-    _, choices = Describer(game.ruleset)(observation[None], *legal_pairs(mask[None]))
+    _, choices = Featurizer(game.ruleset)(observation[None], *legal_pairs(mask[None]))
     flows = choices[:, -len(CARDS) - 2 : -2]
     assert [{CARDS[card]: row[card] for card in np.flatnonzero(row)} for row in flows] == [
         {},

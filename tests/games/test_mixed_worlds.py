@@ -11,7 +11,7 @@ from resaving import TOOLS
 import planets_env as pe
 from planets_agents import balance, match, tournament
 from planets_agents.bots import GreedyBot
-from planets_agents.policies.features import Describer, legal_pairs
+from planets_agents.policies.features import Featurizer, legal_pairs
 from planets_env.games.space_pirates.generator import random_board
 
 PIRATES, MISSION = "space_pirates_advanced", "mission_planets"
@@ -112,7 +112,7 @@ def test_a_batch_steps_puts_and_copies_across_sizes():
 def test_the_scorer_describes_each_game_by_its_own_universe():
     def describe(game):
         observation, mask = game.observe(game.to_act)
-        return Describer(game.ruleset)(observation[None], *legal_pairs(mask[None]))
+        return Featurizer(game.ruleset)(observation[None], *legal_pairs(mask[None]))
 
     for game, alone in a_game_in_each_world(MISSION, UNIVERSES):
         twin, bot = pe.Game(alone, game.seed), GreedyBot()
@@ -134,9 +134,9 @@ def test_the_scorer_refuses_universes_that_it_cannot_tell_apart(changes, message
     odd = pe.ruleset(MISSION).rules["universe"]
     for kind, change in changes.items():
         odd["planets"][kind] |= change
-    Describer(pe.ruleset(MISSION, universe=odd))
+    Featurizer(pe.ruleset(MISSION, universe=odd))
     with pytest.raises(pe.InvalidInput, match=message):
-        Describer(pe.ruleset(MISSION, universe=["default", "small", odd]))
+        Featurizer(pe.ruleset(MISSION, universe=["default", "small", odd]))
 
 
 def test_outcomes_name_each_games_world_at_every_speed(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import planets_env as pe
-from planets_env._util.files import read_document
+from planets_env.utils.files import read_document
 
 GAMES = Path(pe.__file__).parent / "games"
 UNIVERSE = (GAMES / "mission_planets/universes/default.toml").read_text(encoding="utf-8")

@@ -8,10 +8,10 @@ import planets_env as pe
 from planets_agents import match
 from planets_agents.bots import GreedyBot
 from planets_agents.policies import Policy
-from planets_agents.policies.features import Describer, legal_pairs
+from planets_agents.policies.features import Featurizer, legal_pairs
 from planets_agents.policies.files import Header
-from planets_agents.policies.on_device import device_describer
-from planets_env._players.player import Player
+from planets_agents.policies.on_device import device_featurizer
+from planets_env.players.player import Player
 
 
 def random_mlp(activation="relu"):
@@ -57,12 +57,12 @@ def test_a_subclass_that_chooses_differently_is_asked_its_own_way():
 @pytest.mark.parametrize("name", SLOW_GAMES)
 def test_the_scorers_features(name):
     batch = pe.Batch(name, 70, players=[2, 3, 4])
-    describers = Describer(batch.ruleset), device_describer(batch.ruleset, gpu())
+    featurizers = Featurizer(batch.ruleset), device_featurizer(batch.ruleset, gpu())
     for _ in range(20):
         for _ in range(25):
             batch.step(batch.random_actions())
         pairs = legal_pairs(batch.masks)
-        expected, found = (describe(batch.observations, *pairs) for describe in describers)
+        expected, found = (describe(batch.observations, *pairs) for describe in featurizers)
         assert [each.tobytes() for each in expected] == [each.tobytes() for each in found]
 
 

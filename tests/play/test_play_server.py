@@ -8,7 +8,7 @@ import pytest
 import planets_env as pe
 from planets_agents.play import HumanGame
 from planets_agents.play.server import create_app, listen
-from planets_env._util.errors import MissingExtra
+from planets_env.utils.errors import MissingExtra
 
 SEED = 987654321012345
 OWN = {"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8000"}

@@ -8,8 +8,8 @@ import pytest
 from interface_tools import Reader
 
 import planets_env as pe
-from planets_env._players.finding import agent_names, split_settings
-from planets_env._players.player import Player, instances, make_players
+from planets_env.players.finding import agent_names, split_settings
+from planets_env.players.player import Player, instances, make_players
 
 
 def made(source):

@@ -70,7 +70,7 @@ def test_so_it_does_in_tournaments_and_datasets(tmp_path):
 
 def added_later(agent):
     envs = pe.vector_env(GAME, 3, "random", max_rounds=4)
-    envs.learner_batch.add_opponent(agent, odds=5)
+    envs.learner_batch.add_opponent(agent, weight=5)
     return envs
 
 

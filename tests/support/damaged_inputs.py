@@ -14,7 +14,7 @@ from tabletop import MAP
 
 import planets_agents
 import planets_env as pe
-from planets_agents._games import shipped_policy
+from planets_agents.knowledge import shipped_policy
 from planets_agents.policies import files as policy_files
 from planets_env.core import record_format
 from planets_training.config import make_config

@@ -12,12 +12,12 @@ from llvmlite import binding as llvm
 from llvmlite import ir
 from numba.core import cgutils
 
-from planets_env._util.memory import check_memory
 from planets_env.core.engine._numba.gpu.ptx import cached
 from planets_env.core.engine._numba.gpu.threads import THREAD, join, link_thread
 from planets_env.core.engine._numba.lowering import INT64
 from planets_env.core.engine.gpu import dlpack
 from planets_env.core.engine.gpu.device import Device
+from planets_env.utils.memory import check_memory
 
 FENCE, RUBBISH = 256, 0x5A
 BLOCK = 64

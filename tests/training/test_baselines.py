@@ -5,7 +5,7 @@ from training_tools import NAMES
 
 import planets_env as pe
 from planets_agents import match
-from planets_agents._games import shipped_policy
+from planets_agents.knowledge import shipped_policy
 
 
 @pytest.mark.parametrize("name", NAMES)

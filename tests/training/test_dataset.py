@@ -4,7 +4,7 @@ import numpy as np
 from training_tools import SAMPLES
 
 import planets_env as pe
-from planets_agents._dataset import FORMAT, Decisions, write_dataset
+from planets_agents.dataset import FORMAT, Dataset, write_dataset
 from planets_agents.policies.files import read_tensors
 from planets_env.core.engine.streams import episode_seed
 from planets_env.core.seeds import Domain, domain_seed
@@ -37,7 +37,7 @@ def test_both_formats_hold_the_frozen_sample(tmp_path):
     saved, tensors = read_tensors(tmp_path / "new.safetensors", FORMAT)
     assert saved.keys() | {"format"} == header.keys() | {"exact"}
     with np.load(tmp_path / "new.npz") as arrays:
-        for name in Decisions._fields:
+        for name in Dataset._fields:
             assert np.array_equal(arrays[name], expected[name])
             assert np.array_equal(tensors[name], expected[name])
 

@@ -10,7 +10,7 @@ from training_tools import ROLLOUT, command, midgame, weights
 import planets_env as pe
 from planets_agents import load_policy, match
 from planets_agents.policies import BaselineV1
-from planets_agents.policies.afterstate_kernels import Answers
+from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_training import SelfPlayTD, as_agent, make_config, self_play_env, train
 from planets_training.afterstates import AfterstateRollout
 from planets_training.seat_network import _Embedding
@@ -35,7 +35,7 @@ def test_the_targets_equal_a_plain_computation():
     results *= draw.random((steps, size, 1)) < 0.15
     last, rollout = draw.random((size, players), np.float32), AfterstateRollout(steps, 0.7)
     for step in range(steps):
-        answers = Answers.blank(pe.ruleset("space_pirates"), size, players, described=True)
+        answers = ActionValues.blank(pe.ruleset("space_pirates"), size, players, described=True)
         answers = answers._replace(best=best[step], played=played[step])
         rollout.add(np.arange(size), answers, seats[step], np.full(size, players), results[step])
     rollout.finish(last)

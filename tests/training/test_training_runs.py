@@ -12,9 +12,9 @@ from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, SAMPLES, TINY, column, co
 
 import planets_env as pe
 from planets_agents import match
-from planets_agents._dataset import play_games
+from planets_agents.dataset import play_games
 from planets_agents.policies import load_policy
-from planets_env._players.player import Player
+from planets_env.players.player import Player
 from planets_training import make_config, train, train_seeds
 from planets_training.checkpoint import load_checkpoint
 from planets_training.folder import read_manifest

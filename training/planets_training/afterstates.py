@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from planets_agents.policies.afterstate_kernels import Answers
+from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_env.kit import Array
 from planets_training.rollouts import Columns, Rollout
 
@@ -29,7 +29,7 @@ class AfterstateRollout(Rollout):
         return not self._filled
 
     def add(
-        self, slots: Array, answers: Answers, seats: Array, players: Array, results: Array
+        self, slots: Array, answers: ActionValues, seats: Array, players: Array, results: Array
     ) -> None:
         """Add a step of all games. The learner chose in `slots`. Running games have no result."""
         row = {"seats": seats, "players": players, "results": results}

@@ -11,9 +11,9 @@ import torch
 
 from planets_agents.policies.files import read_tensors, write_tensors
 from planets_env import Game, InvalidInput
-from planets_env._util.checks import Model, validated
-from planets_env._util.files import parse_json
 from planets_env.kit import Array
+from planets_env.utils.checks import Model, validated
+from planets_env.utils.files import parse_json
 from planets_training.gradients import check_finite
 from planets_training.learner import Learner
 from planets_training.logs import History

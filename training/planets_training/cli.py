@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from planets_agents.cli._interrupts import INTERRUPTED, end_on_interrupt
+from planets_agents.interrupts import INTERRUPTED, end_on_interrupt
 
 
 def main(args: Sequence[str] | None = None) -> None:

@@ -8,9 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from planets_agents._evaluation.reports.formats import printable
-from planets_agents._evaluation.reports.table import Report, interval, percent
-from planets_agents._games import shipped_policy
 from planets_agents.cli.common import (
     AGENT_FORMS,
     AsJson,
@@ -21,11 +18,14 @@ from planets_agents.cli.common import (
     parse_rules,
     print_json,
 )
+from planets_agents.knowledge import shipped_policy
 from planets_agents.policies import load_policy
+from planets_agents.reports.formats import printable
+from planets_agents.reports.table import Report, interval, percent
 from planets_env import InvalidInput, ruleset
-from planets_env._players.finding import parse_settings, split_settings
-from planets_env._util.exact import with_exact
 from planets_env.core.registry import find_game
+from planets_env.players.finding import parse_settings, split_settings
+from planets_env.utils.exact import with_exact
 from planets_training import require_extra
 from planets_training.config import Config, make_config, revised
 

@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictBool, StringConstraints, model_validator
 
-from planets_agents._games import knowledge_of
+from planets_agents.knowledge import knowledge_of
 from planets_env import InvalidInput, Ruleset
-from planets_env._util.checks import Seed, Whole, validated
-from planets_env._util.files import read_document
 from planets_env.core.definition.components import as_keyword, unversioned
 from planets_env.core.registry import find_game
 from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import Components, tidy_keys
+from planets_env.utils.checks import Seed, Whole, validated
+from planets_env.utils.files import read_document
 
 TUNED = Path(__file__).parent / "configs"
 _PLAIN_PPO = {

@@ -9,7 +9,7 @@ import torch
 from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor, nn
 
-from planets_agents.policies.features import Describer
+from planets_agents.policies.features import Featurizer
 from planets_env import Batch, Ruleset
 from planets_env.kit import Array, Device
 from planets_training import devices
@@ -40,7 +40,7 @@ class Critic(nn.Module):
         super().__init__()
         self.players, self._for_wins = players, for_wins
         self._ruleset, self._layout = ruleset, ruleset.observation
-        self._describe = Describer(ruleset) if described else None
+        self._describe = Featurizer(ruleset) if described else None
         cells = self._describe.situation_size if self._describe else self._layout.size
         self.view = nn.Linear(cells, widths[0])
         self.opponent = nn.Parameter(torch.zeros(widths[0]))

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from planets_agents._evaluation.reports.figure import saved_figure
+from planets_agents.reports.figure import saved_figure
 from planets_training.logs import Evaluation
 
 

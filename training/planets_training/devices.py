@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.utils.dlpack import from_dlpack
 
-from planets_agents.policies.on_device import device_describer
+from planets_agents.policies.on_device import device_featurizer
 from planets_env import DeviceArray, PlanetsError, Ruleset
 from planets_env.kit import Array, Device, find_device
 
@@ -45,14 +45,14 @@ def as_tensor(array: Any, device: torch.device) -> Tensor:
 
 
 class TensorDescriber(NamedTuple):
-    """A `Describer` for tensors on a GPU. torch lends only those of its current one."""
+    """A `Featurizer` for tensors on a GPU. torch lends only those of its current one."""
 
     ruleset: Ruleset
     gpu: Device
 
     def __call__(self, observations: Tensor, rows: Any, actions: Any) -> tuple[Any, Any]:
         with torch.cuda.device_of(observations):  # type: ignore[no-untyped-call]
-            return device_describer(*self)(observations.contiguous(), rows, actions)
+            return device_featurizer(*self)(observations.contiguous(), rows, actions)
 
     def situations(self, observations: Tensor) -> Any:
         return self(observations, (), ())[0]

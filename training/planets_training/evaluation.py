@@ -6,9 +6,9 @@ from typing import Any
 from planets_agents import match
 from planets_agents.policies import Policy
 from planets_env import AgentSource
-from planets_env._players.player import Player
 from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import Domain, derive, resolve_seed
+from planets_env.players.player import Player
 from planets_training.config import Config
 from planets_training.logs import Evaluation
 

@@ -15,8 +15,8 @@ from planets_agents.policies import Policy
 from planets_agents.policies.files import Header, layout_of
 from planets_agents.policies.networks import look_up
 from planets_env import InvalidInput, Ruleset
-from planets_env._util.checks import validated
 from planets_env.kit import Array
+from planets_env.utils.checks import validated
 from planets_training.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers, as_array
 from planets_training.preprocessing import Preprocessing
 from planets_training.scorer import ScorerPolicy

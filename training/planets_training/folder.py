@@ -12,12 +12,12 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 from pydantic import model_validator
 
-from planets_agents._evaluation.reports.provenance import versions
 from planets_agents.policies.files import POLICY_FILE
+from planets_agents.reports.provenance import versions
 from planets_env import InvalidInput
-from planets_env._util.checks import Model, validated
-from planets_env._util.exact import with_exact
-from planets_env._util.files import read_document, write_atomically
+from planets_env.utils.checks import Model, validated
+from planets_env.utils.exact import with_exact
+from planets_env.utils.files import read_document, write_atomically
 from planets_training.config import Config, revised
 
 MANIFEST = "manifest.json"

@@ -6,8 +6,8 @@ from itertools import count
 import numpy as np
 import torch
 
-from planets_agents._dataset import Decisions, play_games
-from planets_env._players.player import Player
+from planets_agents.dataset import Dataset, play_games
+from planets_env.players.player import Player
 from planets_training.config import Config
 from planets_training.ppo import SelfPlayPPO
 
@@ -47,7 +47,7 @@ def imitate(model: SelfPlayPPO, config: Config, agent: str) -> Iterator[int]:
                 return
 
 
-def _games(config: Config, agent: str) -> Iterator[Decisions]:
+def _games(config: Config, agent: str) -> Iterator[Dataset]:
     """Rounds of games in which the agent has every seat, with all player counts mixed."""
     lineups = [(r, [Player(agent, r)] * r.players) for r in config.rulesets]
     at_once = min(config.warm_start.decisions // _DECISIONS_A_GAME, _MOST_GAMES_AT_ONCE)
@@ -58,4 +58,4 @@ def _games(config: Config, agent: str) -> Iterator[Decisions]:
             play_games(ruleset, players, config.seed, range(first, first + each))
             for (ruleset, players), first in zip(lineups, firsts, strict=False)
         ]
-        yield Decisions(*map(np.concatenate, zip(*parts, strict=True)))
+        yield Dataset(*map(np.concatenate, zip(*parts, strict=True)))

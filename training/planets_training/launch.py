@@ -18,7 +18,7 @@ import torch.distributed as dist
 from planets_agents.jobs import MAX_WORKERS, WorkerLost
 from planets_agents.jobs.processes import ProcessRunner
 from planets_env import InvalidInput
-from planets_env._util.checks import integer
+from planets_env.utils.checks import integer
 from planets_training.workers import Workers
 
 _PATIENCE = timedelta(days=1)

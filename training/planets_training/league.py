@@ -7,8 +7,8 @@ import numpy as np
 
 from planets_agents.policies import Policy
 from planets_env import AgentSource
-from planets_env._players.player import Player
 from planets_env.kit import Array
+from planets_env.players.player import Player
 from planets_training import config
 from planets_training.self_play import SelfPlayEnv
 from planets_training.workers import Workers

@@ -13,8 +13,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from planets_agents.policies import Policy
 from planets_agents.policies.loading import make_policy
 from planets_env import AgentSource
-from planets_env._players.player import Player
 from planets_env.kit import Array, Domain, derive, domain_seed
+from planets_env.players.player import Player
 from planets_training.config import Config
 from planets_training.devices import as_tensor
 from planets_training.export import as_agent

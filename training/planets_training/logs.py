@@ -12,8 +12,8 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from planets_agents._evaluation.reports.formats import as_csv
-from planets_env._util.files import write_atomically
+from planets_agents.reports.formats import as_csv
+from planets_env.utils.files import write_atomically
 from planets_training import folder as names
 
 MOST_ROLLOUTS = 20_000

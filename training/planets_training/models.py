@@ -11,7 +11,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor
 
 from planets_env import AgentSource, InvalidInput, Ruleset
-from planets_env._players.finding import import_path
+from planets_env.players.finding import import_path
 from planets_training import devices
 from planets_training.config import Config
 from planets_training.lean import LeanMlpPolicy

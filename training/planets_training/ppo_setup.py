@@ -14,8 +14,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor
 
 from planets_env import InvalidInput
-from planets_env._util.memory import check_memory
 from planets_env.kit import Array, win_reward
+from planets_env.utils.memory import check_memory
 from planets_training import devices
 from planets_training.critic import Critic
 from planets_training.lean import LeanMlpPolicy, LeanPolicy, LegalDistribution

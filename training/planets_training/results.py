@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from planets_agents._evaluation.reports.table import Report, Table, interval, percent
+from planets_agents.reports.table import Report, Table, interval, percent
 from planets_training.logs import Evaluation
 
 

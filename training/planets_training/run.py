@@ -11,13 +11,13 @@ from pathlib import Path
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
 
-from planets_agents._evaluation.reports.formats import printable
-from planets_agents._evaluation.reports.table import percent
-from planets_agents._progress import progress_bar
 from planets_agents.policies import Policy
 from planets_agents.policies.files import POLICY_FILE
+from planets_agents.reports.formats import printable
+from planets_agents.reports.progress import progress_bar
+from planets_agents.reports.table import percent
 from planets_env import AgentSource, InvalidInput
-from planets_env._players.finding import agent_name
+from planets_env.players.finding import agent_name
 from planets_training import folder as files
 from planets_training.callbacks import EvaluationCallback
 from planets_training.checkpoint import load_checkpoint, save_checkpoint

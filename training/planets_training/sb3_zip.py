@@ -17,9 +17,9 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from planets_agents.policies.files import Header
 from planets_env import InvalidInput
-from planets_env._util.checks import validated
-from planets_env._util.files import parse_json
 from planets_env.kit import Array
+from planets_env.utils.checks import validated
+from planets_env.utils.files import parse_json
 from planets_training.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers
 from planets_training.preprocessing import looks_scaled
 

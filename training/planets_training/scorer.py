@@ -10,7 +10,7 @@ from gymnasium import spaces
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from planets_agents.policies.features import Describer
+from planets_agents.policies.features import Featurizer
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_training import devices
@@ -42,7 +42,7 @@ class ScorerPolicy(LeanPolicy):
         if settings.get("net_arch") or settings.get("activation_fn", nn.ReLU) is not nn.ReLU:
             raise InvalidInput("A ScorerPolicy has ReLU layers, whose widths are trunk and head.")
         self.ruleset, self._widths = ruleset, (tuple(trunk), tuple(head))
-        self._describe = Describer(ruleset)
+        self._describe = Featurizer(ruleset)
         self._high = ruleset.observation.high.astype(np.float32)
         super().__init__(observation_space, action_space, lr_schedule, **settings)
 
@@ -78,7 +78,7 @@ class ScorerPolicy(LeanPolicy):
         return self.choice.weight.device
 
     def _read(self, obs: Tensor) -> tuple[Any, Any]:
-        """The describer for this device, and the observations as the `int8` that it takes."""
+        """The featurizer for this device, and the observations as the `int8` that it takes."""
         gpu = devices.gpu_for(self.device)
         seen: Any = obs.detach() if gpu else devices.as_numpy(obs)
         as_counts = obs.dtype == torch.int8

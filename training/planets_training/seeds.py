@@ -7,8 +7,8 @@ from pathlib import Path
 
 from planets_agents.jobs import open_runner
 from planets_env import InvalidInput
-from planets_env._util.checks import integer
-from planets_env._util.files import write_atomically
+from planets_env.utils.checks import integer
+from planets_env.utils.files import write_atomically
 from planets_training import folder as files
 from planets_training.config import Config, revised
 from planets_training.curves import draw_curve

@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from planets_env import Batch, InvalidInput, Opponents
-from planets_env._players.batch_seats import BatchSeats
-from planets_env._players.player import make_players
 from planets_env.envs.seating import draw_seating, list_opponents
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import scaled_space
 from planets_env.kit import MAX_SEATS, Array, derive, episode_seeds
+from planets_env.players.batch_seats import BatchSeats
+from planets_env.players.player import make_players
 from planets_training.slots import SharedSlots
 
 LEARNER = -1

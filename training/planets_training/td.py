@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from planets_env import InvalidInput
-from planets_env._util.memory import check_memory
 from planets_env.kit import MAX_SEED
+from planets_env.utils.memory import check_memory
 from planets_training.afterstates import AfterstateRollout
 from planets_training.ppo import Figures, SelfPlayPPO
 from planets_training.rollouts import Columns

@@ -9,11 +9,11 @@ from gymnasium.spaces import Discrete
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from planets_env import Opponents
-from planets_env._players.finding import DEFAULT_AGENT
 from planets_env.envs.learner_batch import LearnerBatch, Outcome
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.spaces import scaled_space
 from planets_env.kit import Array
+from planets_env.players.finding import DEFAULT_AGENT
 from planets_training.slots import SharedSlots
 
 

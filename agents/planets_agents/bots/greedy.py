@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_agents._games import knowledge_of
-from planets_agents._games.skills import BARGAINING, Skill
+from planets_agents.knowledge import knowledge_of
+from planets_agents.knowledge.skills import BARGAINING, Skill
 from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, Views
 from planets_env.kit import Array, DeviceKernel, Engine, kernel

@@ -7,8 +7,8 @@ import numpy as np
 
 from planets_agents.seeded import CompiledAgent
 from planets_env import Views
-from planets_env._util.checks import integers
 from planets_env.kit import Array, Engine, kernel, random_legal
+from planets_env.utils.checks import integers
 
 
 class RandomBot(CompiledAgent):

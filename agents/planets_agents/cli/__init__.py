@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from planets_agents.cli._interrupts import end_on_interrupt
+from planets_agents.interrupts import end_on_interrupt
 
 if TYPE_CHECKING:
     import typer

@@ -15,8 +15,8 @@ from planets_agents._pages import check_drawn
 from planets_agents.replay.animation import checked_fps
 from planets_agents.replay.scenes import Turns
 from planets_env import InvalidInput, Record, Ruleset
-from planets_env._util.checks import integer
 from planets_env.drawing.raster import check_rasterizer
+from planets_env.utils.checks import integer
 
 Gif = Annotated[
     Path | None, typer.Option("--gif", metavar="FILE", help="Write a GIF (the render extra).")

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from planets_agents._evaluation.reports.figure import check_plot_name
 from planets_agents.cli import common
-from planets_env._players.finding import DEFAULT_AGENT
+from planets_agents.reports.figure import check_plot_name
+from planets_env.players.finding import DEFAULT_AGENT
 
 _AGENT = f"Plays every seat: {common.AGENT_FORMS}  [default: greedy if it can, else random]"
 

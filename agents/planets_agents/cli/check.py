@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from planets_agents._evaluation.reports.formats import printable
 from planets_agents.cli.common import Rules, Seed, parse_rules
+from planets_agents.reports.formats import printable
 from planets_env import Game
 
 

@@ -10,13 +10,13 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from planets_agents._evaluation.reports.table import Report, report_suffix
-from planets_agents.cli._interrupts import INTERRUPTED
+from planets_agents.interrupts import INTERRUPTED
+from planets_agents.reports.table import Report, report_suffix
 from planets_env import PlanetsError
-from planets_env._players.failures import AgentFailed
-from planets_env._players.finding import parse_settings
-from planets_env._util.errors import shortened
 from planets_env.core.ruleset import make_ruleset
+from planets_env.players.failures import AgentFailed
+from planets_env.players.finding import parse_settings
+from planets_env.utils.errors import shortened
 
 FAILED = 1
 PIPE_CLOSED = 141

@@ -24,7 +24,7 @@ def dataset(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Save agents' games as observations, masks, actions, seats and returns."""
-    from planets_agents._dataset import write_dataset
+    from planets_agents.dataset import write_dataset
 
     if out.exists() and not overwrite:
         raise InvalidInput(f"{out} exists already. Pass --overwrite to replace it.")

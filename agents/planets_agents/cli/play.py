@@ -12,13 +12,13 @@ from typing import Annotated
 import typer
 
 from planets_agents._pages import check_drawn
-from planets_agents._progress import progress_bar
 from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
 from planets_agents.play import HUMAN, HumanGame
 from planets_agents.play.terminal import play_in_terminal
+from planets_agents.reports.progress import progress_bar
 from planets_env import InvalidInput, Ruleset
-from planets_env._players.player import Player
 from planets_env.core.ruleset import make_ruleset
+from planets_env.players.player import Player
 
 
 def play(

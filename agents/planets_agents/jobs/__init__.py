@@ -9,7 +9,7 @@ with open_runner(workers=4) as runner:
 
 from planets_agents.jobs.runner import Runner, WorkerLost
 from planets_env import InvalidInput
-from planets_env._util.checks import integer
+from planets_env.utils.checks import integer
 
 __all__ = ["Runner", "WorkerLost", "open_runner"]
 

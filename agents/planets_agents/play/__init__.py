@@ -3,7 +3,4 @@
 from planets_agents._story import HUMAN
 from planets_agents.play.human_game import HumanGame
 
-Table = HumanGame
-"""Its name in release 0.1.0."""
-
-__all__ = ["HUMAN", "HumanGame", "Table"]
+__all__ = ["HUMAN", "HumanGame"]

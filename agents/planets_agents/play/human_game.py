@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from planets_agents._story import HUMAN, Turn, in_turns, narrate
 from planets_agents.play.thinking import ThinkingTimes
 from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
-from planets_env._players.failures import AgentFailed
-from planets_env._players.finding import DEFAULT_AGENT, agent_name
-from planets_env._players.game_seats import GameSeats, legal_id
-from planets_env._players.player import Player, make_players
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import YOU, resolve_seed, sentence
+from planets_env.players.failures import AgentFailed
+from planets_env.players.finding import DEFAULT_AGENT, agent_name
+from planets_env.players.game_seats import GameSeats, legal_id
+from planets_env.players.player import Player, make_players
 
 _log = logging.getLogger(__name__)
 _WARM_UP_DECISIONS = 12

@@ -12,8 +12,8 @@ from planets_agents.play.choices import choice
 from planets_agents.play.human_game import Frame, HumanGame
 from planets_agents.play.scene import scene
 from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError, Record
-from planets_env._util.checks import Model, integer, validated
-from planets_env._util.files import parse_json
+from planets_env.utils.checks import Model, integer, validated
+from planets_env.utils.files import parse_json
 
 try:
     from flask import Blueprint, Flask, Response, abort, jsonify, request

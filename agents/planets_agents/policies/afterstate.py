@@ -6,20 +6,19 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_agents._games import knowledge_of
-from planets_agents._games.knowledge import Afterstates
-from planets_agents._games.seat_network import MOST_FEATURES, Activations, Appraiser, Weights
+from planets_agents.knowledge import Afterstates, knowledge_of
+from planets_agents.knowledge.seat_network import MOST_FEATURES, Activations, Appraiser, Weights
 from planets_agents.policies.afterstate_kernels import (
-    Answers,
-    Questions,
+    ActionValues,
+    Decisions,
     Workspace,
     assess_kernel,
     bargain_kernel,
 )
 from planets_agents.policies.policy import Policy
 from planets_env import Batch, InvalidInput, Ruleset, View, Views
-from planets_env._util.checks import indices
 from planets_env.kit import LANES, MAX_SEATS, Array
+from planets_env.utils.checks import indices
 
 _LINE = 16
 _LARGEST = 1e5
@@ -88,37 +87,39 @@ class AfterstatePolicy(Policy):
         seeds: ArrayLike = 0,
         temperature: float = 0.0,
         described: bool = False,
-    ) -> Answers:
+    ) -> ActionValues:
         """Value the actions, other than those of trade, in some rows of running games' states."""
         if ruleset is not self._ruleset:
             self.bind(ruleset)
         each = np.full(len(rows), seeds, np.int64), np.full(len(rows), open_hands, bool)
-        asked = Questions(_read_only(states), self._homes, np.array(rows, np.int64), *each)
-        answers = Answers.blank(ruleset, len(rows), players or MAX_SEATS, described)
-        room, work = Activations.of(self.weights), Workspace.of(ruleset)
-        assess_kernel(ruleset.engine)(self.weights, room, work, asked, temperature, answers)
-        return answers
+        decisions = Decisions(_read_only(states), self._homes, np.array(rows, np.int64), *each)
+        valued = ActionValues.blank(ruleset, len(rows), players or MAX_SEATS, described)
+        activations, workspace = Activations.of(self.weights), Workspace.of(ruleset)
+        assess_kernel(ruleset.engine)(
+            self.weights, activations, workspace, decisions, temperature, valued
+        )
+        return valued
 
     def bargain(
-        self, ruleset: Ruleset, states: Array, rows: Array, answers: Answers, offers: bool
+        self, ruleset: Ruleset, states: Array, rows: Array, valued: ActionValues, offers: bool
     ) -> None:
-        """Put the steps of trades into the answers of `assess`. Without `offers` it begins none."""
+        """Put the steps of trades into what `assess` gave. Without `offers` it begins none."""
         if knowledge_of(ruleset.engine).bargain:
-            judged_by = Appraiser.of(self.weights, self._homes)
+            appraiser = Appraiser.of(self.weights, self._homes)
             known, trade = np.zeros(ruleset.state_size, np.int8), bargain_kernel(ruleset.engine)
-            trade(judged_by, known, _read_only(states), np.array(rows, np.int64), offers, answers)
+            trade(appraiser, known, _read_only(states), np.array(rows, np.int64), offers, valued)
 
-    def _decide(self, ruleset: Ruleset, states: Array, rows: Array, offers: bool) -> Answers:
-        answers = self.assess(ruleset, states, rows)
-        self.bargain(ruleset, states, rows, answers, offers)
-        return answers
+    def _decide(self, ruleset: Ruleset, states: Array, rows: Array, offers: bool) -> ActionValues:
+        valued = self.assess(ruleset, states, rows)
+        self.bargain(ruleset, states, rows, valued, offers)
+        return valued
 
-    def _odds(self, ruleset: Ruleset, states: Array, rows: Array) -> Array:
+    def _probabilities(self, ruleset: Ruleset, states: Array, rows: Array) -> Array:
         values = self._decide(ruleset, states, rows, offers=True).values
         weights = np.exp((values - values.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
-        odds: Array = weights * (values >= 0)
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+        probabilities: Array = weights * (values >= 0)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
 
     def act(self, view: View) -> int:
         """Choose in one view."""
@@ -132,12 +133,12 @@ class AfterstatePolicy(Policy):
     def preferences(self, view: View) -> dict[int, float]:
         """Shares that sum to 1, and fall with the chance that an action gives away."""
         self.peek_seed(view)
-        odds = self._odds(view.ruleset, view.state_bytes[None], np.arange(1))[0]
-        return {action: float(odds[action]) for action in view.legal_actions()}
+        probabilities = self._probabilities(view.ruleset, view.state_bytes[None], np.arange(1))[0]
+        return {action: float(probabilities[action]) for action in view.legal_actions()}
 
     def odds(self, games: Batch, slots: ArrayLike | None = None) -> Array:
         """`preferences` in each running game."""
-        return self._odds(games.ruleset, games.state_bytes, _running(games, slots))
+        return self._probabilities(games.ruleset, games.state_bytes, _running(games, slots))
 
     def choose(self, games: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
         """Its action in each running game, except that it begins no trade."""
@@ -145,8 +146,8 @@ class AfterstatePolicy(Policy):
         return self._decide(games.ruleset, games.state_bytes, rows, offers=False).actions
 
     def _win_chance(self, view: View) -> float:
-        answers = self.assess(view.ruleset, view.state_bytes[None], np.arange(1))
-        return min(float(answers.best[0, view.seat]), 1.0)
+        valued = self.assess(view.ruleset, view.state_bytes[None], np.arange(1))
+        return min(float(valued.best[0, view.seat]), 1.0)
 
     def _win_chances(self, games: Batch, slots: Array) -> Array:
         seats = games.rewards.shape[1]
@@ -160,9 +161,9 @@ class AfterstatePolicy(Policy):
 
 def _aligned(weights: Array) -> Array:
     """A copy that begins on a cache line, as then do all its rows. They load sooner so."""
-    room = np.empty(weights.size + _LINE, np.float32)
-    start = -room.ctypes.data // room.itemsize % _LINE
-    aligned = room[start : start + weights.size].reshape(weights.shape)
+    buffer = np.empty(weights.size + _LINE, np.float32)
+    start = -buffer.ctypes.data // buffer.itemsize % _LINE
+    aligned = buffer[start : start + weights.size].reshape(weights.shape)
     aligned[...] = weights
     return aligned
 

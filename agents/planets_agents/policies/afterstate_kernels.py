@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
-from planets_agents._games.seat_network import (
+from planets_agents.knowledge import knowledge_of
+from planets_agents.knowledge.seat_network import (
     MOST_FEATURES,
     Activations,
     Appraiser,
     Weights,
     encode,
-    judge,
+    value_head,
 )
 from planets_agents.policies.kernels import gumbel
 from planets_env import Ruleset
@@ -40,8 +40,8 @@ from planets_env.kit import (
 _MOST_OUTCOMES = 16
 
 
-class Questions(NamedTuple):
-    """Decisions, each in one of the `rows` of `states`. The last three have a cell for each."""
+class Decisions(NamedTuple):
+    """Each decision is in one of the `rows` of `states`. The last three have a cell for each."""
 
     states: Array
     homes: Array
@@ -52,7 +52,7 @@ class Questions(NamedTuple):
     """Where the secrets are read, and not erased first."""
 
 
-class Answers(NamedTuple):
+class ActionValues(NamedTuple):
     """A row for each decision. Chances have a column a seat."""
 
     values: Array
@@ -110,77 +110,87 @@ def _keep(target: Array, chances: Array, players: int, factor: float) -> None:
 
 @cache
 def assess_kernel(engine: Engine) -> Callable[..., None]:
-    """Fills in the answers. A `temperature` above 0 samples the action, and 0 takes the best."""
+    """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best."""
     game: Any = knowledge_of(engine).afterstates
     count_cases, weigh_case, play_case, changes_rivals, describe, _ = game
     state_type, conceal, busy_size = engine.state, engine.rules.conceal, engine.state.busy_size
 
     @rule
     def value_action(
-        weights: Weights, room: Activations, work: Workspace, action: int, home: bool, stale: bool
+        weights: Weights,
+        activations: Activations,
+        workspace: Workspace,
+        action: int,
+        home: bool,
+        stale: bool,
     ) -> None:
-        """Unless `stale`, the room holds the rivals' codes for the root."""
-        root, trial = state_type(work.root), state_type(work.trial)
+        """Unless `stale`, the activations hold the rivals' codes for the root."""
+        root, trial = state_type(workspace.root), state_type(workspace.trial)
         seat, players, met = root.to_act, root.players, 0
         for case in range(count_cases(root, action)):
-            outcome, odds = weigh_case(root, action, case)
-            if odds == 0:
+            outcome, probability = weigh_case(root, action, case)
+            if probability == 0:
                 continue
-            copy(work.trial[:busy_size], work.root)
+            copy(workspace.trial[:busy_size], workspace.root)
             moment = play_case(trial, action, case)
             for other in range(players):
                 if stale or other == seat:
-                    describe(trial, other, moment, home, room.features[other])
-                    encode(weights, room, other)
+                    describe(trial, other, moment, home, activations.features[other])
+                    encode(weights, activations, other)
             stale = changes_rivals(action)
             if trial.done:
-                _share_out(trial, room.chances)
+                _share_out(trial, activations.chances)
             else:
-                judge(weights, room, players)
-            if not has(met, outcome) or odds * room.chances[seat] > work.outcomes[outcome, seat]:
-                _keep(work.outcomes[outcome], room.chances, players, odds)
+                value_head(weights, activations, players)
+            if (
+                not has(met, outcome)
+                or probability * activations.chances[seat] > workspace.outcomes[outcome, seat]
+            ):
+                _keep(workspace.outcomes[outcome], activations.chances, players, probability)
             met |= bit(outcome)
-        fill(work.chances, 0)
+        fill(workspace.chances, 0)
         while met:
             for other in range(players):
-                work.chances[other] += work.outcomes[lowest(met), other]
+                workspace.chances[other] += workspace.outcomes[lowest(met), other]
             met = rest(met)
 
     def assess(
         weights: Weights,
-        room: Activations,
-        work: Workspace,
-        asked: Questions,
+        activations: Activations,
+        workspace: Workspace,
+        decisions: Decisions,
         temperature: float,
-        answers: Answers,
+        valued: ActionValues,
     ) -> None:
-        root, trial = state_type(work.root), state_type(work.trial)
-        for index in range(len(asked.rows)):
-            copy(work.root, asked.states[asked.rows[index]])
+        root, trial = state_type(workspace.root), state_type(workspace.trial)
+        for index in range(len(decisions.rows)):
+            copy(workspace.root, decisions.states[decisions.rows[index]])
             seat, players, root.narrating = root.to_act, root.players, 0
-            if not asked.open_hands[index]:
+            if not decisions.open_hands[index]:
                 hide_from(root, seat, conceal)
-            copy(work.trial, work.root)
-            home, stale, best, leading = asked.homes[root.world], True, -1.0, -math.inf
-            for number in range(list_actions(root.legal, work.actions)):
-                action = work.actions[number]
+            copy(workspace.trial, workspace.root)
+            home, stale, best, leading = decisions.homes[root.world], True, -1.0, -math.inf
+            for number in range(list_actions(root.legal, workspace.actions)):
+                action = workspace.actions[number]
                 cases = count_cases(root, action)
                 if not cases:
                     continue
-                value_action(weights, room, work, action, home, stale or changes_rivals(action))
+                value_action(
+                    weights, activations, workspace, action, home, stale or changes_rivals(action)
+                )
                 stale = changes_rivals(action) or trial.done != 0
-                answers.values[index, action] = value = work.chances[seat]
+                valued.values[index, action] = value = workspace.chances[seat]
                 if value > best:
                     best = value
-                    _keep(answers.best[index], work.chances, players, 1.0)
+                    _keep(valued.best[index], workspace.chances, players, 1.0)
                 if temperature:
-                    value += temperature * gumbel(asked.seeds[index], action)
+                    value += temperature * gumbel(decisions.seeds[index], action)
                 if value > leading:
-                    leading, answers.actions[index] = value, action
-                    _keep(answers.played[index], work.chances, players, 1.0)
-                    if len(answers.features):
-                        copy(answers.features[index, :players], room.features)
-                        answers.features[index, 0, 0] *= cases == 1 and not trial.done
+                    leading, valued.actions[index] = value, action
+                    _keep(valued.played[index], workspace.chances, players, 1.0)
+                    if len(valued.features):
+                        copy(valued.features[index, :players], activations.features)
+                        valued.features[index, 0, 0] *= cases == 1 and not trial.done
 
     return kernel(assess, engine.name)
 
@@ -192,21 +202,21 @@ def bargain_kernel(engine: Engine) -> Callable[..., None]:
     state_type, conceal = engine.state, engine.rules.conceal
 
     def trade(
-        judged_by: Appraiser,
+        appraiser: Appraiser,
         known: Array,
         states: Array,
         rows: Array,
         offers: bool,
-        answers: Answers,
+        valued: ActionValues,
     ) -> None:
         state = state_type(known)
         for index in range(len(rows)):
             copy(known, states[rows[index]])
             hide_from(state, state.to_act, conceal)
-            action = bargain(judged_by, state, offers)
+            action = bargain(appraiser, state, offers)
             if action != NO_ACTION:
-                for other in range(answers.values.shape[1]):
-                    answers.values[index, other] = 1 if other == action else -1
-                answers.actions[index] = action
+                for other in range(valued.values.shape[1]):
+                    valued.values[index, other] = 1 if other == action else -1
+                valued.actions[index] = action
 
     return kernel(trade, engine.name)

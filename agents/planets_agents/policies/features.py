@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
+from planets_agents.knowledge import knowledge_of
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array, Engine, fill, kernel
 
-_ROOM = 1024
+_MOST_FEATURES = 1024
 
 
 def legal_pairs(masks: Array) -> tuple[Array, Array]:
@@ -25,7 +25,7 @@ def legal_pairs(masks: Array) -> tuple[Array, Array]:
     return rows, cells - rows * masks.shape[1]
 
 
-class Describer:
+class Featurizer:
     """Makes the feature rows for one ruleset.
 
     Attributes:
@@ -39,9 +39,9 @@ class Describer:
         self._ruleset = ruleset
         self._components = game.components(ruleset)
         blank, first = np.zeros((1, ruleset.observation.size), np.int8), np.zeros(1, np.int64)
-        room = np.zeros((1, _ROOM), np.float32)
+        workspace = np.zeros((1, _MOST_FEATURES), np.float32)
         self.situation_size, self.choice_size = _kernel(ruleset.engine)(
-            blank, self._components, first, first, room, room
+            blank, self._components, first, first, workspace, workspace
         )
 
     def __call__(self, observations: Array, rows: Array, actions: Array) -> tuple[Array, Array]:

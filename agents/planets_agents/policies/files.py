@@ -12,9 +12,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from planets_env import InvalidInput, Ruleset
-from planets_env._util.checks import Model, Whole, validated
-from planets_env._util.files import parse_json, write_atomically
 from planets_env.kit import Array
+from planets_env.utils.checks import Model, Whole, validated
+from planets_env.utils.files import parse_json, write_atomically
 
 POLICY_FILE = "policy.safetensors"
 """What a run folder calls its policy."""

@@ -2,18 +2,15 @@
 
 import os
 from collections.abc import Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
-from pkgutil import resolve_name
 
-from planets_agents._games import shipped_policy
+from planets_agents.knowledge import shipped_policy
 from planets_agents.policies.afterstate import AfterstatePolicy
 from planets_agents.policies.files import POLICY_FILE, Header, read_policy
 from planets_agents.policies.policy import Policy, check_flag
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
-
-# Only the training package may import torch, which a `.zip` needs. It is loaded on demand.
-_ZIP_READER = "planets_training:read_sb3_zip"
 
 
 def make_policy(
@@ -39,7 +36,9 @@ def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Po
         file /= POLICY_FILE
         if not file.exists():
             raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
-    read = resolve_name(_ZIP_READER) if _starts_as_zip(file) else read_policy
+    read = read_policy
+    if _starts_as_zip(file):  # It needs torch, which only the training package may import.
+        read = entry_points(group="planets_agents.policy_readers")["zip"].load()
     header, tensors = read(file)
     return make_policy(header, tensors, os.fspath(path), deterministic)
 

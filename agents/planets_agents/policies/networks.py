@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from planets_agents.policies import on_device
-from planets_agents.policies.features import Describer
+from planets_agents.policies.features import Featurizer
 from planets_agents.policies.files import Header
 from planets_agents.policies.kernels import add_products
 from planets_env import DeviceArray, InvalidInput, Ruleset
@@ -145,7 +145,7 @@ class Scorer:
 
     def bind(self, ruleset: Ruleset, cells: int) -> None:
         """Get ready to read a ruleset's observations."""
-        self._ruleset, self._describe = ruleset, (describe := Describer(ruleset))
+        self._ruleset, self._describe = ruleset, (describe := Featurizer(ruleset))
         sizes = self._trunk[0].inputs, self._choice.inputs, self._head[-1].outputs
         if sizes != (describe.situation_size, describe.choice_size, 1):
             raise InvalidInput(f"its layers do not fit the features of {ruleset.id}.")
@@ -160,7 +160,7 @@ class Scorer:
     def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
         describe: Any = self._describe
         if isinstance(observations, DeviceArray):
-            describe = on_device.device_describer(self._ruleset, observations.device)
+            describe = on_device.device_featurizer(self._ruleset, observations.device)
         situations, choices = describe(observations, rows, actions)
         hidden, queries = self._choice(choices), _run(self._trunk, self._activation, situations)
         if isinstance(hidden, DeviceArray):

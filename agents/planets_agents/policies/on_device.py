@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
-from planets_agents.policies.features import Describer
+from planets_agents.knowledge import knowledge_of
+from planets_agents.policies.features import Featurizer
 from planets_env import DeviceArray, Ruleset
 from planets_env.kit import Array, Device, DeviceKernel, Engine, fill, rule
 
 
-class DeviceDescriber:
-    """A `Describer` on a GPU. It takes any contiguous arrays that are there, such as tensors."""
+class DeviceFeaturizer:
+    """A `Featurizer` on a GPU. It takes any contiguous arrays that are there, such as tensors."""
 
     def __init__(self, ruleset: Ruleset, device: Device) -> None:
-        self._sizes, self._device = Describer(ruleset), device
+        self._sizes, self._device = Featurizer(ruleset), device
         game: Any = knowledge_of(ruleset.engine).features
         self._components = DeviceArray.of(device, game.components(ruleset))
         self._situation, self._choice = _describing_kernels(ruleset.engine)
@@ -33,7 +33,7 @@ class DeviceDescriber:
         return situations
 
 
-device_describer = lru_cache(maxsize=16)(DeviceDescriber)
+device_featurizer = lru_cache(maxsize=16)(DeviceFeaturizer)
 
 
 @cache

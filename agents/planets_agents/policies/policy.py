@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +13,8 @@ from planets_agents.policies.networks import Network, ValueHead, build_network
 from planets_agents.policies.on_device import take_rows
 from planets_agents.seeded import SeededAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, View
-from planets_env._util.checks import indices, integers
 from planets_env.kit import Array
+from planets_env.utils.checks import indices, integers
 
 
 class Policy(SeededAgent):
@@ -195,10 +194,3 @@ def check_flag(name: str, deterministic: object) -> bool:
     if not isinstance(deterministic, bool):
         raise InvalidInput(f"{name}: deterministic is true or false, not {deterministic!r}.")
     return deterministic
-
-
-def __getattr__(name: str) -> object:
-    """Release 0.1.0 had these here."""
-    if name not in ("Baseline", "load_policy"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return resolve_name(f"{__package__}:{name}")

@@ -12,9 +12,9 @@ from pydantic import Field
 
 from planets_agents.replay.decisions import decisions, seated_players
 from planets_env import AgentSource, Game, InvalidInput, Record
-from planets_env._players.player import instances
-from planets_env._util.checks import Model, validated
-from planets_env._util.errors import brief
+from planets_env.players.player import instances
+from planets_env.utils.checks import Model, validated
+from planets_env.utils.errors import brief
 
 NOTE = "win_chances"
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from planets_env import AgentSource, Game, InvalidInput, Record
-from planets_env._players.finding import installed_id, split_settings
-from planets_env._players.player import Player, make_players
-from planets_env._util.checks import integer
 from planets_env.core.records import FORFEIT_NAME
+from planets_env.players.finding import installed_id, split_settings
+from planets_env.players.player import Player, make_players
+from planets_env.utils.checks import integer
 
 
 def decisions(record: Record) -> Iterator[Game]:

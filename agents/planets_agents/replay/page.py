@@ -12,18 +12,18 @@ from string import Template
 from typing import Any
 
 from planets_agents import _pages
-from planets_agents._progress import progress_bar
 from planets_agents._story import Entry, Turn, narrate
 from planets_agents.play.choices import choice
 from planets_agents.replay.chances import noted_chances
 from planets_agents.replay.preferences import noted_preferences
 from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, thinned
 from planets_agents.replay.story import ending, headline
+from planets_agents.reports.progress import progress_bar
 from planets_env import Record, View
-from planets_env._util.files import write_atomically
 from planets_env.core.records import FORFEIT_NAME
 from planets_env.drawing.pieces import seat_color
 from planets_env.kit import seat_names
+from planets_env.utils.files import write_atomically
 
 MAX_PICTURES = 10_000
 """For all viewers together. It bounds a page's size and the time that it takes to write."""

@@ -7,10 +7,10 @@ from typing import Any
 from planets_agents.replay import chances
 from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask, only_ranks
 from planets_env import AgentSource, Game, InvalidInput, Record, Ruleset
-from planets_env._players.game_seats import GameSeats
-from planets_env._players.player import make_players
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
+from planets_env.players.game_seats import GameSeats
+from planets_env.players.player import make_players
 
 
 def play_game(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from planets_agents._story import Entry, Turn, forfeit_event, in_turns
 from planets_env import Game, Move, Record, View
-from planets_env._util.checks import integer
 from planets_env.kit import FORFEIT
+from planets_env.utils.checks import integer
 
 Viewer = int | None
 """A seat, or `None` for a spectator who sees everything."""

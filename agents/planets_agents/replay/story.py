@@ -1,8 +1,8 @@
 """A recorded game in words."""
 
-from planets_agents._evaluation.reports.formats import printable
 from planets_agents._story import Turn, narrate
 from planets_agents.replay.scenes import Turns, Viewer, checked_viewer, scenes
+from planets_agents.reports.formats import printable
 from planets_env import Record, View
 from planets_env.kit import outcome, seat_names
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
 from planets_agents.bots import GreedyBot, GreedyV1
+from planets_agents.knowledge import knowledge_of
 from planets_agents.search.expert import Expert
 from planets_agents.search.rollouts import Workspace, search_kernel
 from planets_agents.seeded import CompiledAgent
 from planets_env import InvalidInput, Ruleset, View, Views
-from planets_env._util.checks import integer, integers
 from planets_env.kit import NO_ACTION, Array, unknown
+from planets_env.utils.checks import integer, integers
 
 __all__ = ["Expert", "SearchBot", "default_simulations"]
 

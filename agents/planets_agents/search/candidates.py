@@ -4,13 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
+from planets_agents.knowledge import knowledge_of
 from planets_agents.search.playouts import Playouts
 from planets_env import Views
 from planets_env.kit import MAX_SEED, NO_ACTION, Array, derive_each
 
 TEMPERATURE = 0.01
-"""The chance to win by which an action is taken to trail one that has e times its odds."""
+"""The chance to win by which an action is taken to trail one that is e times as likely."""
 IN_DOUBT = 0.05
 """An action that trails the policy's favorite by more is not tried."""
 MOST_ACTIONS = 4
@@ -53,10 +53,11 @@ class Candidates(NamedTuple):
         return type(self)(plans, priors)
 
 
-def expected_leads(odds: Array) -> Array:
-    """What a policy's odds say of each action's lead over its favorite."""
+def expected_leads(probabilities: Array) -> Array:
+    """What a policy's probabilities say of each action's lead over its favorite."""
     with np.errstate(divide="ignore"):
-        leads: Array = TEMPERATURE * np.log(odds / odds.max(axis=1, keepdims=True), dtype=float)
+        ratios = probabilities / probabilities.max(axis=1, keepdims=True)
+        leads: Array = TEMPERATURE * np.log(ratios, dtype=float)
     return leads
 
 

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
+from planets_agents.knowledge import knowledge_of
 from planets_agents.search.candidates import TEMPERATURE, Candidates, expected_leads
 from planets_agents.search.halving import refine
 from planets_agents.search.playouts import Playouts
 from planets_agents.seeded import CompiledAgent
 from planets_env import AgentSource, InvalidInput, Ruleset, View, Views
-from planets_env._players.failures import making
-from planets_env._players.finding import agent_maker, agent_name
-from planets_env._players.player import Player
-from planets_env._util.checks import integer, integers
 from planets_env.kit import Array, derive_each, win_reward
+from planets_env.players.failures import making
+from planets_env.players.finding import agent_maker, agent_name
+from planets_env.players.player import Player
+from planets_env.utils.checks import integer, integers
 
 MAX_SIMULATIONS = 100_000
 MAX_DEPTH = 1_000_000
@@ -80,7 +80,7 @@ class Expert(CompiledAgent):
         return actions
 
     def preferences(self, view: View) -> dict[int, float]:
-        """The policy's odds, as the search has corrected them."""
+        """The policy's probabilities, as the search has corrected them."""
         leads = self._leads(Views.of(view), np.array([self.peek_seed(view)]))[0]
         weights = np.exp((leads - leads.max()) / TEMPERATURE)
         return {action: float(weights[action] / weights.sum()) for action in view.legal_actions()}
@@ -102,7 +102,7 @@ class Expert(CompiledAgent):
             self.bind(views.ruleset)
         playouts, games = self._playouts, views.sample(seeds)
         leads = expected_leads(playouts.policy.odds(games))
-        if playouts.opponent:  # A planned offer has all the odds, but now it can be put to a test.
+        if playouts.opponent:  # A planned offer is sure to be played, unless it is tested.
             instead = np.arange(len(views)), playouts.policy.choose(games, None, seeds)
             leads[instead] = np.nan_to_num(leads[instead], neginf=-TEMPERATURE)
         candidates = Candidates.in_doubt(leads)

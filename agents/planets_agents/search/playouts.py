@@ -7,8 +7,8 @@ import numpy as np
 
 from planets_agents.policies import Policy
 from planets_env import Batch, Views
-from planets_env._players.player import Player
 from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, win_reward
+from planets_env.players.player import Player
 
 
 @dataclass(frozen=True)

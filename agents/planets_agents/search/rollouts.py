@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from planets_agents._games import knowledge_of
+from planets_agents.knowledge import knowledge_of
 from planets_env import Ruleset
 from planets_env.kit import (
     NO_ACTION,

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import Code
+from planets_env.utils.arrays import Array
 
 Kind = TypeVar("Kind", bound=Code)
 

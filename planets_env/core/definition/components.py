@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from planets_env._util.checks import (
+from planets_env.utils.checks import (
     MAX_NAME_LENGTH,
     Model,
     Name,
@@ -16,8 +16,8 @@ from planets_env._util.checks import (
     check_version,
     validated,
 )
-from planets_env._util.errors import InvalidInput, brief, unknown
-from planets_env._util.files import read_document
+from planets_env.utils.errors import InvalidInput, brief, unknown
+from planets_env.utils.files import read_document
 
 VERSION = 2
 """Of the formats that people type. A file without a `version` key is of version 1, for good."""

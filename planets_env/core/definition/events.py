@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import Code
 from planets_env.core.engine.journal import NO_SECRET, Column
 from planets_env.core.engine.sets import listed
 from planets_env.core.engine.structs import Row
+from planets_env.utils.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from planets_env._util.checks import Seed, Whole, as_integer
-from planets_env._util.errors import brief
 from planets_env.core.definition.components import MOST_WORLDS, Components
 from planets_env.core.engine.streams import MAX_SEED, derive, pick
+from planets_env.utils.checks import Seed, Whole, as_integer
+from planets_env.utils.errors import brief
 
 Item = TypeVar("Item")
 _MOST_SIZES = 100

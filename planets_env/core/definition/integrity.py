@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from planets_env._util.errors import InvalidInput
 from planets_env.core.engine._numba.native import bit
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.state import NOBODY, BaseState, everybody, is_truncated, steps_to
 from planets_env.core.engine.structs import Row
+from planets_env.utils.errors import InvalidInput
 
 
 def require(holds: object, problem: str) -> None:

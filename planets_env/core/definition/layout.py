@@ -5,8 +5,8 @@ from types import MappingProxyType
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine.structs import Features, Field
+from planets_env.utils.arrays import Array
 
 
 class Layout:

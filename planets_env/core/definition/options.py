@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field, SerializerFunctionWrapHandler, StrictBool, model_serializer
 
-from planets_env._util.checks import Model, Whole
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.engine.state import MAX_EVENTS_A_MOVE, MAX_ROUNDS, MAX_SEATS
+from planets_env.utils.checks import Model, Whole
 
 _USUAL_MAX_EVENTS = 1024
 

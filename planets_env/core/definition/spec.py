@@ -42,9 +42,6 @@ class Engine:
     max_payoff: float = 1.0
     """No seat's `payoff` lies further from zero."""
 
-    def check_reroll(self) -> None:
-        """Refuse, if these rules cannot say what lies face down."""
-
     @cached_property
     def game_kernels(self) -> GameKernels:
         return build_game_kernels(self.name, self.state, self.rules, self.action_count)

@@ -6,7 +6,6 @@ Those that take a `cursor` may run on several threads at once, which claim their
 from collections.abc import Callable
 from typing import NamedTuple
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import kernel, rule
 from planets_env.core.engine._numba.native import fetch_add, peek, prefetch
 from planets_env.core.engine.journal import copy_news
@@ -18,6 +17,7 @@ from planets_env.core.engine.sharing import CHUNK, Tally, claim, open_lanes
 from planets_env.core.engine.slots import NOT_FOUND, Slots, build_slot_rules, choices_in
 from planets_env.core.engine.state import BaseState
 from planets_env.core.engine.streams import derive
+from planets_env.utils.arrays import Array
 
 _GAMES_AHEAD = 3
 _USUAL_NEWS, _USUAL_JOURNAL = 128, 768

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import COMPILING, kernel
 from planets_env.core.engine._numba.native import copy, fill, part
 from planets_env.core.engine.journal import Journal, collect_events, copy_news, count_news
@@ -13,6 +12,7 @@ from planets_env.core.engine.play import NO_ACTION, hide_from, move, refresh_leg
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.state import EVENT_WIDTH, BaseState, Narration
 from planets_env.core.engine.structs import Buffer
+from planets_env.utils.arrays import Array
 
 REFUSED = -2
 

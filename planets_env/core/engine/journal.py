@@ -4,7 +4,6 @@ A journal is a `Journal` record followed by a ring of events. `notes` are the by
 without a history narrates nothing, so there an event costs one untaken branch.
 """
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import Code, rule
 from planets_env.core.engine._numba.native import copy, fill, part
 from planets_env.core.engine.sets import has
@@ -16,6 +15,7 @@ from planets_env.core.engine.state import (
     BaseState,
 )
 from planets_env.core.engine.structs import Row, Struct, ints, octets
+from planets_env.utils.arrays import Array
 
 MAX_EVENTS = 2**15 - 1
 NO_SECRET = -1

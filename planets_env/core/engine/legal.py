@@ -1,12 +1,12 @@
 """The set of legal actions, kept in the state as bits."""
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import bit, count, lowest, part, u64
 from planets_env.core.engine._numba.vectors import spread
 from planets_env.core.engine.state import MAX_ACTIONS, BaseState
 from planets_env.core.engine.streams import pick
 from planets_env.core.engine.structs import Row
+from planets_env.utils.arrays import Array
 
 WORD_BITS = 64
 WORDS = MAX_ACTIONS // WORD_BITS

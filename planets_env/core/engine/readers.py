@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import part
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.slots import NOT_FOUND
 from planets_env.core.engine.state import BaseState
+from planets_env.utils.arrays import Array
 
 
 class Readers(NamedTuple):

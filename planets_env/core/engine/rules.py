@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine.state import win_reward
+from planets_env.utils.arrays import Array
 
 
 @rule

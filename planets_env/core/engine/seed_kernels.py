@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import kernel
 from planets_env.core.engine.streams import derive, episode_seed
+from planets_env.utils.arrays import Array
 
 
 def _derive_each(seeds: Array, indices: Array, out: Array) -> None:

@@ -6,9 +6,9 @@ empties its own lane first, since those games are in its cache, and then helps w
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import Code, rule
 from planets_env.core.engine._numba.native import fetch_add, peek, post
+from planets_env.utils.arrays import Array
 
 CHUNK = 32
 _ROW = 16

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import copy, fetch_add, fill, i64, part
 from planets_env.core.engine._numba.templates import bytes_between
@@ -29,6 +28,7 @@ from planets_env.core.engine.state import (
 )
 from planets_env.core.engine.streams import episode_seed
 from planets_env.core.engine.structs import Row, Struct, bit_sets
+from planets_env.utils.arrays import Array
 
 NOT_FOUND = -1
 NO_ROOM = -2

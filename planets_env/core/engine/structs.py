@@ -12,8 +12,8 @@ from typing import overload as variant
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.records import compile_constructor
+from planets_env.utils.arrays import Array
 
 Buffer: TypeAlias = bytearray | Array
 

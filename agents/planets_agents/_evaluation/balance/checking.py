@@ -4,22 +4,22 @@ import os
 from pathlib import Path
 from typing import Any
 
-from planets_agents._games import component_readers, knowledge_of
+from planets_agents.knowledge import knowledge_of, world_files
 from planets_env import Game, InvalidInput, Ruleset
-from planets_env._util.files import write_atomically
 from planets_env.core.definition.components import read_user_file
 from planets_env.core.ruleset import make_ruleset
 from planets_env.drawing.raster import to_png
+from planets_env.utils.files import write_atomically
 
 
 def ruleset_for(file: str | os.PathLike[str], rules: dict[str, Any]) -> Ruleset:
     """Check a file, as a universe or as a board, whichever its keys are more like."""
     data = read_user_file(file)
     keys = set(data) if isinstance(data, dict) else set()
-    likeliest = max(component_readers(), key=lambda reader: len(keys & reader.KEYS))
-    if not keys & likeliest.KEYS:
+    likeliest = max(world_files(), key=lambda kind: len(keys & kind.keys))
+    if not keys & likeliest.keys:
         raise InvalidInput(f"{file}: has none of the keys of a board or of a universe.")
-    name, option = likeliest.GAME, likeliest.OPTION
+    name, option = likeliest.game, likeliest.option
     if option in rules:
         raise InvalidInput(f"The {option} is the file that is being checked, so it is no rule.")
     return make_ruleset(name, {**rules, option: Path(file)})
@@ -35,5 +35,5 @@ def draw(game: Game, path: str | os.PathLike[str]) -> None:
 
 def describe(game: Game) -> list[str]:
     """What a game's components amount to, and what is allowed but probably not meant."""
-    reader: Any = knowledge_of(game.ruleset.engine).components
-    return list(reader.describe(game.spectate().world, game.ruleset))
+    kind = knowledge_of(game.ruleset.engine).world_file
+    return kind.describe(game.spectate().world, game.ruleset) if kind else []

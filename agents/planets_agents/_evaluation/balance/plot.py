@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from planets_agents._evaluation.reports.figure import INK, saved_figure
-from planets_agents._evaluation.reports.formats import printable
-from planets_agents._evaluation.reports.provenance import describe_game
+from planets_agents.reports.figure import INK, saved_figure
+from planets_agents.reports.formats import printable
+from planets_agents.reports.provenance import describe_game
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

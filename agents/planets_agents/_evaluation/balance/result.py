@@ -11,16 +11,11 @@ import numpy as np
 from planets_agents._evaluation.balance.plot import save_plot
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.statistics import Estimate, Z, estimate_rate
-from planets_agents._evaluation.reports.provenance import (
-    describe_game,
-    origin,
-    small_print,
-    versions,
-)
-from planets_agents._evaluation.reports.table import Report, Table, interval, percent
+from planets_agents.reports.provenance import describe_game, origin, small_print, versions
+from planets_agents.reports.table import Report, Table, interval, percent
 from planets_env import Ruleset
-from planets_env._util.exact import with_exact
 from planets_env.kit import Array
+from planets_env.utils.exact import with_exact
 
 PERCENTILES = (5, 50, 95)
 

@@ -11,14 +11,14 @@ from planets_agents._evaluation.matches.match import Series
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.sources import identity
-from planets_agents._evaluation.reports.provenance import describe_game, versions
-from planets_agents._progress import progress_bar
 from planets_agents.jobs import open_runner
+from planets_agents.reports.progress import progress_bar
+from planets_agents.reports.provenance import describe_game, versions
 from planets_env import AgentSource, InvalidInput, ruleset
-from planets_env._players.finding import agent_name
-from planets_env._util.checks import integer
 from planets_env.core.registry import find_game, versioned
 from planets_env.kit import Domain, domain_seed
+from planets_env.players.finding import agent_name
+from planets_env.utils.checks import integer
 
 MAX_SCALE = 10_000
 

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from planets_agents._evaluation.matches.statistics import AdjustedRate
 from planets_agents._evaluation.matches.summary import critic_notes, with_adjusted
-from planets_agents._evaluation.reports.provenance import spell_versions
-from planets_agents._evaluation.reports.table import Report, Table, interval, percent
+from planets_agents.reports.provenance import spell_versions
+from planets_agents.reports.table import Report, Table, interval, percent
 from planets_env import InvalidInput
-from planets_env._util.checks import Model, Whole, validated
-from planets_env._util.files import parse_json, read_text
+from planets_env.utils.checks import Model, Whole, validated
+from planets_env.utils.files import parse_json, read_text
 
 Rate = Annotated[float, Field(ge=0, le=1, strict=True)]
 _LABELS = ["Game", "Opponents"]

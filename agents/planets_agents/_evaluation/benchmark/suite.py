@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from planets_env._util.checks import one_of
+from planets_env.utils.checks import one_of
 
 
 class Section(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from planets_env import AgentSource, Batch, InvalidInput, Ruleset
-from planets_env._players.player import Player
 from planets_env.kit import Array
+from planets_env.players.player import Player
 
 USUAL_CRITIC = "baseline-v1"
 _ROUNDING = 1e-4
@@ -21,7 +21,6 @@ class Critic:
 
     def __init__(self, source: AgentSource | bool, ruleset: Ruleset) -> None:
         self.source: AgentSource = USUAL_CRITIC if isinstance(source, bool) else source
-        ruleset.engine.check_reroll()
         try:
             self._player = Player(self.source, ruleset)
             self.name, agent = self._player.name, self._player.agent

@@ -8,11 +8,11 @@ import numpy as np
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_env import Batch, Event, Game, Record, Ruleset
-from planets_env._players.batch_seats import BatchSeats
-from planets_env._players.failures import AgentFailed
-from planets_env._players.game_seats import GameSeats, seed_notes
-from planets_env._players.player import Player, history_for
 from planets_env.kit import FORFEIT, Array
+from planets_env.players.batch_seats import BatchSeats
+from planets_env.players.failures import AgentFailed
+from planets_env.players.game_seats import GameSeats, seed_notes
+from planets_env.players.player import Player, history_for
 
 _IDLE = -2
 

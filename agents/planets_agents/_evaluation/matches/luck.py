@@ -33,9 +33,9 @@ def measure_luck(
     for number, actions in enumerate(_by_step(histories)):
         moving = actions != FORFEIT
         slots = np.flatnonzero(moving)
-        odds = _action_odds(games, slots, actions, agents, schedule.seated)
+        probabilities = _action_probabilities(games, slots, actions, agents, schedule.seated)
         seeds = derive_each(streams[slots], number)
-        luck[slots] += Step(games, slots, actions[slots], odds, seeds).luck(critic)
+        luck[slots] += Step(games, slots, actions[slots], probabilities, seeds).luck(critic)
         games.step(actions, moving)
     return luck
 
@@ -48,20 +48,20 @@ def _by_step(histories: Sequence[Sequence[int]]) -> Array:
     return actions
 
 
-def _action_odds(
+def _action_probabilities(
     games: Batch, slots: Array, actions: Array, agents: Sequence[Any], seated: Array
 ) -> Array:
     """How likely each action was. Where that is not known for sure, the real one counts as certain.
 
-    A subclass may choose otherwise than by its odds, so only these very classes are believed.
+    A subclass may choose otherwise than by its `odds`, so only these very classes are believed.
     """
-    odds = np.zeros((len(slots), games.ruleset.action_count))
-    odds[np.arange(len(slots)), actions[slots]] = 1
+    probabilities = np.zeros((len(slots), games.ruleset.action_count))
+    probabilities[np.arange(len(slots)), actions[slots]] = 1
     movers = seated[slots, games.to_act[slots]]
     for index in np.unique(movers):
         agent, own = agents[index], movers == index
         if type(agent) is RandomBot:
-            odds[own] = games.masks[slots[own]]
+            probabilities[own] = games.masks[slots[own]]
         elif type(agent) in (Policy, Baseline) and not agent.deterministic:
-            odds[own] = agent.odds(games, slots[own])
-    return odds
+            probabilities[own] = agent.odds(games, slots[own])
+    return probabilities

@@ -15,13 +15,13 @@ from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
 from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
-from planets_agents._progress import Bar, progress_bar
 from planets_agents.jobs import Runner, open_runner
+from planets_agents.reports.progress import Bar, progress_bar
 from planets_env import AgentSource, InvalidInput
-from planets_env._util.checks import integer
-from planets_env._util.files import write_atomically
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
+from planets_env.utils.checks import integer
+from planets_env.utils.files import write_atomically
 
 DEFAULT_GAMES = 1000
 FINEST_PRECISION = 0.0005
@@ -106,7 +106,7 @@ class Series:
         self._bar, self._records = bar, records
         self._lineup = tuple(range(len(roster.names)))
         self.outcomes = Outcomes.none(len(self._lineup))
-        self._figures: dict[str, list[Array]] = defaultdict(list)
+        self._metrics: dict[str, list[Array]] = defaultdict(list)
 
     @property
     def deals(self) -> int:
@@ -115,33 +115,33 @@ class Series:
     def result(self, seed: int) -> MatchResult:
         """The games so far, under the seed that the user knows."""
         roster, critic = self._roster, self._roster.critic
-        figures = {name: np.concatenate(parts) for name, parts in self._figures.items()}
+        metrics = {name: np.concatenate(parts) for name, parts in self._metrics.items()}
         return MatchResult.of(
             roster.ruleset,
             seed,
             roster.names,
             self.outcomes,
-            figures,
+            metrics,
             critic.name if critic else None,
         )
 
     def deal_shares(self) -> Array:
         """Each agent's mean share of the win, as (deals, agents), less any measured luck."""
         shares = self.outcomes.deal_means(self.outcomes.shares())
-        if luck := self._figures.get("luck"):
+        if luck := self._metrics.get("luck"):
             return without_luck(shares, self.outcomes.deal_means(np.concatenate(luck)))
         return shares
 
     def play_up_to(self, deals: int) -> None:
         jobs = self._roster.jobs(self._lineup, self._seed, range(self.deals, deals))
         parts, number = [self.outcomes], self.outcomes.games
-        for outcomes, figures, records in self._runner.map(self._roster, jobs):
+        for outcomes, metrics, records in self._runner.map(self._roster, jobs):
             if self._records is not None:
                 for offset, record in enumerate(records):
                     write_atomically(self._records / f"game-{number + offset:06}.json", record)
             parts.append(outcomes)
-            for name, figure in figures.items():
-                self._figures[name].append(figure)
+            for name, metric in metrics.items():
+                self._metrics[name].append(metric)
             number += outcomes.games
             self._bar.advance(outcomes.games)
         self.outcomes = Outcomes.join(parts)

@@ -21,7 +21,7 @@ class Step(NamedTuple):
     games: Batch
     slots: Array
     actions: Array
-    odds: Array
+    probabilities: Array
     """In proportion to how likely each action was."""
     seeds: Array
 
@@ -63,8 +63,8 @@ class Step(NamedTuple):
         return copies
 
     def _draw_actions(self, count: int) -> Array:
-        """Systematic sampling: each action comes as often as its odds say, to within one."""
-        bounds = self.odds.cumsum(axis=1)
+        """Systematic sampling: each action comes as often as it is expected to, to within one."""
+        bounds = self.probabilities.cumsum(axis=1)
         shift = (self.seeds[:, None] >> 31) / 2**32
         so_far = np.floor(bounds / bounds[:, -1:] * count + shift).astype(np.int64)
         ids = np.tile(np.arange(bounds.shape[1]), len(bounds))

@@ -16,8 +16,8 @@ from planets_agents._evaluation.matches.statistics import (
     without_luck,
 )
 from planets_agents._evaluation.matches.summary import Summary, with_adjusted
-from planets_agents._evaluation.reports.provenance import describe_game, origin
-from planets_agents._evaluation.reports.table import Table, interval, percent
+from planets_agents.reports.provenance import describe_game, origin
+from planets_agents.reports.table import Table, interval, percent
 from planets_env import Ruleset
 from planets_env.kit import Array
 
@@ -49,7 +49,7 @@ class AgentResult:
     adjusted: AdjustedRate | None = None
 
     def to_dict(self, flat: bool = False) -> dict[str, Any]:
-        """Without the figures that the match did not take. Only `adjusted` nests, unless `flat`."""
+        """Without the metrics that the match did not take. Only `adjusted` nests, unless `flat`."""
         row = asdict(self)
         row |= row.pop("trading")
         if reward := row.pop("reward"):
@@ -75,12 +75,12 @@ class MatchResult(Summary):
         seed: int,
         names: Sequence[str],
         outcomes: Outcomes,
-        figures: Mapping[str, Array] | None = None,
+        metrics: Mapping[str, Array] | None = None,
         critic: str | None = None,
     ) -> Self:
-        """Sum up the games of whole deals. Any further `figures` have a column a seat."""
-        figures = figures or {}
-        by_deal = {name: outcomes.deal_means(figure) for name, figure in figures.items()}
+        """Sum up the games of whole deals. Any further `metrics` have a column a seat."""
+        metrics = metrics or {}
+        by_deal = {name: outcomes.deal_means(metric) for name, metric in metrics.items()}
         rewards, bound = by_deal.pop("reward", None), ruleset.engine.max_payoff
         shares = outcomes.by_agent(outcomes.shares())
         luck = by_deal.pop("luck", None)
@@ -110,7 +110,7 @@ class MatchResult(Summary):
             agents=agents,
             turn_order=tuple(map(estimate_rate, outcomes.turn_order_shares().T)),
             outcomes=outcomes,
-            luck=figures.get("luck"),
+            luck=metrics.get("luck"),
             critic=critic,
         )
 
@@ -140,9 +140,9 @@ class MatchResult(Summary):
         return [table, self._trading_table()] if self.agents[0].trading else [table]
 
     def _trading_table(self) -> Table:
-        figures = [key.replace("_", " ").capitalize() for key in self.agents[0].trading]
+        metrics = [key.replace("_", " ").capitalize() for key in self.agents[0].trading]
         rows = [[a.name, *(f"{mean:.2f}" for mean in a.trading.values())] for a in self.agents]
-        return Table("Trading, mean a game", ["Agent", *figures], rows)
+        return Table("Trading, mean a game", ["Agent", *metrics], rows)
 
     def notes(self) -> list[str]:
         notes = super().notes()

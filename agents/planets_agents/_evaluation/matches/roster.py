@@ -12,12 +12,12 @@ from planets_agents._evaluation.matches.luck import measure_luck
 from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
-from planets_agents._games import knowledge_of
+from planets_agents.knowledge import knowledge_of
 from planets_agents.policies import Policy
 from planets_env import AgentSource, InvalidInput, Ruleset
-from planets_env._players.player import instances, make_players
-from planets_env._util.checks import one_of
 from planets_env.kit import Array, find_device, win_reward
+from planets_env.players.player import instances, make_players
+from planets_env.utils.checks import one_of
 
 ON_ERROR = ("raise", "forfeit")
 
@@ -33,7 +33,7 @@ class Played(NamedTuple):
     """What a job gives back."""
 
     outcomes: Outcomes
-    figures: dict[str, Array]
+    metrics: dict[str, Array]
     """What is known of each game beside its outcome, with a column a seat."""
     records: list[str]
     """Each game's record as JSON, if those were asked for."""
@@ -43,7 +43,7 @@ class Roster:
     """Plays deals among its agents. A copy of it can do so in another process."""
 
     critic: Critic | None = None
-    """If set, each game's `luck` is among the figures."""
+    """If set, each game's `luck` is among the metrics."""
 
     def __init__(
         self,
@@ -92,23 +92,23 @@ class Roster:
         worlds = schedule.worlds(self.ruleset)
         if all(self._plays_natively(player.agent) for player in lineup.players):
             outcomes, rewards = play_natively(lineup, schedule)
-            return Played(outcomes.in_worlds(worlds), self._figures(rewards), [])
+            return Played(outcomes.in_worlds(worlds), self._metrics(rewards), [])
         outcomes, rewards, histories = lineup.play(schedule)
         records = [
             lineup.record(schedule, row, histories[row]).to_json()
             for row in range(outcomes.games if self._keep_records else 0)
         ]
-        figures = self._figures(rewards)
+        metrics = self._metrics(rewards)
         if self.critic:
             actions = [histories[row] for row in range(outcomes.games)]
-            figures["luck"] = measure_luck(self.critic, lineup, schedule, actions)
+            metrics["luck"] = measure_luck(self.critic, lineup, schedule, actions)
         if count := self._count_trades:
             moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
             games = [count(each, self.ruleset.players) for each in moves]
-            figures |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
-        return Played(outcomes.in_worlds(worlds), figures, records)
+            metrics |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
+        return Played(outcomes.in_worlds(worlds), metrics, records)
 
-    def _figures(self, rewards: Array) -> dict[str, Array]:
+    def _metrics(self, rewards: Array) -> dict[str, Array]:
         """The usual rewards tell no more than the outcomes do."""
         return {} if self.ruleset.engine.rules.payoff is win_reward else {"reward": rewards}
 

@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 from pkgutil import resolve_name
 
-from planets_agents._evaluation.reports.provenance import fingerprint
 from planets_agents.policies.files import POLICY_FILE
+from planets_agents.reports.provenance import fingerprint
 from planets_env import AgentSource
-from planets_env._players.finding import installed_id, split_settings
+from planets_env.players.finding import installed_id, split_settings
 
 
 def policy_path(source: AgentSource) -> Path | None:

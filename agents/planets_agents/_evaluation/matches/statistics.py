@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import FiniteFloat
 
-from planets_env._util.checks import Model
 from planets_env.kit import Array
+from planets_env.utils.checks import Model
 
 CONFIDENCE = 0.95
 Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planets_agents._evaluation.matches.statistics import AdjustedRate, Estimate
-from planets_agents._evaluation.reports.provenance import small_print, versions
-from planets_agents._evaluation.reports.table import Report, Table, interval, percent
+from planets_agents.reports.provenance import small_print, versions
+from planets_agents.reports.table import Report, Table, interval, percent
 from planets_env import Ruleset
-from planets_env._util.exact import with_exact
+from planets_env.utils.exact import with_exact
 
 
 @dataclass(frozen=True)

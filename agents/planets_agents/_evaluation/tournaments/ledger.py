@@ -10,13 +10,13 @@ import safetensors
 import safetensors.numpy
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
-from planets_agents._evaluation.reports.provenance import fingerprint
 from planets_agents._evaluation.tournaments.plan import Plan
+from planets_agents.reports.provenance import fingerprint
 from planets_env import InvalidInput
-from planets_env._util.checks import Model, validated
-from planets_env._util.exact import same_in_order
-from planets_env._util.files import parse_json, write_atomically
 from planets_env.kit import Array
+from planets_env.utils.checks import Model, validated
+from planets_env.utils.exact import same_in_order
+from planets_env.utils.files import parse_json, write_atomically
 
 FILE_NAME = "games.safetensors"
 _HEADER_KEY = "planets-tournament"

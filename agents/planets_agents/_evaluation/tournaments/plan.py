@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import Field
 
-from planets_env._util.checks import Model, Whole
 from planets_env.kit import Domain, domain_seed
+from planets_env.utils.checks import Model, Whole
 
 
 class Plan(Model):

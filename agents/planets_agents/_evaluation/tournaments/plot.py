@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 
-from planets_agents._evaluation.reports.figure import INK, saved_figure
-from planets_agents._evaluation.reports.formats import printable
-from planets_agents._evaluation.reports.provenance import describe_game
+from planets_agents.reports.figure import INK, saved_figure
+from planets_agents.reports.formats import printable
+from planets_agents.reports.provenance import describe_game
 
 if TYPE_CHECKING:
     from planets_agents._evaluation.tournaments.result import TournamentResult

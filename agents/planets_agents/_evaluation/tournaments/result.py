@@ -11,11 +11,11 @@ import numpy as np
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.statistics import AdjustedRate, Estimate, estimate_rate
 from planets_agents._evaluation.matches.summary import Summary, with_adjusted
-from planets_agents._evaluation.reports.provenance import describe_game, origin
-from planets_agents._evaluation.reports.table import Table, interval, percent
 from planets_agents._evaluation.tournaments.plan import Plan
 from planets_agents._evaluation.tournaments.ratings import rate
 from planets_agents._evaluation.tournaments.tally import Tally
+from planets_agents.reports.provenance import describe_game, origin
+from planets_agents.reports.table import Table, interval, percent
 from planets_env import Ruleset
 from planets_env.kit import Array
 

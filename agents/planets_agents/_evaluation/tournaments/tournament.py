@@ -13,18 +13,18 @@ from planets_agents._evaluation.matches.match import DEFAULT_GAMES
 from planets_agents._evaluation.matches.roster import Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_deals
 from planets_agents._evaluation.matches.sources import identity
-from planets_agents._evaluation.reports.provenance import changed_rules, fingerprint
-from planets_agents._evaluation.reports.table import SUFFIXES
 from planets_agents._evaluation.tournaments.ledger import FILE_NAME, Ledger
 from planets_agents._evaluation.tournaments.plan import Plan, distinct
 from planets_agents._evaluation.tournaments.result import TournamentResult
-from planets_agents._progress import progress_bar
 from planets_agents.jobs import open_runner
+from planets_agents.reports.progress import progress_bar
+from planets_agents.reports.provenance import changed_rules, fingerprint
+from planets_agents.reports.table import SUFFIXES
 from planets_env import AgentSource, InvalidInput
-from planets_env._players.finding import agent_name
-from planets_env._util.checks import integer
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
+from planets_env.players.finding import agent_name
+from planets_env.utils.checks import integer
 
 _REPORTS = [f"tournament{suffix}" for suffix in SUFFIXES]
 _PLOTS = ["tournament.png", "tournament.pdf"]
@@ -81,8 +81,8 @@ def tournament(
         played = ledger.outcomes().games
         bar.advance(played)
         try:
-            for outcomes, figures, _ in runner.map(roster, _remaining_jobs(plan, roster, played)):
-                ledger.add(outcomes, figures.get("luck"))
+            for outcomes, metrics, _ in runner.map(roster, _remaining_jobs(plan, roster, played)):
+                ledger.add(outcomes, metrics.get("luck"))
                 bar.advance(outcomes.games)
         finally:
             ledger.save()

@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from planets_agents._games.knowledge import Knowledge
 from planets_agents._games.mission_planets import components, features, offers, trading
 from planets_agents._games.mission_planets.afterstates import AFTERSTATES, bargaining
 from planets_agents._games.mission_planets.greedy import choice
+from planets_agents.knowledge import Knowledge, ScorerFeatures
 
 KNOWLEDGE = Knowledge(
     greedy=choice.choose,
-    features=features,
+    features=ScorerFeatures(
+        features.components, features.describe_situation, features.describe_choice
+    ),
     afterstates=AFTERSTATES,
     bargain=bargaining.bargain,
-    components=components,
+    world_file=components.WORLD_FILE,
     playouts={"mission_planets": 600},
+    trade_actions=trading.trade_actions,
     count_trades=trading.count_trades,
     list_offers=offers.list_offers,
     folder=Path(__file__).parent,

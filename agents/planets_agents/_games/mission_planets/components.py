@@ -1,14 +1,11 @@
 """What `planets check` says of a universe."""
 
+from planets_agents.knowledge import WorldFile
 from planets_env import Ruleset
 from planets_env.games.mission_planets.generator import RandomUniverses
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE
 from planets_env.games.mission_planets.state import MAX_PLAYERS
 from planets_env.games.mission_planets.universe import Universe
-
-GAME = "mission_planets"
-OPTION = "universe"
-KEYS = {*Universe.model_fields, *RandomUniverses.model_fields}
 
 
 def describe(universe: Universe, ruleset: Ruleset) -> list[str]:
@@ -57,3 +54,11 @@ def _most_points(universe: Universe) -> int:
                 total = points + bases * each + kind.set_bonus * (bases == kind.tiles)
                 best[used + bases] = max(best.get(used + bases, 0), total)
     return max(best.values())
+
+
+WORLD_FILE = WorldFile(
+    game="mission_planets",
+    option="universe",
+    keys=frozenset({*Universe.model_fields, *RandomUniverses.model_fields}),
+    describe=describe,
+)

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from planets_agents._games.feature_writing import put, put_one_hot, put_steps
+from planets_agents.knowledge.feature_writing import put, put_one_hot, put_steps
 from planets_env import InvalidInput, Ruleset
 from planets_env.games.mission_planets.actions import KIND_OF, Action
 from planets_env.games.mission_planets.observation import Observation

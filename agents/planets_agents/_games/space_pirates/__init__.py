@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from planets_agents._games.knowledge import Knowledge
 from planets_agents._games.space_pirates import components, features, greedy
 from planets_agents._games.space_pirates.afterstates import AFTERSTATES
+from planets_agents.knowledge import Knowledge, ScorerFeatures
 
 KNOWLEDGE = Knowledge(
     greedy=greedy.choose,
-    features=features,
+    features=ScorerFeatures(
+        features.components, features.describe_situation, features.describe_choice
+    ),
     afterstates=AFTERSTATES,
-    components=components,
+    world_file=components.WORLD_FILE,
     playouts={"space_pirates": 6000, "space_pirates_advanced": 3000},
     guided_playouts=192,
     folder=Path(__file__).parent,

@@ -1,12 +1,9 @@
 """What `planets check` says of a board."""
 
+from planets_agents.knowledge import WorldFile
 from planets_env import Ruleset
 from planets_env.games.space_pirates.board import Board
 from planets_env.games.space_pirates.generator import RandomBoards
-
-GAME = "space_pirates_advanced"  # Only the advanced mode draws bridges.
-OPTION = "board"
-KEYS = {*Board.model_fields, *RandomBoards.model_fields}
 
 
 def describe(board: Board, ruleset: Ruleset) -> list[str]:
@@ -21,3 +18,11 @@ def describe(board: Board, ruleset: Ruleset) -> list[str]:
         f"Treasures: {mix}.",
         *(f"Note: no path is {color}." for color in board.colors if color not in painted),
     ]
+
+
+WORLD_FILE = WorldFile(
+    game="space_pirates_advanced",  # Only the advanced mode draws bridges.
+    option="board",
+    keys=frozenset({*Board.model_fields, *RandomBoards.model_fields}),
+    describe=describe,
+)

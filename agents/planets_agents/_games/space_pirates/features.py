@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planets_agents._games.feature_writing import put, put_one_hot, put_steps
+from planets_agents.knowledge.feature_writing import put, put_one_hot, put_steps
 from planets_env import Game, InvalidInput, Ruleset
 from planets_env.games.space_pirates.actions import KIND_OF, Action
 from planets_env.games.space_pirates.observation import GRAPH_START, PHASES, Graph, Observation

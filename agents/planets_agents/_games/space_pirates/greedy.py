@@ -1,6 +1,6 @@
 """How `greedy` plays Space Pirates. Values are in hundredths of a point."""
 
-from planets_agents._games.skills import Skill
+from planets_agents.knowledge.skills import Skill
 from planets_env.games.space_pirates.actions import KIND_OF, Action
 from planets_env.games.space_pirates.rules.battle import adversary, opponents_at
 from planets_env.games.space_pirates.rules.treasures import points

@@ -11,8 +11,8 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-from planets_env._util.errors import InvalidInput
-from planets_env._util.files import write_atomically
+from planets_env.utils.errors import InvalidInput
+from planets_env.utils.files import write_atomically
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.lowering import BYTE, INT64, Call, native
 from planets_env.core.engine.state import BaseState
+from planets_env.utils.arrays import Array
 
 State = TypeVar("State", bound=BaseState)
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike
 
-from planets_env._util.arrays import Array
-from planets_env._util.checks import as_integer
 from planets_env.core.engine._numba.gpu.threads import ArrayKind
 from planets_env.core.engine.gpu import dlpack
 from planets_env.core.engine.gpu.device import Device
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import as_integer
 
 _UNORDERED = -1
 """The stream with which a borrower says that it keeps the order by itself."""

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import copy, i64
 from planets_env.core.engine.batch_kernels import draw_action, is_refused
@@ -13,6 +12,7 @@ from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.sharing import Tally
 from planets_env.core.engine.slots import Slots, build_slot_rules, clear_results
 from planets_env.core.engine.state import NOBODY, BaseState
+from planets_env.utils.arrays import Array
 
 
 def _admit(

@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput, MissingExtra, brief
-from planets_env._util.memory import OutOfMemory
 from planets_env.core.engine._numba.gpu.ptx import ENTRY, OLDEST_GPU, ptx_of
 from planets_env.core.engine.gpu import dlpack
 from planets_env.core.engine.gpu.device import Device
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput, MissingExtra, brief
+from planets_env.utils.memory import OutOfMemory
 
 _DEFAULT_STREAM = 1
 """The same number in DLPack and in the driver."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from planets_env._util.arrays import Array
+from planets_env.utils.arrays import Array
 
 
 class Device(ABC):

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from planets_env._util.checks import as_array
 from planets_env.core.engine.gpu.arrays import Borrowed, DeviceArray, borrow
 from planets_env.core.engine.gpu.device import Device
+from planets_env.utils.checks import as_array
 
 
 class _Packed:

@@ -1,7 +1,7 @@
 """Mission Planets for an afterstate network. Saved policies depend on every feature."""
 
-from planets_agents._games.knowledge import Afterstates
 from planets_agents._games.mission_planets.afterstates import cases, features
+from planets_agents.knowledge import Afterstates
 
 AFTERSTATES = Afterstates(
     count_cases=cases.count_cases,

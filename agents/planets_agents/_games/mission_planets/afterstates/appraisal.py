@@ -4,7 +4,7 @@ import math
 
 from planets_agents._games.mission_planets.afterstates.cases import Moment
 from planets_agents._games.mission_planets.afterstates.features import describe
-from planets_agents._games.seat_network import Appraiser, encode, judge
+from planets_agents.knowledge.seat_network import Appraiser, encode, value_head
 from planets_env.games.mission_planets.rules.scoring import points
 from planets_env.games.mission_planets.state import CARD_KINDS, PLANET_KINDS, State
 from planets_env.kit import Row, copy, rule, total
@@ -14,14 +14,16 @@ _NEVER = 1e-9
 
 
 @rule
-def survey_table(judged_by: Appraiser, state: State) -> None:
+def survey_table(appraiser: Appraiser, state: State) -> None:
     """Note each seat's chance as things stand. All else here needs that first."""
-    weights, room = judged_by.weights, judged_by.room
+    weights, activations = appraiser.weights, appraiser.activations
     for seat in range(state.players):
-        describe(state, seat, Moment.IN_TURN, judged_by.homes[state.world], room.features[seat])
-        encode(weights, room, seat)
-    judge(weights, room, state.players)
-    copy(judged_by.chances, room.chances)
+        describe(
+            state, seat, Moment.IN_TURN, appraiser.homes[state.world], activations.features[seat]
+        )
+        encode(weights, activations, seat)
+    value_head(weights, activations, state.players)
+    copy(appraiser.chances, activations.chances)
 
 
 @rule
@@ -37,37 +39,37 @@ def _change_hand(state: State, seat: int, change: Row, sign: int) -> None:
 
 
 @rule
-def worth(judged_by: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
+def worth(appraiser: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
     """What a seat gains by `sign` times a change of its hand, if all others stay as they are."""
-    weights, room = judged_by.weights, judged_by.room
+    weights, activations = appraiser.weights, appraiser.activations
     _change_hand(state, seat, change, sign)
     wins = points(state, seat) >= state.points_to_win
-    describe(state, seat, Moment.IN_TURN, judged_by.homes[state.world], room.features[seat])
+    describe(state, seat, Moment.IN_TURN, appraiser.homes[state.world], activations.features[seat])
     _change_hand(state, seat, change, -sign)
     if wins:
         return _DECISIVE
-    copy(judged_by.code, room.codes[seat])
-    encode(weights, room, seat)
-    judge(weights, room, state.players)
-    copy(room.codes[seat], judged_by.code)
-    return _log_odds(room.chances[seat]) - _log_odds(judged_by.chances[seat])
+    copy(appraiser.code, activations.codes[seat])
+    encode(weights, activations, seat)
+    value_head(weights, activations, state.players)
+    copy(activations.codes[seat], appraiser.code)
+    return _log_odds(activations.chances[seat]) - _log_odds(appraiser.chances[seat])
 
 
 @rule
-def feared_worth(judged_by: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
+def feared_worth(appraiser: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
     """The most that `worth` comes to, if the seat's uncounted cards are of any one kind."""
-    most = worth(judged_by, state, seat, change, sign)
+    most = worth(appraiser, state, seat, change, sign)
     uncounted = state.hand_size[seat] - total(state.hand[seat], 0, CARD_KINDS)
     for card in range(PLANET_KINDS, CARD_KINDS):
         for copies in range(1, min(uncounted, state.supply[card] - state.hand[seat, card]) + 1):
             state.hand[seat, card] += copies
-            before = worth(judged_by, state, seat, change, 0)
-            most = max(most, worth(judged_by, state, seat, change, sign) - before)
+            before = worth(appraiser, state, seat, change, 0)
+            most = max(most, worth(appraiser, state, seat, change, sign) - before)
             state.hand[seat, card] -= copies
     return most
 
 
 @rule
-def rivalry(judged_by: Appraiser, seat: int, other: int) -> float:
+def rivalry(appraiser: Appraiser, seat: int, other: int) -> float:
     """How much of another's gain is a seat's loss: the other's share of the rivals' chances."""
-    return float((judged_by.chances[other] + _NEVER) / (1 - judged_by.chances[seat] + _NEVER))
+    return float((appraiser.chances[other] + _NEVER) / (1 - appraiser.chances[seat] + _NEVER))

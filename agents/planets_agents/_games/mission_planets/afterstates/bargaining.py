@@ -3,7 +3,7 @@
 from planets_agents._games.mission_planets.afterstates.appraisal import survey_table
 from planets_agents._games.mission_planets.afterstates.cases import is_trading
 from planets_agents._games.mission_planets.afterstates.deals import MARGIN, advantage, plan_deal
-from planets_agents._games.seat_network import Appraiser
+from planets_agents.knowledge.seat_network import Appraiser
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.state import CARD_KINDS, Phase, State
 from planets_env.kit import (
@@ -50,10 +50,10 @@ def closing(state: State, steps: int) -> tuple[int, int]:
 
 
 @rule
-def bargain(judged_by: Appraiser, state: State, offers: bool) -> int:
+def bargain(appraiser: Appraiser, state: State, offers: bool) -> int:
     if not may_trade(state, offers):
         return NO_ACTION
-    survey_table(judged_by, state)
+    survey_table(appraiser, state)
     terms, drafting = scratch(CARD_KINDS), state.phase != Phase.ACT
     if state.phase == Phase.ANSWER or state.phase == Phase.PARTNER:
         ours = state.phase == Phase.PARTNER
@@ -62,13 +62,13 @@ def bargain(judged_by: Appraiser, state: State, offers: bool) -> int:
         best, most = int(Action.DECLINE), MARGIN
         for steps in range(1, state.players):
             action, other = closing(state, steps)
-            gain = advantage(judged_by, state, other, terms, ours) if action != NO_ACTION else 0.0
+            gain = advantage(appraiser, state, other, terms, ours) if action != NO_ACTION else 0.0
             if gain > most:
                 best, most = action, gain
         return best
 
     partners = everybody(state) & ~bit(state.to_act)
-    if plan_deal(judged_by, state, partners, state.offers_made - drafting, terms):
+    if plan_deal(appraiser, state, partners, state.offers_made - drafting, terms):
         step = next_card(terms, state.give, state.want)
         if step != NO_ACTION and is_legal(state.legal, step):
             return step

@@ -2,7 +2,7 @@
 
 from planets_agents._games.mission_planets.afterstates import routes
 from planets_agents._games.mission_planets.afterstates.cases import Moment, is_trading
-from planets_agents._games.seat_network import clamp, mark
+from planets_agents.knowledge.seat_network import clamp, mark
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE, open_planets
 from planets_env.games.mission_planets.rules.scoring import points
 from planets_env.games.mission_planets.rules.travel import jumps_per_fuel

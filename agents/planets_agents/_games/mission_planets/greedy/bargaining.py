@@ -1,6 +1,6 @@
 """The choices of `greedy-v1` in a trade. It has no memory, so it plans anew for each card."""
 
-from planets_agents._games.mission_planets.greedy.prices import judge
+from planets_agents._games.mission_planets.greedy.prices import appraise
 from planets_agents._games.mission_planets.greedy.terms import find_terms
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.state import CARD_KINDS, State
@@ -54,7 +54,7 @@ def best_acceptance(state: State) -> tuple[int, int]:
     action, best = int(Action.DECLINE), 0
     for steps in range(1, state.players):
         other = seat_after(state, state.to_act, steps)
-        value = judge(state, other, state.want, state.give) if has(state.accepted, other) else 0
+        value = appraise(state, other, state.want, state.give) if has(state.accepted, other) else 0
         if value > best:
             action, best = Action.PARTNER + steps - 1, value
     return action, best

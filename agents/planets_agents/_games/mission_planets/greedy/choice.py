@@ -8,7 +8,7 @@ from planets_agents._games.mission_planets.greedy.worth import (
     card_worth,
     least_useful,
 )
-from planets_agents._games.skills import BARGAINING, Skill
+from planets_agents.knowledge.skills import BARGAINING, Skill
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.rules.bases import open_planets
 from planets_env.games.mission_planets.rules.turn import has_won
@@ -53,7 +53,7 @@ def answer(state: State, skills: int) -> int:
     if not (has(skills, Skill.TRADE) and is_legal(state.legal, Action.ACCEPT)):
         return Action.DECLINE
     if has(skills, BARGAINING):
-        accepts = prices.judge(state, state.turn_seat, state.give, state.want) > 0
+        accepts = prices.appraise(state, state.turn_seat, state.give, state.want) > 0
     else:
         accepts = trade.should_accept(state, state.turn_seat, state.give, state.want)
     return Action.ACCEPT if accepts else Action.DECLINE

@@ -78,7 +78,7 @@ def advantage(own: int, theirs: int, percent: int) -> int:
 
 
 @rule
-def judge(state: State, other: int, gets: Row, gives: Row) -> int:
+def appraise(state: State, other: int, gets: Row, gives: Row) -> int:
     """The `advantage` of some terms to the seat to act."""
     seat = state.to_act
     own = gain(state, seat, gets, gives)

@@ -1,15 +1,18 @@
 """What agents know of version 1."""
 
-from planets_agents._games.knowledge import Knowledge
 from planets_agents._games.mission_planets import KNOWLEDGE as VERSION_0
 from planets_agents._games.mission_planets.v1 import bargaining, features, greedy
+from planets_agents.knowledge import Knowledge, ScorerFeatures
 
 KNOWLEDGE = Knowledge(
     greedy=greedy.choose,
-    features=features,
+    features=ScorerFeatures(
+        features.components, features.describe_situation, features.describe_choice
+    ),
     afterstates=VERSION_0.afterstates,
     bargain=bargaining.bargain,
     playouts=VERSION_0.playouts,
+    trade_actions=VERSION_0.trade_actions,
     count_trades=VERSION_0.count_trades,
     list_offers=VERSION_0.list_offers,
     folder=VERSION_0.folder,

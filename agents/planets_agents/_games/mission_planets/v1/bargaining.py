@@ -7,7 +7,7 @@ from planets_agents._games.mission_planets.afterstates.bargaining import (
     next_card,
 )
 from planets_agents._games.mission_planets.afterstates.deals import MARGIN, advantage, plan_deal
-from planets_agents._games.seat_network import Appraiser
+from planets_agents.knowledge.seat_network import Appraiser
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.state import CARD_KINDS, Phase
 from planets_env.games.mission_planets.v1.actions import Haggle
@@ -30,10 +30,10 @@ def _read_terms(state: State, other: int, terms: Row) -> bool:
 
 
 @rule
-def bargain(judged_by: Appraiser, state: State, offers: bool) -> int:
+def bargain(appraiser: Appraiser, state: State, offers: bool) -> int:
     if not may_trade(state, offers):
         return NO_ACTION
-    survey_table(judged_by, state)
+    survey_table(appraiser, state)
     terms, seat = scratch(CARD_KINDS), state.to_act
     otherwise = int(Haggle.CANCEL) if is_drafting(state) else NO_ACTION
     if state.phase == Phase.ANSWER or state.phase == Phase.PARTNER:
@@ -41,7 +41,7 @@ def bargain(judged_by: Appraiser, state: State, offers: bool) -> int:
         for steps in range(1, state.players):
             action, other = closing(state, steps)
             ours = _read_terms(state, other, terms)
-            gain = advantage(judged_by, state, other, terms, ours) if action != NO_ACTION else 0.0
+            gain = advantage(appraiser, state, other, terms, ours) if action != NO_ACTION else 0.0
             if gain > most:
                 otherwise, most = action, gain
         if otherwise != Action.DECLINE or not (offers and is_legal(state.legal, Haggle.COUNTER)):
@@ -49,7 +49,7 @@ def bargain(judged_by: Appraiser, state: State, offers: bool) -> int:
 
     in_turn = seat == state.turn_seat
     partners = everybody(state) & ~bit(seat) if in_turn else bit(state.turn_seat)
-    if not plan_deal(judged_by, state, partners, state.offers_made - (not in_turn), terms):
+    if not plan_deal(appraiser, state, partners, state.offers_made - (not in_turn), terms):
         return otherwise
     if state.phase == Phase.ANSWER:
         return int(Haggle.COUNTER)

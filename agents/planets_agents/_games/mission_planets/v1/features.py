@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planets_agents._games.feature_writing import put, put_one_hot
 from planets_agents._games.mission_planets import features as common
+from planets_agents.knowledge.feature_writing import put, put_one_hot
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.state import CARD_KINDS, MAX_PLAYERS, Phase
 from planets_env.games.mission_planets.v1.actions import KIND_OF, Haggle

@@ -1,7 +1,7 @@
 """How `greedy` haggles. Outside a trade it plays as in version 0."""
 
 from planets_agents._games.mission_planets.greedy import bargaining, choice, prices, trade
-from planets_agents._games.skills import BARGAINING, Skill
+from planets_agents.knowledge.skills import BARGAINING, Skill
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.state import CARD_KINDS, Phase
 from planets_env.games.mission_planets.v1.actions import Haggle
@@ -61,7 +61,7 @@ def _build_counter(state: State) -> int:
     action = _next_in_counter(state)
     if bargaining.can_add(state, action):
         return action
-    suits = prices.judge(state, state.turn_seat, state.draft_want, state.draft_give) > 0
+    suits = prices.appraise(state, state.turn_seat, state.draft_want, state.draft_give) > 0
     return Action.PROPOSE if suits else Haggle.CANCEL
 
 
@@ -71,7 +71,9 @@ def _close_best_deal(state: State) -> int:
     for steps in range(1, state.players):
         action, other = Action.PARTNER + steps - 1, seat_after(state, state.to_act, steps)
         if has(state.countered, other) and is_legal(state.legal, action):
-            value = prices.judge(state, other, state.counter_give[other], state.counter_want[other])
+            value = prices.appraise(
+                state, other, state.counter_give[other], state.counter_want[other]
+            )
             if value > best:
                 best_action, best = action, value
     return best_action

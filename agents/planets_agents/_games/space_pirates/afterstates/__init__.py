@@ -1,7 +1,7 @@
 """Space Pirates for an afterstate network. Saved policies depend on every feature."""
 
-from planets_agents._games.knowledge import Afterstates
 from planets_agents._games.space_pirates.afterstates import cases, features
+from planets_agents.knowledge import Afterstates
 
 AFTERSTATES = Afterstates(
     count_cases=cases.count_cases,

@@ -1,7 +1,7 @@
 """One seat's standing. It reads the hands as the state has them, whole or as far as counted."""
 
-from planets_agents._games.seat_network import clamp, mark
 from planets_agents._games.space_pirates.afterstates.cases import Moment
+from planets_agents.knowledge.seat_network import clamp, mark
 from planets_env.games.space_pirates.rules.battle import adversary
 from planets_env.games.space_pirates.rules.treasures import points
 from planets_env.games.space_pirates.state import (

@@ -10,12 +10,12 @@ from llvmlite import binding as llvm
 from llvmlite import ir
 from numba.core.compiler_lock import global_compiler_lock
 
-from planets_env._util.errors import InvalidInput
 from planets_env.core.engine._numba.cache import KernelCache, read_cached, write_cached
 from planets_env.core.engine._numba.compiler import COMPILING
 from planets_env.core.engine._numba.fingerprints import fingerprint
 from planets_env.core.engine._numba.gpu.threads import THREAD, join, link_thread
 from planets_env.core.engine._numba.lowering import INT64
+from planets_env.utils.errors import InvalidInput
 
 ENTRY = "run_threads"
 OLDEST_GPU = 7, 0

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env._players.failures import AGENT_ERRORS, blame
-from planets_env._players.game_seats import legal_id
-from planets_env._players.player import Player
-from planets_env._players.timesteps import Timesteps, seen_in_batch, seen_in_games
-from planets_env._util.arrays import Array
-from planets_env._util.errors import IllegalAction
 from planets_env.core.batch import Batch
 from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.game import Game
+from planets_env.players.failures import AGENT_ERRORS, blame
+from planets_env.players.game_seats import legal_id
+from planets_env.players.player import Player
+from planets_env.players.timesteps import Timesteps, seen_in_batch, seen_in_games
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import IllegalAction
 
 LEARNER = "learner"
 """What records call a seat that the caller plays."""

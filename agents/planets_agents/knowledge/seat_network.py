@@ -29,7 +29,7 @@ class Weights(NamedTuple):
 
 
 class Activations(NamedTuple):
-    """Room for one position. `features`, `codes` and `chances` have a row or a cell a seat."""
+    """The workspace for one position. `features`, `codes` and `chances` are by seat."""
 
     features: Array
     embedding: Array
@@ -51,10 +51,10 @@ class Activations(NamedTuple):
 
 
 class Appraiser(NamedTuple):
-    """A network, with room to ask it about changes to one position, as in planning a trade."""
+    """A network, with a workspace to ask it about changes to one position, as for a trade."""
 
     weights: Weights
-    room: Activations
+    activations: Activations
     homes: Array
     chances: Array
     """Each seat's, before any change."""
@@ -63,8 +63,8 @@ class Appraiser(NamedTuple):
 
     @classmethod
     def of(cls, weights: Weights, homes: Array) -> Self:
-        room, code = Activations.of(weights), np.zeros_like(weights.code_bias)
-        return cls(weights, room, homes, np.zeros(MAX_SEATS), code, np.zeros(_NOTES))
+        activations, code = Activations.of(weights), np.zeros_like(weights.code_bias)
+        return cls(weights, activations, homes, np.zeros(MAX_SEATS), code, np.zeros(_NOTES))
 
 
 @rule
@@ -82,34 +82,34 @@ def mark(features: Array, at: int, value: int, size: int) -> int:
 
 
 @rule
-def encode(weights: Weights, room: Activations, seat: int) -> None:
+def encode(weights: Weights, activations: Activations, seat: int) -> None:
     """From a seat's features to its code."""
-    features = room.features[seat]
-    copy(room.embedding, weights.embedding_bias)
-    add_rows(room.embedding, weights.embedding, features[1 : 1 + features[0]])
-    copy(room.hidden, weights.hidden_bias)
-    add_rectified(room.hidden, weights.hidden, room.embedding)
-    copy(room.codes[seat], weights.code_bias)
-    add_rectified(room.codes[seat], weights.code, room.hidden)
+    features = activations.features[seat]
+    copy(activations.embedding, weights.embedding_bias)
+    add_rows(activations.embedding, weights.embedding, features[1 : 1 + features[0]])
+    copy(activations.hidden, weights.hidden_bias)
+    add_rectified(activations.hidden, weights.hidden, activations.embedding)
+    copy(activations.codes[seat], weights.code_bias)
+    add_rectified(activations.codes[seat], weights.code, activations.hidden)
 
 
 @rule
-def judge(weights: Weights, room: Activations, players: int) -> None:
+def value_head(weights: Weights, activations: Activations, players: int) -> None:
     """From the seats' codes to their chances to win."""
-    half, share, strongest = len(room.rivals), 1 / (players - 1), -math.inf
-    copy(room.rivals, room.codes[0, half:])
+    half, share, strongest = len(activations.rivals), 1 / (players - 1), -math.inf
+    copy(activations.rivals, activations.codes[0, half:])
     for seat in range(1, players):
         for unit in range(half):
-            room.rivals[unit] += room.codes[seat, half + unit]
+            activations.rivals[unit] += activations.codes[seat, half + unit]
     for seat in range(players):
-        code, strength = room.codes[seat], 0.0
+        code, strength = activations.codes[seat], 0.0
         for unit in range(half):
-            rivals = (room.rivals[unit] - code[half + unit]) * share
+            rivals = (activations.rivals[unit] - code[half + unit]) * share
             strength += weights.strength[unit] * max(code[unit] + rivals, 0.0)
-        room.chances[seat], strongest = strength, max(strongest, strength)
+        activations.chances[seat], strongest = strength, max(strongest, strength)
     together = 0.0
     for seat in range(players):
-        room.chances[seat] = math.exp(room.chances[seat] - strongest)
-        together += room.chances[seat]
+        activations.chances[seat] = math.exp(activations.chances[seat] - strongest)
+        together += activations.chances[seat]
     for seat in range(players):
-        room.chances[seat] /= together
+        activations.chances[seat] /= together

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from planets_env._util.errors import InvalidInput, brief
-from planets_env._util.exact import restore_json
-from planets_env._util.toml import parse_toml
+from planets_env.utils.errors import InvalidInput, brief
+from planets_env.utils.exact import restore_json
+from planets_env.utils.toml import parse_toml
 
 MAX_DOCUMENT_BYTES = 16 * 2**20
 MAX_DEPTH = 200

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
-from planets_env._util.errors import InvalidInput, brief
+from planets_env.utils.errors import InvalidInput, brief
 
 EXACT = "exact"
 SAFE_BITS = 53

@@ -14,10 +14,10 @@ from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from planets_env._players.timesteps import Timesteps
-from planets_env._util.errors import InvalidInput, unknown
 from planets_env.core.registry import versioned
 from planets_env.core.view import View
+from planets_env.players.timesteps import Timesteps
+from planets_env.utils.errors import InvalidInput, unknown
 
 
 class Agent(Protocol):

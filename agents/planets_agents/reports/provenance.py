@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from planets_env import Ruleset, __version__, ruleset
-from planets_env._util.exact import same_in_order
+from planets_env.utils.exact import same_in_order
 
 
 def versions() -> dict[str, str]:

@@ -13,9 +13,9 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from planets_agents._evaluation.reports.formats import as_csv, as_latex, as_markdown, printable
+from planets_agents.reports.formats import as_csv, as_latex, as_markdown, printable
 from planets_env import InvalidInput
-from planets_env._util.files import write_atomically
+from planets_env.utils.files import write_atomically
 
 SUFFIXES = (".json", ".csv", ".md", ".tex")
 _UNLIMITED_WIDTH = 10_000

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from planets_agents._evaluation.reports.table import Table
+    from planets_agents.reports.table import Table
 
 # Where a comma is the decimal mark, spreadsheets begin a new cell at each semicolon.
 _FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[\s"]*+[-+=@\uff0d\uff0b\uff1d\uff20])')

@@ -18,8 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput, PlanetsError, brief, unknown
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput, PlanetsError, brief, unknown
 
 AnyModel = TypeVar("AnyModel", bound=BaseModel)
 MAX_NAME_LENGTH = 40

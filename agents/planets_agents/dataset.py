@@ -11,24 +11,24 @@ import numpy as np
 
 from planets_agents._evaluation.matches.lineup import Lineup, SideBySide
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_agents._progress import progress_bar
 from planets_agents.policies.files import layout_of, write_tensors
+from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource, InvalidInput, Ruleset
-from planets_env._players.finding import agent_name
-from planets_env._players.player import Player, make_players
-from planets_env._util.checks import integer
-from planets_env._util.exact import with_exact
-from planets_env._util.files import write_atomically
-from planets_env._util.memory import check_memory
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, derive_each, domain_seed, episode_seeds, resolve_seed
+from planets_env.players.finding import agent_name
+from planets_env.players.player import Player, make_players
+from planets_env.utils.checks import integer
+from planets_env.utils.exact import with_exact
+from planets_env.utils.files import write_atomically
+from planets_env.utils.memory import check_memory
 
 FORMAT = "planets-dataset"
 SUFFIXES = (".npz", ".safetensors")
 _GAMES_AT_ONCE = 1024
 
 
-class Decisions(NamedTuple):
+class Dataset(NamedTuple):
     """One row a decision, game by game and in the order of play."""
 
     observations: Array
@@ -42,7 +42,7 @@ class Decisions(NamedTuple):
     """Whether the game ran out of rounds."""
 
 
-def play_games(ruleset: Ruleset, players: Sequence[Player], seed: int, numbers: range) -> Decisions:
+def play_games(ruleset: Ruleset, players: Sequence[Player], seed: int, numbers: range) -> Dataset:
     """Play the games with some numbers, with player k in seat k. Each follows from its number."""
     games = np.array(numbers)
     seat_seeds = episode_seeds(domain_seed(Domain.AGENTS, seed), games, 1)
@@ -63,7 +63,7 @@ def play_games(ruleset: Ruleset, players: Sequence[Player], seed: int, numbers: 
     columns = [np.concatenate(column) for column in zip(*steps, strict=True)]
     order = np.argsort(columns[-1], kind="stable")
     observations, masks, chosen, seats, slots = (column[order] for column in columns)
-    return Decisions(
+    return Dataset(
         observations, masks, chosen, seats, returns[slots, seats], games[slots], truncated[slots]
     )
 
@@ -77,7 +77,7 @@ def write_dataset(
     *,
     progress: bool = False,
     **rules: Any,
-) -> Decisions:
+) -> Dataset:
     """Play games with one agent a seat, or one for all seats, and save every decision."""
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
@@ -91,7 +91,7 @@ def write_dataset(
     games, seed = integer("games", games, 1), resolve_seed(seed)
     players = make_players(seated, ruleset)
 
-    parts: list[Decisions] = []
+    parts: list[Dataset] = []
     with progress_bar("games", games, progress) as bar:
         for first in range(0, games, _GAMES_AT_ONCE):
             numbers = range(first, min(first + _GAMES_AT_ONCE, games))
@@ -100,7 +100,7 @@ def write_dataset(
                 each_game = sum(column.nbytes for column in parts[0]) // len(numbers)
                 check_memory(3 * each_game * games, f"A dataset of {games:,} games")
             bar.advance(len(numbers))
-    decisions = Decisions(*map(np.concatenate, zip(*parts, strict=True)))
+    dataset = Dataset(*map(np.concatenate, zip(*parts, strict=True)))
     header = {
         "version": 2,
         "game": ruleset.id,
@@ -110,8 +110,8 @@ def write_dataset(
         "layout": layout_of(ruleset),
         "action_names": ruleset.action_names,
     }
-    _save(path, suffix, with_exact(header), decisions._asdict())
-    return decisions
+    _save(path, suffix, with_exact(header), dataset._asdict())
+    return dataset
 
 
 def _save(path: str | os.PathLike[str], suffix: str, header: Any, arrays: dict[str, Any]) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from planets_env._util.errors import IllegalAction, InvalidInput, PlanetsError
 from planets_env.core.game import Game
 from planets_env.core.records import Record
+from planets_env.utils.errors import IllegalAction, InvalidInput, PlanetsError
 
 AGENT_ERRORS = (Exception, SystemExit)
 """All that an agent's code may raise, short of Ctrl-C."""

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from planets_env._players.failures import AGENT_ERRORS, blame
-from planets_env._players.player import Player, instances
-from planets_env._players.timesteps import Timesteps, seen_in_games
 from planets_env.core.engine.streams import derive
 from planets_env.core.game import Game
 from planets_env.core.seeds import Domain, domain_seed
 from planets_env.core.views import Views
+from planets_env.players.failures import AGENT_ERRORS, blame
+from planets_env.players.player import Player, instances
+from planets_env.players.timesteps import Timesteps, seen_in_games
 
 
 class GameSeats:

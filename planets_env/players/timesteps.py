@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.batch import Batch
 from planets_env.core.game import Game
+from planets_env.utils.arrays import Array
 
 Seen = tuple[Array, Array, Array, Array, Array]
 """The first five fields of `Timesteps`."""

@@ -1,13 +1,10 @@
 """The machine's memory, as a batch needs it."""
 
-import os
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
-from planets_env._util.errors import InvalidInput
+import psutil
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+from planets_env.utils.errors import InvalidInput
 
 
 class OutOfMemory(InvalidInput, MemoryError):
@@ -25,10 +22,4 @@ def check_memory(needed: int, subject: str) -> None:
 
 @cache
 def _memory() -> int:
-    limits = [2**47]
-    with suppress(AttributeError, OSError, ValueError):
-        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text(encoding="ascii")))
-    return min(limits)
+    return int(psutil.virtual_memory().total)

@@ -4,16 +4,16 @@ from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from typing import Any
 
-from planets_env._players.failures import making
-from planets_env._players.finding import AgentSource, DefaultAgent, agent_maker, agent_name, can_act
-from planets_env._players.timesteps import Timesteps
-from planets_env._util.arrays import Array
-from planets_env._util.checks import integer, integers
-from planets_env._util.errors import IllegalAction, InvalidInput
 from planets_env.core.batch import Batch
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.views import Views
+from planets_env.players.failures import making
+from planets_env.players.finding import AgentSource, DefaultAgent, agent_maker, agent_name, can_act
+from planets_env.players.timesteps import Timesteps
+from planets_env.utils.arrays import Array
+from planets_env.utils.checks import integer, integers
+from planets_env.utils.errors import IllegalAction, InvalidInput
 
 USUAL_HISTORY_ROWS = 64
 MAX_BATCH_ROWS = 65_536

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from planets_env import InvalidInput
-from planets_env._util.files import atomic_path
+from planets_env.utils.files import atomic_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,0 +1,26 @@
+from ._agents import AgentFailed, make_agent
+from ._evaluation.balance.balance import balance
+from ._evaluation.balance.result import BalanceResult
+from ._evaluation.benchmark.benchmark import benchmark
+from ._evaluation.benchmark.result import BenchmarkResult
+from ._evaluation.matches.match import match
+from ._evaluation.matches.result import MatchResult
+from ._evaluation.tournaments.result import TournamentResult
+from ._evaluation.tournaments.tournament import tournament
+from .dataset import write_dataset
+from .policies import load_policy
+
+__all__ = [
+    "AgentFailed",
+    "BalanceResult",
+    "BenchmarkResult",
+    "MatchResult",
+    "TournamentResult",
+    "balance",
+    "benchmark",
+    "load_policy",
+    "make_agent",
+    "match",
+    "tournament",
+    "write_dataset",
+]
