@@ -16,7 +16,8 @@ def ruleset_for(file: str | os.PathLike[str], rules: dict[str, Any]) -> Ruleset:
     """Check a file, as a universe or as a board, whichever its keys are more like."""
     data = read_user_file(file)
     keys = set(data) if isinstance(data, dict) else set()
-    likeliest = max(world_files(), key=lambda kind: len(keys & kind.keys))
+    # Among kinds that know as many of its keys, the one with the fewest others is the closest.
+    likeliest = max(world_files(), key=lambda kind: (len(keys & kind.keys), -len(kind.keys)))
     if not keys & likeliest.keys:
         raise InvalidInput(f"{file}: has none of the keys of a board or of a universe.")
     name, option = likeliest.game, likeliest.option
