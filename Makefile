@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EXAMPLE_GAMES := --editable examples/kuhn_poker --editable examples/pig
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 GPU_BIN := .venv-gpu/bin
 GPU_PACKAGES := pytest nvidia-cuda-nvcc-cu12 "jax[cuda13]"
@@ -11,10 +12,10 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
-.venv/.ready: pyproject.toml constraints.txt examples/kuhn_poker/pyproject.toml
+.venv/.ready: pyproject.toml constraints.txt $(wildcard examples/*/pyproject.toml)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable ".[train,render,play,openspiel,cuda,dev]" --editable examples/kuhn_poker
+	$(PIP) --editable ".[train,render,play,openspiel,cuda,dev]" $(EXAMPLE_GAMES)
 	touch $@
 
 .venv/.peers: .venv/.ready
@@ -25,7 +26,7 @@ setup: .venv/.ready  ## Build .venv with the training and development tools
 .venv-gpu/.ready: pyproject.toml
 	$(PYTHON) -m venv .venv-gpu
 	$(GPU_BIN)/python -m pip install --quiet $(if $(wildcard wheels),--no-index --find-links wheels) \
-		--editable ".[train,cuda,bench]" --editable examples/kuhn_poker $(GPU_PACKAGES)
+		--editable ".[train,cuda,bench]" $(EXAMPLE_GAMES) $(GPU_PACKAGES)
 	touch $@
 
 gpu-wheels:  ## Download into wheels/ all that test-gpu and bench-gpu need, for a machine without a network

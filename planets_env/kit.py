@@ -50,6 +50,7 @@ from planets_env.core.engine._numba.layers import LANES, add_rectified, add_rows
 from planets_env.core.engine._numba.native import bit, copy, count, either, fill, lowest, scratch
 from planets_env.core.engine._numba.templates import template_of
 from planets_env.core.engine._numba.vectors import add_to_each, holding, keep_least, meeting, spread
+from planets_env.core.engine.contests import roll_highest, roll_unequal
 from planets_env.core.engine.dice import (
     DIE_FACES,
     blind_pick,
@@ -57,6 +58,7 @@ from planets_env.core.engine.dice import (
     roll_die,
     roll_turn_die,
     setup_number,
+    shuffle_pile,
     world_for,
 )
 from planets_env.core.engine.gpu.cuda import find_device
@@ -105,6 +107,12 @@ from planets_env.core.engine.structs import (
     ints,
     seldom_read,
 )
+from planets_env.core.engine.successors import (
+    TOO_MANY,
+    Successors,
+    TooManySuccessors,
+    successor_rule,
+)
 from planets_env.core.game import FORFEIT
 from planets_env.core.position import BasePosition, Pips, Seat, check_seats, load_dice, look_up
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
@@ -130,7 +138,9 @@ __all__ = [  # noqa: RUF022
     # Chance and seeds
     "DIE_FACES", "blind_pick", "chance", "roll_die", "roll_turn_die", "setup_number", "world_for",
     "MAX_SEED", "derive", "pick", "shuffle", "derive_each", "episode_seeds", "Domain",
-    "domain_seed", "resolve_seed",
+    "domain_seed", "resolve_seed", "shuffle_pile", "roll_highest", "roll_unequal",
+    # Every outcome of a move
+    "Successors", "successor_rule", "TOO_MANY", "TooManySuccessors",
     # Sets, rows and piles
     "bit", "copy", "count", "either", "fill", "lowest", "scratch", "below", "has", "listed", "rest",
     "total", "when", "with_at_least", "add_to_each", "holding", "keep_least", "meeting", "spread",

@@ -23,7 +23,7 @@ EXTRA_TESTS = {
     "openspiel": ["tests/openspiel"],
     "ray": ["-m", "slow", "tests/matches/test_ray_cluster.py"],
 }
-TEST_TOOLS = ["pytest", "psutil", "selenium", ROOT / "examples/kuhn_poker"]
+TEST_TOOLS = ["pytest", "psutil", "selenium", ROOT / "examples/kuhn_poker", ROOT / "examples/pig"]
 PACKAGES = {"planets_env": "", "planets_agents": "agents/", "planets_training": "training/"}
 
 

@@ -148,8 +148,18 @@ EVENTS = {
     Told.BET: kit.EventForm(),
     Told.SHOW: kit.EventForm(details=(CARD,)),
 }
+ENGINE = kit.Engine(
+    "kuhn_poker",
+    State,
+    RULES,
+    len(Action),
+    Observation,
+    secrets=Secrets,
+    max_payoff=2,
+    perfect_recall=True,  # The card, the seat and the bets tell all that has happened.
+)
 SPEC = kit.GameSpec(
-    kit.Engine("kuhn_poker", State, RULES, len(Action), Observation, secrets=Secrets, max_payoff=2),
+    ENGINE,
     options=Options,
     action_names=lambda world: tuple(action.label for action in Action),
     event_forms=lambda world: EVENTS,

@@ -1,5 +1,6 @@
 """Checks that a seat learns nothing hidden, and that samples fit what it knows."""
 
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from zlib import crc32
@@ -113,6 +114,20 @@ def check_deals(ruleset: Ruleset, games: Sequence[Game]) -> None:
                 f"the first view of seat {view.seat} gives away what `sample_hidden` redraws, in "
                 "an event that `deal` tells or a field that `conceal` keeps",
             )
+
+
+def check_perfect_recall(ruleset: Ruleset, games: Sequence[Game]) -> None:
+    """If a game says so, no two pasts of a seat lead to one observation at a decision."""
+    rng, past_of = random.Random(0), dict[tuple[int, bytes], str]()
+    for seed in range(_DEALS if ruleset.engine.perfect_recall else 0):
+        game, pasts = Game(ruleset, seed), [""] * ruleset.players
+        while not game.done:
+            view, action = game.view(game.to_act), rng.choice(game.legal_actions())
+            past, now = f"{pasts[view.seat]} {view.events}", view.observation.tobytes()
+            same = past_of.setdefault((view.seat, now), past) == past
+            expect(same, "`perfect_recall` is declared, but two pasts give a seat one observation")
+            pasts[view.seat] = f"{past} {now.hex()} {action}"
+            game.step(action)
 
 
 def _sample(game: Game, seat: int) -> Game:

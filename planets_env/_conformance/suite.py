@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planets_env._conformance import interfaces, rules, secrecy
+from planets_env._conformance import chance, interfaces, rules, secrecy
 from planets_env._conformance.failures import checking
 from planets_env._conformance.positions import Chooser, find_positions
 from planets_env.core.registry import player_counts
@@ -27,6 +27,8 @@ _OF_A_POSITION = {
 _OF_ALL_POSITIONS = {
     "secrets": secrecy.check_secrets_stay_hidden,
     "first views": secrecy.check_deals,
+    "perfect recall": secrecy.check_perfect_recall,
+    "successors": chance.check_successors,
     "batches": interfaces.check_batches,
     "search operations": interfaces.check_search_operations,
     "envs": interfaces.check_envs,

@@ -15,6 +15,12 @@ from planets_env.core.engine.legal import list_actions
 from planets_env.core.engine.play import NO_ACTION, forced_action, forfeit, refresh_legal
 from planets_env.core.engine.sets import listed
 from planets_env.core.engine.state import EVENT_WIDTH, NOBODY, Narration, is_truncated
+from planets_env.core.engine.successors import (
+    MAX_SUCCESSORS,
+    TOO_MANY,
+    Successors,
+    TooManySuccessors,
+)
 from planets_env.core.journals import journal_size, rows_since
 from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
@@ -30,6 +36,7 @@ if TYPE_CHECKING:
 FORFEIT = -1
 """Stands in `Game.history` for a forfeit."""
 
+_USUAL_SUCCESSORS = 64
 _INT8 = np.dtype(np.int8)
 _ACTION_ID = "h"  # A history of these is cloned as plain memory, however long the game.
 
@@ -173,6 +180,35 @@ class Game:
         told = self._ruleset.journal(self._buffer).written
         self._to_act = self._ruleset.kernels.step(self._buffer, action, False)
         return self._events_since(told), forced_action(self._state)
+
+    def successors(self, action: int | str) -> list[tuple[float, Self]]:
+        """Every position that an action can lead to, each after its probability.
+
+        They reach to the next decision, even a forced one. Every die is open, whatever the seed or
+        a position's chosen dice would give, and piles keep their order. Equal positions are
+        merged, with the events of one way there. This game is unchanged, and they have no record.
+
+        Raises:
+            IllegalAction: If the action cannot be played.
+            InvalidInput: If it leads to more than 16,384 positions.
+        """
+        start = self.clone()
+        action, engine = start.action_id(action), self._ruleset.engine
+        if action not in start.legal_actions():
+            start.step(action)  # Raises.
+        for capacity in (_USUAL_SUCCESSORS, MAX_SUCCESSORS):
+            found = Successors.of(engine.state, capacity)
+            count = engine.chance_kernels.successors(found, start.state_bytes, action)
+            if count != TOO_MANY:
+                break
+        else:
+            raise TooManySuccessors(repr(self.action_names[action]))
+        start._seed = None
+        start._history.append(action)
+        games = [start.clone() for _ in range(count)]
+        for game, state, events in zip(games, found.states, found.event_counts, strict=False):
+            game._to_act = engine.chance_kernels.adopt(game._buffer, state, events)
+        return list(zip(found.probabilities[:count].tolist(), games, strict=True))
 
     def forfeit(self) -> None:
         """End the game as a loss for the seat to act. The others share the win."""

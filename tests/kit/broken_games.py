@@ -67,6 +67,22 @@ def roll_own_dice(state, action):
     state.draws = random.randrange(1000)
 
 
+def read_the_seed(state, action):
+    state.leader = state.seed % 2
+
+
+def roll_the_turn_die_twice(state, action):
+    state.leader = kit.roll_turn_die(state, 2) == kit.roll_turn_die(state, 2)
+
+
+def forget_the_bets(state, seat, out):
+    kit.fill(kuhn.Observation(out).bet, 0)
+
+
+def with_note(note):
+    return with_engine(state=Noting, rules=kuhn.RULES._replace(apply=and_then(kuhn.apply, note)))
+
+
 def redeal(state, seat):
     state.card[seat] = kit.chance(state, 3)
     kuhn.draw_beside(state, seat)
@@ -96,6 +112,9 @@ BROKEN = {
     "announced": with_rules(deal=and_then(kuhn.deal, announce_cards)),
     "noted": with_engine(state=Noting, rules=NOTING),
     "inconstant": with_engine(state=Inconstant, rules=NOTING),
+    "seed_read": with_note(read_the_seed),
+    "turn_die_twice": with_note(roll_the_turn_die_twice),
+    "forgetful": with_rules(observe=and_then(kuhn.observe, forget_the_bets)),
     "unsampled": with_rules(sample_hidden=nothing),
     "redealt": with_rules(sample_hidden=redeal),
     "reshuffled": with_rules(reshuffle=lambda state: kuhn.draw_beside(state, 0)),

@@ -26,6 +26,9 @@ CAUSES = {
     "announced": "the first view of seat 0 gives away",
     "noted": "something hidden that no event tells it (state fields: leader)",
     "inconstant": "leader is declared constant",
+    "seed_read": "leads to an unlisted position",
+    "turn_die_twice": "a successor of probability 0.500 that came up in",
+    "forgetful": "`perfect_recall` is declared",
     "unsampled": "samples: InvalidInput: Impossible position: a seat has no card",
     "redealt": "`sample_hidden` changes what the seat knows",
     "reshuffled": "`reshuffle` changes what seat 1 knows",
@@ -41,6 +44,10 @@ CAUSES = {
 @every_ruleset
 def test_our_games_pass(ruleset):
     kit.check_game(ruleset.id, choose=GreedyBot().act, **ruleset.rules)
+
+
+def test_pig_passes():
+    kit.check_game("pig", decisions=300, players=[2, 6], goal=20)
 
 
 @pytest.fixture

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from planets_env._util.arrays import Array
 from planets_env.core.definition.events import EventForms
 from planets_env.core.definition.integrity import check_turn
 from planets_env.core.definition.options import BaseOptions
+from planets_env.core.engine._numba.fingerprints import names_used
 from planets_env.core.engine.batch_kernels import BatchKernels, build_batch_kernels
+from planets_env.core.engine.chance_kernels import ChanceKernels, build_chance_kernels
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.game_kernels import GameKernels, build_game_kernels
 from planets_env.core.engine.gpu.batch_kernels import DeviceKernels
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.state import BaseState
 from planets_env.core.engine.structs import Features
+from planets_env.core.engine.successors import Successors
 
 
 class NoFeatures(Features):
@@ -41,10 +45,36 @@ class Engine:
     """
     max_payoff: float = 1.0
     """No seat's `payoff` lies further from zero."""
+    perfect_recall: bool = False
+    """Whether a seat's observation at a decision tells all that it has seen and done so far."""
+    memory_fields: tuple[str, ...] = ()
+    """Fields that only note who has seen what. No move depends on them, so a solver skips them."""
 
     @cached_property
     def game_kernels(self) -> GameKernels:
         return build_game_kernels(self.name, self.state, self.rules, self.action_count)
+
+    @cached_property
+    def chance_kernels(self) -> ChanceKernels:
+        return build_chance_kernels(self.name, self.state, self.rules)
+
+    @property
+    def list_successors(self) -> Callable[[Successors, Array, int], int]:
+        """`Game.successors` as a rule, of a `Successors`, a state's bytes and a legal action.
+
+        It returns how many it has listed, or `TOO_MANY`.
+        """
+        return self.chance_kernels.list_successors
+
+    @cached_property
+    def counts_time(self) -> bool:
+        """Whether the game's own rules use the number of rounds or turns, beside the cap."""
+        rules, clock = self.rules, {"round", "turns", "max_rounds"}
+        return any(
+            names & clock and not function.__module__.startswith("planets_env.core.")
+            for entry in (rules.deal, rules.apply, rules.allow_actions, rules.payoff)
+            for function, names in names_used(entry).items()
+        )
 
     @cached_property
     def batch_kernels(self) -> BatchKernels:

@@ -1,10 +1,19 @@
 """A game's three sources of chance: the set-up, the turn dice, and everything else.
 
 They are separate streams, so one seed deals the same board and turn dice whatever is played.
+A state with a script takes the outcomes of all three from that.
 """
 
 from planets_env.core.engine._numba.compiler import Code, rule
 from planets_env.core.engine._numba.native import fill
+from planets_env.core.engine.script import (
+    MAX_CHOICES,
+    MAX_WEIGHTS,
+    draw,
+    draw_weighted,
+    follows_script,
+    script_of,
+)
 from planets_env.core.engine.sets import total
 from planets_env.core.engine.state import (
     MAX_CHANCE_DRAWS,
@@ -13,7 +22,7 @@ from planets_env.core.engine.state import (
     BaseState,
     Narration,
 )
-from planets_env.core.engine.streams import derive, pick
+from planets_env.core.engine.streams import derive, pick, shuffle
 from planets_env.core.engine.structs import Row
 
 DIE_FACES = 6
@@ -42,12 +51,42 @@ def world_for(seed: int, worlds: int) -> int:
 
 @rule
 def setup_number(state: BaseState, index: int) -> int:
+    """A script has to choose a whole seed for this, so shuffle with `shuffle_pile`."""
+    if follows_script(state) and state.seed == 0:
+        state.seed = 1 + draw(state, MAX_CHOICES)
     return _number(state.seed, Stream.SETUP, index)
+
+
+@rule
+def shuffle_pile(state: BaseState, cells: Row, length: int, pile: int) -> None:
+    """Shuffle the first `length` cells in the set-up. Give each pile a number of its own."""
+    if not follows_script(state):
+        shuffle(cells, length, setup_number(state, pile))
+        return
+    for last in range(length - 1, 0, -1):
+        other = _pick_cell(state, cells, last + 1)
+        cells[last], cells[other] = cells[other], cells[last]
+
+
+@rule
+def _pick_cell(state: BaseState, cells: Row, length: int) -> int:
+    """To a script, the cells with one value are one outcome: the first of them."""
+    if not follows_script(state) or length > MAX_WEIGHTS:
+        return chance(state, length)
+    weights = script_of(state).weights
+    for cell in range(length):
+        first = weights[cell] = 0
+        while cells[first] != cells[cell]:
+            first += 1
+        weights[first] += 1
+    return draw_weighted(state, length)
 
 
 @rule
 def roll_turn_die(state: BaseState, faces: int) -> int:
     """The face, from 0, that this seat rolls in this round."""
+    if follows_script(state):
+        return draw(state, faces)
     if state.loaded_turn_dice_left:
         state.loaded_turn_dice_left -= 1
         return state.loaded_turn_dice[state.loaded_turn_dice_left]
@@ -84,6 +123,8 @@ def drop_rolls_ahead(state: BaseState) -> None:
 @rule
 def chance(state: BaseState, choices: int) -> int:
     """One of 0 to `choices - 1`, all equally likely."""
+    if follows_script(state):
+        return draw(state, choices)
     state.draws = (state.draws + 1) & MAX_CHANCE_DRAWS  # A loaded state may start at the limit.
     return pick(_number(state.seed, Stream.CHANCE, state.draws), choices)
 
@@ -91,6 +132,10 @@ def chance(state: BaseState, choices: int) -> int:
 @rule
 def blind_pick(state: BaseState, pile: Row, first: int, stop: int) -> int:
     """The kind of a random item, from `first` to `stop - 1`, in a pile of counts by kind."""
+    if follows_script(state) and stop - first <= MAX_WEIGHTS:
+        for kind in range(first, stop):
+            script_of(state).weights[kind - first] = pile[kind]
+        return first + draw_weighted(state, stop - first)
     ticket, kind = chance(state, total(pile, first, stop)), first
     while ticket >= pile[kind]:
         ticket -= pile[kind]

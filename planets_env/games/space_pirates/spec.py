@@ -29,6 +29,7 @@ ENGINE = Engine(
     observation=Observation,
     graph=Graph,
     secrets=Secrets,
+    memory_fields=("known",),
 )
 
 SIMPLE = GameSpec(

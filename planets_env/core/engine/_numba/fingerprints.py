@@ -25,13 +25,22 @@ _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 
 def fingerprint(function: Any) -> str:
     """Covers a function, those that it reaches, their constants and records, and the compiler."""
-    hashed, reached, seen = _COMPILER.copy(), [function], {function}
-    for each in reached:
-        own, callees = _read(each)
-        hashed.update(own)
-        reached += [callee for callee in callees if callee not in seen]
-        seen.update(callees)
+    hashed = _COMPILER.copy()
+    for each in _reached(function):
+        hashed.update(_read(each)[0])
     return hashed.hexdigest()[:16]
+
+
+def names_used(function: Any) -> dict[FunctionType, set[str]]:
+    """The attributes and globals that a function names, and likewise each one that it reaches."""
+    return {each: set(_names(each.__code__)) for each in _reached(function)}
+
+
+def _reached(function: FunctionType) -> list[FunctionType]:
+    reached = [function]
+    for each in reached:
+        reached += [callee for callee in _read(each)[1] if callee not in reached]
+    return reached
 
 
 @cache

@@ -16,20 +16,19 @@ from planets_env.kit import (
     pass_turn,
     rule,
     seat_after,
-    setup_number,
-    shuffle,
+    shuffle_pile,
     tell,
 )
 
 
 @rule
 def shuffle_map(state: State) -> None:
-    shuffle(state.tile_at, state.spot_count, setup_number(state, 0))
+    shuffle_pile(state, state.tile_at, state.spot_count, 0)
 
 
 @rule
 def shuffle_deck(state: State) -> None:
-    shuffle(state.deck, state.deck_size, setup_number(state, 1))
+    shuffle_pile(state, state.deck, state.deck_size, 1)
 
 
 @rule

@@ -24,8 +24,7 @@ from planets_env.kit import (
     roll_turn_die,
     rule,
     seat_after,
-    setup_number,
-    shuffle,
+    shuffle_pile,
     tell,
 )
 
@@ -33,7 +32,7 @@ from planets_env.kit import (
 @rule
 def deal(state: State) -> None:
     """Shuffle the treasures, which the template has laid out in order. Seat 0 starts."""
-    shuffle(state.treasure, count(state.planets), setup_number(state, 0))
+    shuffle_pile(state, state.treasure, count(state.planets), 0)
     open_turn(state, 0)
     roll_colors(state)
 
