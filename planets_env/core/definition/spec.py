@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from planets_env._util.arrays import Array
 from planets_env.core.definition.events import EventForms
 from planets_env.core.definition.integrity import check_turn
 from planets_env.core.definition.options import BaseOptions
@@ -19,6 +18,7 @@ from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.state import BaseState
 from planets_env.core.engine.structs import Features
 from planets_env.core.engine.successors import Successors
+from planets_env.utils.arrays import Array
 
 
 class NoFeatures(Features):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import kernel, rule
 from planets_env.core.engine._numba.native import copy, fill, part
 from planets_env.core.engine.journal import Journal, collect_events
@@ -14,6 +13,7 @@ from planets_env.core.engine.script import rewind, script_of, scripted
 from planets_env.core.engine.state import BaseState, Narration
 from planets_env.core.engine.structs import Buffer
 from planets_env.core.engine.successors import Successors, successor_rule
+from planets_env.utils.arrays import Array
 
 DEAL = -2
 """In place of an action."""

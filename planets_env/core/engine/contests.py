@@ -9,13 +9,13 @@ from math import comb
 
 import numpy as np
 
-from planets_env._util.arrays import Array
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import bit, count, lowest
 from planets_env.core.engine.dice import DIE_FACES, chance, roll_die
 from planets_env.core.engine.script import draw_weighted, follows_script, script_of
 from planets_env.core.engine.sets import has, rest
 from planets_env.core.engine.state import MAX_SEATS, BaseState
+from planets_env.utils.arrays import Array
 
 
 @cache

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from planets_env._util.arrays import Array
-from planets_env._util.errors import InvalidInput
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import copy, part
 from planets_env.core.engine._numba.scripts import same_bytes
 from planets_env.core.engine.dice import forget_dice
 from planets_env.core.engine.script import MAX_WEIGHTS, Script, rewind, script_of, scripted
 from planets_env.core.engine.state import BaseState
+from planets_env.utils.arrays import Array
+from planets_env.utils.errors import InvalidInput
 
 TOO_MANY = -1
 MAX_SUCCESSORS = 2**14
