@@ -40,10 +40,10 @@ def test_a_borrower_on_another_stream_waits_for_the_step_and_is_waited_for():
     batch.step(batch.random_actions())
     for stream in (None, 1):
         batch.observations.__dlpack__(stream=stream)
-    queued, waits = len(driver().queue), driver().context_waits
-    assert queued and not driver().stream_waits
+    waits = driver().context_waits
+    assert driver().queue and not driver().stream_waits
     capsule = batch.observations.__dlpack__(stream=SIDE_STREAM, max_version=(1, 0))
-    assert driver().stream_waits.pop() == (SIDE_STREAM, queued)
+    assert driver().stream_waits.pop() == (SIDE_STREAM, len(driver().queue) - 1)
     del batch
     assert driver().context_waits == waits
     del capsule

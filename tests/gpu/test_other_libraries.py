@@ -38,10 +38,38 @@ def test_jax(monkeypatch):
     for _ in range(STEPS):
         masks = jnp.from_dlpack(on_gpu.masks)
         on_gpu.step(masks.argmax(axis=1))
-    assert masks.unsafe_buffer_pointer() == on_gpu.masks.words[0]
     play_first_legal(on_cpu)
     assert_same_games(on_cpu, on_gpu)
     assert np.array_equal(jnp.from_dlpack(on_gpu.terminated), on_cpu.terminated)
+
+
+def test_a_step_leaves_alone_what_jax_has_yet_to_read(monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    import jax
+    import jax.numpy as jnp
+
+    @jax.jit
+    def read_late(observations, busy):
+        for _ in range(8):
+            busy = jnp.minimum(busy @ busy, 1)
+        return observations * busy[0, 0].astype(jnp.int8)
+
+    on_cpu, on_gpu = twins("space_pirates", SIZE)
+    busy, expected, found = jnp.ones((4096, 4096)), [], []
+    for _ in range(10):
+        actions = jnp.from_dlpack(on_gpu.masks).argmax(axis=1)
+        found.append(read_late(jnp.from_dlpack(on_gpu.observations), busy))
+        on_gpu.step(actions)
+        expected.append(on_cpu.observations.copy())
+        on_cpu.step(on_cpu.masks.argmax(axis=1))
+    assert list(map(np.array_equal, expected, found)) == [True] * 10
+
+
+def test_a_batch_on_the_cpu_takes_actions_from_a_gpu():
+    on_cpu, on_gpu = twins()
+    for batch in (on_cpu, on_gpu):
+        batch.step(torch.ones(70, dtype=torch.int64, device="cuda"))
+    assert_same_games(on_cpu, on_gpu)
 
 
 def test_many_threads_end_their_games_at_once():

@@ -1,6 +1,7 @@
 """Arrays in a GPU's memory."""
 
 import math
+import sys
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, Self
@@ -47,7 +48,7 @@ class Borrowed:
 
 
 class DeviceArray(NDArrayOperatorsMixin):
-    """An array on a GPU. `torch.from_dlpack` and `jax.numpy.from_dlpack` take it without a copy.
+    """An array on a GPU. `torch.from_dlpack` and `jax.numpy.from_dlpack` take it there.
 
     Whatever NumPy does with it, such as `np.asarray(array)`, `array[3]`, `array != 0` or
     `array.sum()`, waits for the GPU and works on a copy on the host.
@@ -117,15 +118,23 @@ class DeviceArray(NDArrayOperatorsMixin):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        """Lend the memory. The borrower's `stream` first waits for all that is queued."""
+        """Lend the memory to the batch's own stream, and a copy to any other.
+
+        Nothing tells us when another stream has read the last of it, so the next step would
+        overwrite it too soon. JAX always has streams of its own, and takes arrays to be constant.
+        """
         if dl_device is not None and tuple(dl_device) != self.device.dlpack_id:
             if dl_device[0] != dlpack.CPU or copy is False:
                 raise BufferError(f"This array is on {self.device.name}.")
             return np.asarray(self).__dlpack__()
-        memory = (self.copy() if copy else self)._memory
-        if stream and stream != self.device.stream:  # None and 0 mean the default stream too.
+        on_own_stream = stream in (None, 0, self.device.stream)
+        must_copy = not on_own_stream and stream != _UNORDERED
+        if must_copy and copy is False:
+            raise BufferError("Only CUDA's default stream can share this array without a copy.")
+        memory = (self.copy() if copy or must_copy else self)._memory
+        if stream and not on_own_stream:
             memory.other_streams.add(stream)
-            if stream != _UNORDERED:
+            if must_copy:
                 self.device.precede(stream)
         cells = dlpack.Described(memory.address, self.shape, self.dtype)
         return dlpack.lend(cells, self.device.dlpack_id, memory)
@@ -209,7 +218,15 @@ def borrow(device: Device, values: Any) -> DeviceArray | Borrowed | None:
     if tuple(values.__dlpack_device__()) != device.dlpack_id:
         return None
     try:
-        capsule = values.__dlpack__(stream=device.stream)
-    except BufferError:  # torch lends only from its current GPU, and nothing that has gradients.
+        capsule = _capsule_of(values, device.stream)
+    except BufferError:  # Such as a sparse array.
         return None
     return None if (cells := dlpack.describe(capsule)) is None else Borrowed(device, capsule, cells)
+
+
+def _capsule_of(values: Any, stream: int | None) -> Any:
+    torch = sys.modules.get("torch")
+    if torch and isinstance(values, torch.Tensor):
+        with torch.cuda.device_of(values):  # torch lends only from its current GPU.
+            return values.detach().__dlpack__(stream=stream)
+    return values.__dlpack__(stream=stream)

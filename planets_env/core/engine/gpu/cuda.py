@@ -6,6 +6,7 @@ theirs unless told otherwise, so the two need no further ordering.
 
 import os
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -45,6 +46,9 @@ def find_device(name: str | Device) -> Device | None:
     driver = _driver()
     if found[1] is not None:
         return _open(int(found[1]))
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():  # It does not always tell the driver of a change.
+        return _open(torch.cuda.current_device())
     failed, current = driver.cuCtxGetDevice()
     return _open(0 if failed else int(current))
 
