@@ -19,17 +19,19 @@ class _Packed:
 
     def add(self, value: Any) -> Any:
         """Add an argument, and return its kind."""
+        if isinstance(value, DeviceArray) and value.device is self._device:
+            self.words += value.words
+            return value.kind
         if isinstance(value, tuple):
             return type(value)(*map(self.add, value))
-        if isinstance(value, int | np.integer | np.bool_):
+        if isinstance(value, (int, np.integer, np.bool_)):
             self.words.append(int(value))
-            return bool if isinstance(value, bool | np.bool_) else int
-        if not (isinstance(value, DeviceArray) and value.device is self._device):
-            if (array := borrow(self._device, value)) is None:
-                array = DeviceArray.of(self._device, as_array("A kernel's argument", value))
-            self.passing.append(value := array)
-        self.words += value.words
-        return value.kind
+            return bool if isinstance(value, (bool, np.bool_)) else int
+        if (array := borrow(self._device, value)) is None:
+            array = DeviceArray.of(self._device, as_array("A kernel's argument", value))
+        self.passing.append(array)
+        self.words += array.words
+        return array.kind
 
 
 class DeviceKernel:
