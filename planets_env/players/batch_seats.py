@@ -118,6 +118,7 @@ class BatchSeats:
                     lambda: batch.views(slots),
                     lambda: (batch.observations[slots], batch.masks[slots]),
                     seeds.copy(),
+                    self.agent_seeds[slots, batch.to_act[slots]],
                 )
         except AGENT_ERRORS as error:
             return self._find_failures(player, slots, seeds, error)

@@ -32,6 +32,7 @@ class Agent(Protocol):
     An agent that acts in batches serves many games and seats at once, so it must keep nothing
     from one call to the next, and must draw each row's randomness from that row's seed. Those
     are uniform 63-bit numbers. With `batch_rows = n` it asks matches for about n rows a call.
+    With `takes_game_seeds = True` it also gets, last, the seed of `reset` for each row.
     """
 
     def act(self, view: View) -> int:

@@ -78,7 +78,8 @@ class GameSeats:
             return player.ask_recurrent(Timesteps(*seen, seeds, *where, 1))[0]
         observation, mask = game.observe(seat)
         rows = observation[None], mask[None]
-        return player.ask_batch(lambda: Views.of(game.view(seat)), lambda: rows, seeds)[0]
+        own_seed = np.array([self._seeds[seat]])
+        return player.ask_batch(lambda: Views.of(game.view(seat)), lambda: rows, seeds, own_seed)[0]
 
 
 def seed_notes(seeds: Iterable[int], taken: Iterable[bool]) -> dict[str, Any]:

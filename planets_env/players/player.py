@@ -79,13 +79,22 @@ class Player:
         return self._instances[key]
 
     def ask_batch(
-        self, views: Callable[[], Views], rows: Callable[[], tuple[Array, Array]], seeds: Array
+        self,
+        views: Callable[[], Views],
+        rows: Callable[[], tuple[Array, Array]],
+        seeds: Array,
+        game_seeds: Array,
     ) -> Array:
-        """One action a seed, legal or not. Only the kind of input that the agent takes is made."""
-        if hasattr(agent := self.agent, "act_views"):
-            chosen = agent.act_views(views(), seeds)
+        """One action a seed, legal or not. Only the kind of input that the agent takes is made.
+
+        `game_seeds` has what `reset` would have got for each row's seat.
+        """
+        agent = self.agent
+        extras = (game_seeds,) if getattr(agent, "takes_game_seeds", False) else ()
+        if hasattr(agent, "act_views"):
+            chosen = agent.act_views(views(), seeds, *extras)
         else:
-            chosen = agent.act_batch(*rows(), seeds)
+            chosen = agent.act_batch(*rows(), seeds, *extras)
         return integers("Its actions", chosen, len(seeds), IllegalAction)
 
     def ask_on_device(self, batch: Batch, slots: Array, seeds: Array) -> Array:

@@ -80,10 +80,10 @@ def test_search(name):
 @pytest.mark.parametrize("name", SLOW_GAMES)
 def test_greedy_plays_whole_games(name):
     on_cpu, on_gpu = twins(name, players=[2, 3, 4])
-    bots = GreedyBot(), GreedyV1()
+    bots = GreedyBot(), GreedyV1(slips=0.1)
     for step in range(1000):
-        bot = bots[step // 500]
-        expected, found = bot.act_on_device(on_cpu), bot.act_on_device(on_gpu)
+        bot, seeds = bots[step // 500], np.arange(on_cpu.size) + step * on_cpu.size
+        expected, found = (bot.act_on_device(batch, None, seeds) for batch in (on_cpu, on_gpu))
         assert_same_bits(expected, found)
         on_cpu.step(expected)
         on_gpu.step(found)

@@ -8,11 +8,16 @@ import planets_env as pe
 from planets_agents import match
 from planets_agents._evaluation.matches import natively, roster
 from planets_agents._evaluation.matches.schedule import Deals
-from planets_agents.bots import GreedyBot
+from planets_agents.bots import GreedyBot, Ladder
 from planets_env.core.seeds import Domain
 from planets_env.games import GAMES
 
 PIRATES = "space_pirates_advanced"
+
+
+class Slipping(GreedyBot):
+    def __init__(self):
+        super().__init__(slips=0.4)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
@@ -40,6 +45,15 @@ def test_all_three_ways_play_the_same_games(game, players, rules):
 
     assert same_games(play("greedy", 48), play(GreedyInBatches, 48))
     assert same_games(play("greedy", 12), play(OneByOne(bot=GreedyBot), 12))
+
+
+@pytest.mark.parametrize(("name", "bot"), [("ladder", Ladder), ("greedy:slips=0.4", Slipping)])
+def test_bots_that_slip_play_the_same_games_in_all_three_ways(name, bot):
+    in_batches = type("InBatches", (bot,), {})
+    native = match(PIRATES, [name, "greedy"], 24)
+    assert same_games(native, match(PIRATES, [in_batches, "greedy"], 24))
+    assert same_games(native, match(PIRATES, [OneByOne(bot=bot), "greedy"], 24))
+    assert not same_games(native, match(PIRATES, ["greedy", "greedy"], 24))
 
 
 def test_the_native_loop_pauses_for_ctrl_c_and_goes_on_with_the_same_games(monkeypatch):

@@ -6,6 +6,7 @@ under a new version only.
 
 from collections.abc import Callable
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,21 +16,27 @@ from planets_agents.knowledge import knowledge_of
 from planets_agents.knowledge.skills import BARGAINING, Skill
 from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, Views
-from planets_env.kit import Array, DeviceKernel, Engine, kernel
+from planets_env.kit import Array, DeviceKernel, Engine, derive, kernel, random_legal, rule
+from planets_env.utils.checks import integers
+
+ALWAYS = 2**31
+"""The `slip_threshold` at which every move is random."""
 
 
 class GreedyBot(CompiledAgent):
-    """A deterministic heuristic with no search.
+    """A heuristic with no search. It is deterministic unless it slips.
 
     Args:
         powers: Use treasures' powers, Bangs included (Space Pirates).
         bridges: Cross rope bridges (advanced Space Pirates).
         space_cards: Play space cards, fuel included (Mission Planets).
         trade: Make and accept offers (Mission Planets).
+        slips: The share of its moves that it plays at random, as `random` would from its seed.
     """
 
     name = "greedy"
     skills = 0
+    slips = 0.0
 
     def __init__(
         self,
@@ -37,7 +44,11 @@ class GreedyBot(CompiledAgent):
         bridges: bool = True,
         space_cards: bool = True,
         trade: bool = True,
+        slips: float = 0.0,
     ) -> None:
+        if isinstance(slips, bool) or not isinstance(slips, Real) or not 0 <= slips <= 1:
+            raise InvalidInput(f"greedy: slips is a number from 0 to 1, not {slips!r}.")
+        self.slips = float(slips)
         for skill, enabled in zip(Skill, (powers, bridges, space_cards, trade), strict=True):
             if not isinstance(enabled, bool):
                 raise InvalidInput(f"greedy: {skill.label} is true or false, not {enabled!r}.")
@@ -48,9 +59,7 @@ class GreedyBot(CompiledAgent):
         greedy_rule(ruleset.engine)
 
     def act_views(self, views: Views, seeds: Array) -> Array:
-        actions = np.empty(len(views), np.int64)
-        _kernel(views.ruleset.engine)(views.states, self.skills, actions)
-        return actions
+        return act_greedily(views, self.skills, *self._slipping(seeds, len(views)))
 
     def act_on_device(self, batch: Batch, slots: ArrayLike | None = None, seeds: Any = None) -> Any:
         """Choose in all of a batch's slots or in some. The actions are where its arrays are."""
@@ -58,8 +67,15 @@ class GreedyBot(CompiledAgent):
             return self.act_views(batch.views(slots), seeds)
         states, device = batch.known_states(slots), batch.to_act.device
         actions = DeviceArray.empty(device, len(states), np.int64)
-        _device_kernel(batch.ruleset.engine)(device, len(states), states, self.skills, actions)
+        choose, slipping = _device_kernel(batch.ruleset.engine), self._slipping(seeds, len(states))
+        choose(device, len(states), states, self.skills, *slipping, actions)
         return actions
+
+    def _slipping(self, seeds: Any, rows: int) -> tuple[Array, Array]:
+        """Each row's `slip_threshold` and seed. A bot that never slips needs neither."""
+        if not self.slips:
+            return np.zeros(0, np.int64), np.zeros(0, np.int64)
+        return slip_threshold(np.full(rows, self.slips)), integers("seeds", seeds, rows)
 
 
 class GreedyV1(GreedyBot):
@@ -79,22 +95,54 @@ def greedy_rule(engine: Engine) -> Callable[[Any, int], int]:
     return choose
 
 
-@cache
-def _kernel(engine: Engine) -> Callable[[Array, int, Array], None]:
+def slip_threshold(slips: Array) -> Array:
+    """Shares of random moves as the whole numbers that `does_slip` takes."""
+    thresholds: Array = np.round(slips * ALWAYS).astype(np.int64)
+    return thresholds
+
+
+@rule
+def does_slip(threshold: int, seed: int) -> bool:
+    """Whether the decision with a seed is left to chance."""
+    return derive(seed, 0) >> 32 < threshold
+
+
+def act_greedily(views: Views, skills: int, thresholds: Array, seeds: Array) -> Array:
+    """The bot's action in each view. With no `thresholds`, it slips nowhere."""
+    actions = np.empty(len(views), np.int64)
+    _kernel(views.ruleset.engine)(views.states, skills, thresholds, seeds, actions)
+    return actions
+
+
+def _row_rule(engine: Engine) -> Callable[..., None]:
     state_type, choose = engine.state, greedy_rule(engine)
 
-    def choose_greedily(states: Array, skills: int, actions: Array) -> None:
+    @rule
+    def choose_in_row(
+        row: int, states: Array, skills: int, thresholds: Array, seeds: Array, actions: Array
+    ) -> None:
+        state = state_type(states[row])
+        if len(thresholds) and does_slip(thresholds[row], seeds[row]):
+            actions[row] = random_legal(state.legal, seeds[row])
+        else:
+            actions[row] = choose(state, skills)
+
+    return choose_in_row
+
+
+@cache
+def _kernel(engine: Engine) -> Callable[..., None]:
+    choose_in_row = _row_rule(engine)
+
+    def choose_greedily(
+        states: Array, skills: int, thresholds: Array, seeds: Array, actions: Array
+    ) -> None:
         for row in range(len(states)):
-            actions[row] = choose(state_type(states[row]), skills)
+            choose_in_row(row, states, skills, thresholds, seeds, actions)
 
     return kernel(choose_greedily, engine.name)
 
 
 @cache
 def _device_kernel(engine: Engine) -> DeviceKernel:
-    state_type, choose = engine.state, greedy_rule(engine)
-
-    def choose_greedily(row: int, states: Array, skills: int, actions: Array) -> None:
-        actions[row] = choose(state_type(states[row]), skills)
-
-    return DeviceKernel(choose_greedily, engine.name)
+    return DeviceKernel(_row_rule(engine), engine.name)

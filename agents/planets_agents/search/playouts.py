@@ -52,7 +52,7 @@ class _Samples:
         self.batch, self.slots, self.seats = batch, np.arange(len(batch)), batch.to_act.copy()
         self._turns = batch.state_bytes.view(batch.ruleset.engine.state.dtype)["turns"][:, 0]
         self.turns, self.rewards = self._turns.astype(np.int64), np.zeros(len(batch))
-        self._seeds = seeds.copy()
+        self._game_seeds, self._seeds = seeds, seeds.copy()
 
     def follow(self, plans: Array) -> Array:
         """Wait for the others before each action, and leave it out if it is not legal then."""
@@ -85,7 +85,8 @@ class _Samples:
             is_own = batch.to_act[own] == self.seats[own]
             own, others = own[is_own], own[~is_own]
             if len(others):
-                actions[others] = _ask(self._opponent, batch, others, self._seeds[others])
+                seeds = self._seeds[others], self._game_seeds[others]
+                actions[others] = _ask(self._opponent, batch, others, *seeds)
         if len(own):
             actions[own] = self._policy.choose(batch, own, self._seeds[own])
         self._step(actions, moving)
@@ -95,9 +96,12 @@ class _Samples:
         self.rewards += self.batch.rewards[self.slots, self.seats]
 
 
-def _ask(opponent: Player, batch: Batch, slots: Array, seeds: Array) -> Array:
+def _ask(opponent: Player, batch: Batch, slots: Array, seeds: Array, game_seeds: Array) -> Array:
     if isinstance(opponent.agent, Policy):  # It may skip its offers, which cost ten times the rest.
         return opponent.agent.choose(batch, slots, seeds)
     return opponent.ask_batch(
-        lambda: batch.views(slots), lambda: (batch.observations[slots], batch.masks[slots]), seeds
+        lambda: batch.views(slots),
+        lambda: (batch.observations[slots], batch.masks[slots]),
+        seeds,
+        game_seeds,
     )

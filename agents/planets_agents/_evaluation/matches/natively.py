@@ -1,4 +1,4 @@
-"""Playing whole games of `random` and `greedy` in native code."""
+"""Playing whole games of `random`, `greedy` and `ladder` in native code."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -9,7 +9,8 @@ import numpy as np
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_agents.bots import GreedyBot, GreedyV1, RandomBot, greedy
+from planets_agents.bots import GreedyBot, GreedyV1, Ladder, RandomBot, greedy
+from planets_agents.bots.greedy import ALWAYS, does_slip, slip_threshold
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import (
     NO_ACTION,
@@ -25,8 +26,6 @@ from planets_env.kit import (
     world_for,
 )
 
-_AT_RANDOM = -1
-"""Stands in the place of greedy's skills."""
 _DECISIONS_A_CALL = 200_000
 """Python notices Ctrl-C only between calls."""
 
@@ -37,13 +36,13 @@ def is_native(agent: Any, ruleset: Ruleset) -> bool:
         greedy.greedy_rule(ruleset.engine)
     except InvalidInput:
         return False
-    return type(agent) in (RandomBot, GreedyBot, GreedyV1)
+    return type(agent) in (RandomBot, GreedyBot, GreedyV1, Ladder)
 
 
 def play_natively(lineup: Lineup, schedule: Schedule) -> tuple[Outcomes, Array]:
     """Play the very games that a batch would, and give their outcomes and rewards."""
     ruleset, outcomes = lineup.ruleset, Outcomes.blank(schedule.seated)
-    skills = np.array([getattr(each.agent, "skills", _AT_RANDOM) for each in lineup.players])
+    skills = np.array([getattr(each.agent, "skills", 0) for each in lineup.players])
     rewards = np.zeros(schedule.seated.shape, np.float32)
     scratch = np.zeros((2, ruleset.state_size), np.int8)
     ruleset.engine.state(scratch[0]).done = 1
@@ -52,6 +51,7 @@ def play_natively(lineup: Lineup, schedule: Schedule) -> tuple[Outcomes, Array]:
         ruleset.templates,
         schedule.game_seeds,
         skills[schedule.seated],
+        slip_threshold(_slips(lineup, schedule)),
         np.ascontiguousarray(schedule.agent_seeds),
         np.zeros(schedule.seated.shape, np.int64),
         scratch,
@@ -64,6 +64,18 @@ def play_natively(lineup: Lineup, schedule: Schedule) -> tuple[Outcomes, Array]:
     return outcomes, rewards
 
 
+def _slips(lineup: Lineup, schedule: Schedule) -> Array:
+    """Each seat's share of random moves in each game."""
+    slips = np.ones(schedule.seated.shape)
+    for index, player in enumerate(lineup.players):
+        seats = schedule.seated == index
+        if isinstance(player.agent, Ladder):
+            slips[seats] = player.agent.slips_in(schedule.agent_seeds[seats])
+        elif isinstance(player.agent, GreedyBot):
+            slips[seats] = player.agent.slips
+    return slips
+
+
 @cache
 def _kernel(engine: Engine) -> Callable[..., int]:
     state_type, choose = engine.state, greedy.greedy_rule(engine)
@@ -74,6 +86,7 @@ def _kernel(engine: Engine) -> Callable[..., int]:
         templates: Array,
         game_seeds: Array,
         skills: Array,
+        thresholds: Array,
         agent_seeds: Array,
         decisions: Array,
         scratch: Array,
@@ -94,8 +107,8 @@ def _kernel(engine: Engine) -> Callable[..., int]:
                     return row
                 made += 1
                 seat = state.to_act
-                if skills[row, seat] == _AT_RANDOM:
-                    seed = derive(agent_seeds[row, seat], decisions[row, seat])
+                seed = derive(agent_seeds[row, seat], decisions[row, seat])
+                if thresholds[row, seat] == ALWAYS or does_slip(thresholds[row, seat], seed):
                     action = random_legal(state.legal, seed)
                 else:
                     copy(scratch[1], scratch[0])
