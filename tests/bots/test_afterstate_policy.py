@@ -54,6 +54,18 @@ def test_its_weights_and_features_are_frozen(name):
     assert chances_and_odds(name) == pytest.approx(frozen[name], abs=2e-3)
 
 
+@pytest.mark.parametrize("name", ["mission_planets", "mission_planets-v1"])
+def test_an_offer_that_is_merely_open_moves_no_seats_chance(name):
+    hands = {0: ["ice", "ice", "fire", "fuel"], 1: ["gas", "fuel"]}
+    position = {"rolled": True, "ships": {0: "ice_1"}, "hands": hands}
+    game, policy = pe.Game.from_position(name, position, skip_forced=False), BaselineV1()
+    before = [policy.win_chance(game.view(seat)) for seat in (0, 1)]
+    assert all(0.05 < chance < 0.95 for chance in before)
+    for action in ["give:fire", "want:gas", "propose", "decline", "decline"]:
+        game.step(action)
+        assert [policy.win_chance(game.view(seat)) for seat in (0, 1)] == pytest.approx(before)
+
+
 @pytest.mark.parametrize("name", GAMES)
 def test_its_choices_ignore_secrets_and_the_other_games_of_a_batch(name):
     games, seeds = midgame(name, 48, 40, players=[2, 3]), np.arange(48)

@@ -97,7 +97,9 @@ def test_preferences_peak_at_its_choice_and_leave_its_stream_alone():
         shares = bot.preferences(view)
         assert list(shares) == view.legal_actions()
         assert sum(shares.values()) == pytest.approx(1)
-        assert shares[choose(view, 5, 60)] == max(shares.values())
+        assert [a for a in shares if shares[a] > max(shares.values()) - 1e-3] == [
+            choose(view, 5, 60)
+        ]
         assert bot.act(view) == choose(view, 5, 60)
 
 

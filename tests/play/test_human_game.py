@@ -79,7 +79,7 @@ def test_a_slow_agent_pauses_only_where_it_might_have_had_a_choice(monkeypatch):
     pauses = []
     monkeypatch.setattr(thinking, "sleep", pauses.append)
     monkeypatch.setattr(thinking, "perf_counter", itertools.count(step=2).__next__)
-    times = thinking.ThinkingTimes()
+    times = thinking.ThinkingTimes(pytest.fail)
     for _ in range(2):
         with times.measure(1):
             pass
@@ -104,9 +104,14 @@ def test_a_full_offer_waits_and_can_be_taken_back(table_at):
 @pytest.mark.parametrize("name", ["space_pirates_advanced", "mission_planets"])
 def test_the_rules_speak_in_words_under_headings(name):
     shown = scene(HumanGame(name, ["human", "random"], 0))
-    assert not re.search(r"\w:[\w<+]|end_turn", shown["rules"])
+    assert not re.search(r"\w:[\w<+]|end_turn", str(shown["rulebook"]))
     assert [section["heading"] for section in shown["rulebook"][:2]] == ["Goal", "Points"]
     assert shown["goal"].count(".") == 1
+
+
+def test_a_game_that_has_only_a_text_of_its_rules_gets_one_section():
+    view = pe.Game("kuhn_poker").view(0)
+    assert view.rulebook() == ([("", view.rules_text(), ())], "")
 
 
 def test_a_proposed_offer_stands(table_at):
@@ -126,6 +131,7 @@ def test_giving_up_within_an_offer_leaves_a_true_record():
     table.resign()
     assert table.record().replay().forfeiter == 0
     assert table.story[-1].words == "You gave up."
+    assert table.ending == "You gave up. player_1 won."
 
 
 def test_hints_are_legal_steady_and_change_nothing_but_their_count():

@@ -98,6 +98,59 @@ def test_a_second_record_leaves_the_first(run, tmp_path):
     assert len({pe.Record.load(path).seed for path in tmp_path.iterdir()}) == 2
 
 
+class Interrupting:
+    """Stands for a Ctrl-C while it thinks about its second move."""
+
+    def act(self, view):
+        if view.turns > 2:
+            raise KeyboardInterrupt
+        return view.legal_actions()[0]
+
+
+@pytest.mark.parametrize(
+    ("rival", "typed", "code", "made"),
+    [("random", ["1", "quit"], 0, 2), (f"{__name__}:Interrupting", ["1", "1"], 130, 3)],
+)
+def test_a_game_that_is_left_in_the_terminal_is_kept(run, tmp_path, rival, typed, code, made):
+    options = "--terminal", "--hint", "random", "--rule", "may_stay=true", "--seed", 1
+    result = run("space_pirates", "human", rival, *options, "--records", "games", typed=typed)
+    [path] = (tmp_path / "games").iterdir()
+    assert result[0] == code and f"Saved the unfinished game as games/{path.name}" in result[1]
+    assert len(pe.Record.load(path).actions) == made
+
+
+def test_each_game_of_the_page_is_on_disk_after_every_move(run, monkeypatch, tmp_path):
+    def visit(server):
+        client, own = server.app.test_client(), {"Origin": "http://localhost"}
+        for verb in ("play", "resign", "deal", "play"):
+            scene = client.get("/scene").json
+            action = scene["choices"][0]["action"] if verb == "play" else ""
+            client.post(
+                f"/do/{verb}", json={"ticket": scene["ticket"], "action": action}, headers=own
+            )
+        on_disk.extend(map(pe.Record.load, sorted((tmp_path / "games").iterdir())))
+        server.server_close()
+        raise KeyboardInterrupt
+
+    on_disk = []
+    monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", visit)
+    options = "--no-browser", "--hint", "random", "--records", "games"
+    _, out = run("mission_planets", "human", "random", *options)
+    assert [record.standing.done for record in on_disk] == [True, False]
+    assert "record as games/mission_planets-1.json" in out
+    assert "unfinished game as games/mission_planets-2.json" in out
+
+
+def test_a_record_that_cannot_be_saved_is_printed(run, monkeypatch):
+    def refuse(record, path):
+        raise pe.InvalidInput("The disk is full.")
+
+    monkeypatch.setattr(pe.Record, "save", refuse)
+    options = "--terminal", "--hint", "random", "--records", "games"
+    _, out = run("mission_planets", "human", "random", *options, typed=["1", "quit"])
+    assert "The disk is full. Here is the record:" in out and '"actions": ["place:' in out
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [

@@ -1,10 +1,11 @@
-"""The page in headless Chromium, by clicking."""
+"""The page in a browser, by clicking."""
 
 import threading
 
 import pytest
-from browsing import LAPTOP, PHONE, Tab
+from browsing import IN_FIREFOX, LAPTOP, PHONE, SCREENS, SIDEWAYS, Tab
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 import planets_env as pe
 from planets_agents.play import HumanGame
@@ -18,7 +19,8 @@ const [action, piece] = arguments;
 const having = (selector, key, value) =>
   [...document.querySelectorAll(selector)].find((each) => each.dataset[key] === value);
 return having("#menu:popover-open button", "action", action)
-  ?? having(piece ? ".ring" : "#choices button", piece ? "piece" : "action", piece ?? action);
+  ?? (piece && having("#picture .ring", "piece", piece))
+  ?? having("#choices button", "action", action);
 """
 
 
@@ -64,19 +66,31 @@ class Page(Tab):
         """Click one spot again and again, each time once the page has answered."""
         self.browser.execute_script("window.setTimeout = () => 0")  # However slow this machine is.
         box = self.boxes(selector)[0]
-        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         for _ in range(clicks):
-            for kind in ("mousePressed", "mouseReleased"):
-                event = {**spot, "type": kind, "button": "left", "clickCount": 1}
-                self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+            mouse = ActionBuilder(self.browser, duration=0)
+            mouse.pointer_action.move_to_location(*spot).click()
+            mouse.perform()
             self.settle(["steadying", "choosing", "over"])
 
-    def download(self, path):
-        downloads = {"behavior": "allow", "downloadPath": str(path.parent)}
-        self.browser.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+    def download(self, name):
+        (path := self.browser.downloads / name).unlink(missing_ok=True)
         self.click("#download")
-        self.until(path.exists)
+        self.until(lambda: path.exists() and path.stat().st_size)
         return pe.Record.load(path)
+
+    def elsewhere(self, verb):
+        """Send a command as another tab would."""
+        client = self.server.app.test_client()
+        ticket, own = client.get("/status").json, {"Origin": "http://localhost"}
+        assert client.post(f"/do/{verb}", json=ticket, headers=own).status_code == 200
+
+    def notices(self):
+        return " ".join(self.read("#notice span"))
+
+    def look_again(self):
+        """Have the page check the server now, as it does every two seconds."""
+        self.browser.execute_script("return document.onvisibilitychange()")
 
 
 @pytest.fixture
@@ -107,7 +121,7 @@ def visit(browser):
         ("mission_planets-v1", ["human", "greedy", "random"]),
     ],
 )
-def test_a_whole_game(visit, browser, name, agents, screen, tmp_path):
+def test_a_whole_game(visit, name, agents, screen):
     game = HumanGame(name, agents, seed=3)
     page, clicks = visit(game, screen), 0
     while not (view := game.view).done:
@@ -115,14 +129,14 @@ def test_a_whole_game(visit, browser, name, agents, screen, tmp_path):
         page.play(game.hint())
         assert game.view != view
         if (clicks := clicks + 1) == 8:
-            page.check_fit(screen)
-            page.shoot(f"{name}-{screen[0]}")
+            page.check_fit()
+            page.shoot(name)
     page.shoot(f"{name}-end")
     assert page.read("#story p") == [line.words for line in game.story]
     assert sorted(map(int, page.read("#standings td:last-child"))) == sorted(view.scores)
 
-    assert page.download(tmp_path / f"{view.ruleset.name}-3.json") == game.record()
-    assert browser.get_log("browser") == []
+    assert page.download(f"{view.ruleset.name}-3.json") == game.record()
+    assert page.errors() == []
 
 
 def test_trades_and_a_toll(visit, table_at):
@@ -186,7 +200,7 @@ def test_hint_stale_tab_reload_and_a_new_game(visit, browser):
     page.play(game.hint())
     browser.close()
     browser.switch_to.window(first_tab)
-    page.until(lambda: "moved on" in page.find("#notice").text)
+    page.until(lambda: "moved on" in page.notices())
     page.settle()
     assert page.offered() == page.legal() and page.read("#status") == [""]
 
@@ -198,25 +212,45 @@ def test_hint_stale_tab_reload_and_a_new_game(visit, browser):
     page.find("#resign").send_keys(Keys.ENTER)
     ActionChains(browser).send_keys(Keys.TAB, Keys.ENTER).perform()
     page.settle(["over"])
-    assert page.find("#question").text == "player_1 won."
+    assert page.find("#question").text == "You gave up. player_1 won."
     assert page.read("#story p")[-1] == "You gave up." and not page.find("#resign").is_enabled()
     page.click("#deal")
     assert page.offered() == page.legal() != []
     assert page.read("#story p") == [line.words for line in game.story]
 
 
-def test_an_old_result_keeps_its_record_and_says_what_became_of_the_server(visit, tmp_path):
+def test_an_old_result_keeps_its_record_and_says_what_became_of_the_server(visit):
     game = HumanGame("space_pirates", ["human", "random"], seed=4)
     game.resign()
-    page, other_tab = visit(game), "fetch('/do/deal', {method: 'POST', body: arguments[0]})"
-    ticket = page.server.app.test_client().get("/status").text
-    page.browser.execute_script(other_tab, ticket)
-    page.until(lambda: not game.view.done)
-    game.resign()
-    page.until(lambda: "Another game" in page.find("#notice").text)
-    assert page.download(tmp_path / "space_pirates-4.json").seed == 4
-    page.server.shutdown()
-    page.until(lambda: "does not answer" in page.find("#notice").text)
+    page = visit(game, SIDEWAYS)
+    page.elsewhere("deal")
+    page.until(lambda: "Another game" in page.notices())
+    assert page.download("space_pirates-4.json").seed == 4
+    assert page.in_sight("header button, #question, #result button")
+    page.click("#notice button")
+    page.look_again()
+    assert page.notices() == ""
+
+    page.browser.execute_script("window.working = fetch; fetch = () => Promise.reject()")
+    page.look_again()
+    assert "does not answer" in page.notices()
+    page.click("#download")
+    page.until(lambda: "not downloaded" in page.notices())
+    page.shoot("notices")
+    page.browser.execute_script("fetch = working")
+    page.look_again()
+    assert "not downloaded" in page.notices() and "Another game" in page.notices()
+
+
+def test_a_question_left_open_cannot_give_up_the_next_game(visit):
+    page = visit(HumanGame("space_pirates", ["human", "random"], seed=4))
+    page.click("#resign")
+    assert page.read("dialog[open]")
+    page.elsewhere("resign")
+    page.elsewhere("deal")
+    page.look_again()
+    page.until(lambda: not page.read("dialog[open]"))
+    assert not page.game.view.done
 
 
 def test_clicks_that_were_meant_for_the_last_move_leave_the_result(visit):
@@ -229,21 +263,65 @@ def test_clicks_that_were_meant_for_the_last_move_leave_the_result(visit):
 
 def test_the_buttons_of_an_offer_stay_where_they_are(visit, table_at):
     page = visit(table_at("mission_planets", TRADER))
-    before = page.boxes("#choices button")
-    page.hammer('[data-action="give:ice"]', 3)
-    page.read('[data-action="want:gas"]', "each.scrollIntoView()")
+    page.play("give:ice")
+    before = page.boxes("#rows button")
     page.hammer('[data-action="want:gas"]', 4)
-    page.read("#answers", "each.scrollTop = 0")
-    assert page.boxes("#choices button")[: len(before)] == before
+    assert page.boxes("#rows button") == before
     assert page.game.drafting and page.game.view.offer[1:3] == ({"ice": 1}, {"gas": 2})
 
 
-@pytest.mark.parametrize("screen", [PHONE, LAPTOP])
+def test_a_click_on_a_rivals_card_asks_for_it_and_proposes_nothing(visit, table_at):
+    position = {"rolled": True, "hands": {0: ["sand"], 1: ["gas", "fuel"]}}
+    page = visit(table_at("mission_planets-v1", position))
+    page.click('.own [data-pile="sand"]')
+    for target in ['[data-pile="unknown"]', ".who", '[data-pile="gas"]']:
+        page.click(f'[data-seat="1"] {target}')
+    assert page.game.drafting and page.game.view.offer[1:3] == ({"sand": 1}, {"gas": 1})
+
+
+@pytest.mark.parametrize(("name", "players"), [("mission_planets", 4), ("mission_planets-v1", 6)])
+def test_an_offer_is_built_with_its_terms_and_both_ways_out_in_sight(
+    visit, table_at, name, players
+):
+    page = visit(table_at(name, TRADER, ["human", *["random"] * (players - 1)]))
+    for action in ["give:sand", "give:fire", "want:alien_invasion"]:
+        page.play(action)
+    assert page.offered() == page.legal()
+    assert not page.read('[data-action="end_turn"]')
+    for screen in SCREENS:
+        page.resize(screen)
+        page.shoot(f"offer-{players}")
+        page.check_fit()
+        assert page.in_sight('#question, [data-action="propose"], #take-back, header button')
+        assert page.boxes("#rows")[0]["height"] > 120
+        assert set(page.read(".panel", "each.scrollHeight <= each.clientHeight + 1")) == {True}
+
+
+def test_a_phone_shows_the_hand_beside_the_question(visit, table_at):
+    cards = ["ice", "fire", "sand", "gas", "water", "fuel", "fuel", "meteorite"]
+    game = table_at("mission_planets", {"rolled": True, "hands": {0: cards}}, hand_limit=6)
+    game.play("end_turn")
+    page = visit(game)
+    for screen in (SIDEWAYS, PHONE):
+        page.resize(screen)
+        page.shoot("discard")
+        assert page.in_sight("#question, #hand .card") and page.in_sight(
+            "#rows button:first-of-type"
+        )
+    page.click('#hand [data-pile="gas"]')
+    assert page.read("#hand .card", "each.dataset.pile") == list(game.view.hand)
+    assert "gas" not in game.view.hand
+
+
 @pytest.mark.parametrize(("name", "players"), [("space_pirates", 4), ("mission_planets", 6)])
-def test_it_fits_the_screen(visit, name, players, screen):
-    page = visit(HumanGame(name, ["human", *["random"] * (players - 1)], seed=0), screen)
+def test_it_fits_the_screen(visit, name, players):
+    page = visit(HumanGame(name, ["human", *["random"] * (players - 1)], seed=0))
     assert page.boxes("#board .ring") and page.find("#goal").text.startswith("Goal: ")
-    page.check_fit(screen)
+    for screen in SCREENS:
+        page.resize(screen)
+        page.shoot(name)
+        page.check_fit()
+        assert page.in_sight("header button") and page.boxes("header")[0]["height"] < screen[1] / 6
 
 
 def test_the_board_zooms_and_pans_without_playing(visit, browser):
@@ -255,7 +333,10 @@ def test_the_board_zooms_and_pans_without_playing(visit, browser):
     assert zoomed["width"] == pytest.approx(1.6 * whole["width"], abs=1)
     assert page.boxes(".sheet")[0]["y"] > zoomed["y"] and page.game.view == before
 
-    page.resize(PHONE)
+
+@pytest.mark.skipif(IN_FIREFOX, reason="Only Chromium's driver can pinch.")
+def test_two_fingers_zoom_the_board(visit, browser):
+    page = visit(HumanGame("mission_planets", ["human", "random"], seed=0), PHONE)
     (whole,) = page.boxes(".sheet")
     for kind, apart in [("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", 0)]:
         fingers = [{"x": 195 + side * apart, "y": 250} for side in (-1, 1) if apart]
@@ -275,7 +356,7 @@ def test_the_moves_of_others_are_shown_in_turn_and_can_be_skipped(visit, browser
     assert len(page.read("#story p")) == len(page.game.story)
 
 
-def test_names_stay_text(visit, browser):
+def test_names_stay_text(visit):
     odd = '<b>"it\'s" & {0}</b>'
     bot = type("Bot", (), {"name": odd, "act": lambda self, view: view.legal_actions()[0]})
     page = visit(HumanGame("space_pirates", ["human", bot()], 0, {"board": one_planet(odd)}))
@@ -283,4 +364,4 @@ def test_names_stay_text(visit, browser):
     page.play(f"fly:{odd}")
     assert f"You flew to {odd}." in page.read("#story p")
     assert odd in page.read("#standings td")
-    assert page.read("#story b, #decision b") == browser.get_log("browser") == []
+    assert page.read("#story b, #answers b, #asking b") == page.errors() == []

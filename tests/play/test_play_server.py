@@ -94,7 +94,7 @@ def test_the_seed_and_record_are_kept_back_until_the_end(client):
     assert [response.status_code for response in sent] == [200] * 5 + [400]
     assert not any(str(SEED) in f"{response.text}{response.headers}" for response in sent)
 
-    assert do(client, "resign").json["result"]["words"] == "player_1 won."
+    assert do(client, "resign").json["result"]["words"] == "You gave up. player_1 won."
     assert do(client, "resign").status_code == do(client, "hint").status_code == 400
     assert pe.Record.from_json(client.get("/record").text).seed == SEED
 

@@ -8,9 +8,11 @@ from replay_tools import Opinionated, unpacked
 
 import planets_env as pe
 from planets_agents import replay
+from planets_agents.policies import BaselineV1
 from planets_agents.replay.chances import noted_chances
 from planets_agents.replay.decisions import installed_agents
 from planets_agents.replay.preferences import noted_preferences
+from planets_agents.replay.scenes import scenes
 
 SAMPLES = Path(__file__).parent / "samples"
 SEARCH = "search:simulations=16"
@@ -60,12 +62,39 @@ def test_a_matchs_record_gets_the_ranking_behind_its_moves_or_none(planets):
 def test_chances_come_from_who_played_or_from_a_named_critic(record):
     noted = noted_chances(pe.Record.from_json(record.to_json()))
     assert noted.critics == ["Opinionated", None, None]
-    for move in (move for move in record.moves() if move.chosen):
-        assert noted.decisions[move.decision] == (0.25 if move.seat == 0 else None)
+    for chances, move in zip(noted.positions, record.moves(), strict=False):
+        assert chances == [0.25 if move.seat == 0 else None, None, None]
     blank = replace(record, notes={})
     assert noted_chances(replay.with_win_chances(blank, {0: Opinionated})) == noted
     with pytest.raises(pe.InvalidInput, match="Opinionated has no critic"):
         replay.with_win_chances(blank, {1: Opinionated})
+
+
+def test_a_critic_that_judges_while_it_waits_has_a_figure_for_every_position(tmp_path):
+    record = replay.play_game("space_pirates", ["baseline-v1", "expert:simulations=2"], 1)
+    replay.write_page(record, tmp_path / "a.html")
+    spectator, own, _ = (
+        [scene["chances"] for scene in track["scenes"]]
+        for track in unpacked(tmp_path / "a.html")["tracks"]
+    )
+    critic, games = BaselineV1(), [scene.game for scene in scenes(record)]
+    judged = [round(critic.win_chance(game.view(0)), 4) for game in games[:-1]]
+    assert own[:-1] == [[chance, None] for chance in judged]
+    assert all(None not in chances for chances in spectator)
+    winners = games[-1].winners
+    assert spectator[-1] == [(seat in winners) / len(winners) for seat in (0, 1)]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_layout_of_chances_still_loads(version):
+    record = pe.Record.load(SAMPLES / f"win-chances-{version}.json")
+    noted = noted_chances(record)
+    assert noted.critics == ["Opinionated", None]
+    for chances, move in zip(noted.positions, record.moves(), strict=False):
+        if move.chosen:
+            assert chances == [0.25 if move.seat == 0 else None, None]
+    with pytest.raises(pe.InvalidInput, match="win_chances: they are not for"):
+        noted_chances(replace(record, actions=record.actions[:-1]))
 
 
 @pytest.mark.parametrize("answer", [2, float("nan"), "0.5"])

@@ -40,7 +40,7 @@ def test_a_page_and_a_gif_are_written_together(planets):
 def test_a_named_critic_is_charted_for_its_seat_alone(planets):
     planets("replay game.json --html a.html --critic 0=replay_tools:Opinionated")
     spectator, own, other = (
-        {(scene["decision"] or {}).get("chance") for scene in track["scenes"]} - {None}
+        {chance for scene in track["scenes"][:-1] for chance in scene["chances"]} - {None}
         for track in unpacked(Path("a.html"))["tracks"]
     )
     assert (spectator, own, other) == ({0.25}, {0.25}, set())

@@ -1,12 +1,12 @@
 """Stories, GIFs and pages."""
 
 import gc
+import zlib
 
 import numpy as np
 import pytest
 from PIL import Image
 from replay_tools import Opinionated, pictures, unpacked
-from tabletop import play
 
 import planets_env as pe
 from planets_agents import replay
@@ -62,16 +62,56 @@ def test_a_part_of_the_story_has_whole_turns(record):
     assert replay.tell_story(record, turns=(2, 3)).split("\n\n")[1:] == wanted != []
 
 
-def test_a_seat_is_not_shown_how_many_moves_another_spent_on_a_draft():
-    pages = []
-    for cards in (["want:gas"], ["want:gas", "want:gas", "want:fuel"]):
+class Inquisitive(Opinionated):
+    """Its chance gives away all that its view holds."""
+
+    win_chance_while_waiting = True
+
+    def win_chance(self, view):
+        return zlib.crc32(view.state_bytes.tobytes()) / 2**32
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        ("", "want:gas"),
+        ("want:gas cancel", "want:gas want:gas want:fuel cancel"),
+        ("want:gas forfeit", "forfeit"),
+        ("want:gas want:fuel propose", "want:fuel want:gas propose"),
+    ],
+)
+def test_nothing_that_a_seat_is_shown_depends_on_anothers_draft(twins, tmp_path):
+    shown = []
+    for moves in twins:
         game = pe.Game("mission_planets-v1", skip_forced=False)
         while game.turns == 0:
             game.step(game.legal_actions()[0])
-        drafter = game.to_act
-        record = play(game, *cards, "cancel").record()
-        pages.append([page.page_data(record, seat) for seat in (drafter, 1 - drafter)])
-    assert pages[0][0] != pages[1][0] and pages[0][1] == pages[1][1]
+        drafter, other = game.to_act, 1 - game.to_act
+        for move in moves.split():
+            game.forfeit() if move == "forfeit" else game.step(move)
+        agents = dict.fromkeys((0, 1), Inquisitive)
+        record = replay.with_preferences(replay.with_win_chances(game.record(), agents), agents)
+        replay.write_page(record, tmp_path / "a.html", other)
+        replay.write_gif(record, tmp_path / "a.gif", other, zoom=0.1)
+        files = [path.read_bytes() for path in sorted(tmp_path.iterdir())]
+        counter = page.page_data(record)["moves"]  # The page of all viewers has one for all.
+        shown.append(
+            (files, replay.tell_story(record, other), counter, page.page_data(record, drafter))
+        )
+    assert shown[0][:-1] == shown[1][:-1] and shown[0][-1] != shown[1][-1]
+
+
+@pytest.mark.parametrize("name", ["mission_planets", "mission_planets-v1"])
+def test_a_draft_is_one_step_and_every_step_has_a_line_of_the_story(name):
+    record = replay.play_game(name, ["random"] * 3, max_rounds=2)
+    data = page.page_data(record)
+    steps = data["tracks"][0]["scenes"]
+    actions = [data["strings"][step["decision"]["actions"]].split(", ") for step in steps[:-1]]
+    assert [name for step in actions for name in step] == [move.name for move in record.moves()]
+    drafting = ("give:", "want:", "counter")
+    assert all(name.startswith(drafting) for step in actions for name in step[:-1])
+    assert not any(step[-1].startswith(drafting) for step in actions) and max(map(len, actions)) > 2
+    assert all(step["news"] for track in data["tracks"] for step in track["scenes"])
 
 
 def test_an_unfinished_or_forfeited_game_is_told_and_paged(tmp_path):
@@ -90,7 +130,7 @@ def test_an_unfinished_or_forfeited_game_is_told_and_paged(tmp_path):
 
 def test_the_page_holds_every_picture_of_every_viewer(record, tmp_path):
     replay.write_page(record, tmp_path / "a.html")
-    data, games = unpacked(tmp_path / "a.html"), [record.start(), *(m.game for m in record.moves())]
+    data, games = unpacked(tmp_path / "a.html"), [scene.game for scene in scenes(record)]
     assert [track["seat"] for track in data["tracks"]] == [None, 0, 1, 2]
     assert list(pictures(data, 0)) == [game.spectate().svg(record.agents) for game in games]
     assert list(pictures(data, 2)) == [game.view(1).svg(record.agents) for game in games]
@@ -99,7 +139,7 @@ def test_the_page_holds_every_picture_of_every_viewer(record, tmp_path):
 def test_a_page_for_one_seat_holds_nothing_of_the_others(record, tmp_path):
     replay.write_page(record, tmp_path / "a.html", seat=1)
     data = unpacked(tmp_path / "a.html")
-    (track,), allowed = data["tracks"], set()
+    (track,), allowed = data["tracks"], {"The game was dealt."}
     for scene, packed in zip(scenes(record), track["scenes"], strict=True):
         view = scene.game.view(1)
         allowed |= {*view.svg(record.agents).split("\n")}
@@ -107,8 +147,13 @@ def test_a_page_for_one_seat_holds_nothing_of_the_others(record, tmp_path):
         allowed |= {choice(view, action).label for action in view.legal_actions()}
         allowed |= {view.action_names[action] for action in view.legal_actions()}
         assert packed["scores"] == list(view.scores)
-        if scene.coming and scene.coming.seat != 1:
-            assert packed["decision"] == {"seat": scene.coming.seat}
+        if scene.coming and scene.coming[0].seat != 1:
+            assert packed["decision"] == {"seat": scene.coming[0].seat}
+        elif scene.coming:
+            own = [view, *(move.game.view(1) for move in scene.coming)][-2]
+            allowed.add(", ".join(move.name for move in scene.coming))
+            allowed.add(choice(own, scene.coming[-1].action).label)
+        assert packed["chances"] == [None] * 3
     words = {string for string in data["strings"] if not string.startswith("Turn ")}
     assert words - allowed == {replay.tell_story(record, 1).split("\n")[-1]}
     assert "seed" not in (tmp_path / "a.html").read_text().split("<script")[0]
@@ -116,10 +161,10 @@ def test_a_page_for_one_seat_holds_nothing_of_the_others(record, tmp_path):
 
 @pytest.mark.parametrize("most", [2, 5, 13, 1000])
 def test_thinning_keeps_both_ends_and_every_event(record, most):
-    every, (count, kept) = list(scenes(record)), thinned(record, None, None, most)
+    every, (count, kept) = list(scenes(record)), thinned(record, None, most)
     kept = list(kept)
     assert min(most, 10) <= len(kept) == count <= most
-    assert (kept[0].moves, kept[-1].moves) == (0, len(every) - 1)
+    assert (kept[0].steps, kept[-1].steps) == (0, len(every) - 1)
     entries = [entry for scene in kept for entry in scene.entries]
     assert [entry for entry in entries if not isinstance(entry, Turn)] == all_events(record)
 
@@ -149,7 +194,7 @@ def test_few_games_are_kept_at_once_since_each_holds_its_history(show, monkeypat
 
 
 def test_a_long_game_makes_a_page_of_bounded_length(record, monkeypatch):
-    monkeypatch.setattr(page, "MAX_PICTURES", 20)
+    monkeypatch.setattr(page, "MAX_STEPS", 5)
     data = page.page_data(record)
     assert len(data["moves"]) == 5
 

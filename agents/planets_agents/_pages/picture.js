@@ -14,7 +14,7 @@ export function showPicture(markup) {
   if (drawing.dataset.board) drawing.setAttribute("viewBox", drawing.dataset.board);
   drawing.querySelector(":scope > title")?.remove();
   const { width, height } = drawing.viewBox.baseVal;
-  byId("picture").style.setProperty("--shape", width / height || 1);
+  byId("board").style.setProperty("--shape", width / height || 1);
   boardSheet.replaceChildren(drawing);
   const shown = panels.filter((panel) => panel.dataset.panel !== "log");
   byId("panels").replaceChildren(...shown.flatMap(reflow));

@@ -1,10 +1,9 @@
 """`planets play`: a person against agents."""
 
-import os
 import sys
 import webbrowser
-from functools import partial
-from itertools import count
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
@@ -14,6 +13,7 @@ import typer
 from planets_agents._pages import check_drawn
 from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
 from planets_agents.play import HUMAN, HumanGame
+from planets_agents.play.record_folder import RecordFolder
 from planets_agents.play.terminal import play_in_terminal
 from planets_agents.reports.progress import progress_bar
 from planets_env import InvalidInput, Ruleset
@@ -41,7 +41,7 @@ def play(
         ),
     ] = None,
     records: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Save each finished game's record here.")
+        Path | None, typer.Option(metavar="DIR", help="Save each game's record here, move by move.")
     ] = None,
     terminal: Annotated[
         bool, typer.Option("--terminal", help="Play here, by numbered choices.")
@@ -51,9 +51,9 @@ def play(
 ) -> None:
     """Play against agents, on a local page or in the terminal."""
     if not terminal:  # A missing extra should show before a game is compiled.
-        from planets_agents.play.server import LOOPBACK, create_app, listen
+        import_module("planets_agents.play.server")
 
-    _make_folder(records)
+    folder = None if records is None else RecordFolder(records)
     options = parse_rules(rules)
     ruleset = make_ruleset(name, {"players": len(agents), **options} if agents else options)
     if not terminal:
@@ -63,16 +63,27 @@ def play(
         "Dealing. A first run compiles the game and its agents.",
         file=sys.stderr,
     )
+    adviser = _strongest(ruleset) if hint is None else hint
     with progress_bar("steps: the game, then the agents", 2) as bar:
-        game = HumanGame(name, agents, seed, options, _strongest(ruleset) if hint is None else hint)
+        game = HumanGame(name, agents, seed, options, adviser, folder.keep if folder else None)
         bar.advance(1)
         game.warm_up()
-    if terminal:
-        play_in_terminal(game)
-        _keep_record(records, game)
-        return
-    _keep_record(records, game)  # An agent that fails can end the game before it is shown.
-    server = listen(create_app(game, partial(_keep_record, records)), port)
+    close_record = folder.close if folder else lambda: None
+    try:
+        if terminal:
+            play_in_terminal(game)
+        else:
+            _serve(game, port, browser, close_record)
+    finally:
+        close_record()
+
+
+def _serve(game: HumanGame, port: int, browser: bool, on_end: Callable[[], None]) -> None:
+    from planets_agents.play.server import LOOPBACK, create_app, listen
+
+    if game.view.done:  # An agent that fails can end the game before it is shown.
+        on_end()
+    server = listen(create_app(game, on_end), port)
     address = f"http://{LOOPBACK}:{server.port}/"
     print(f"Play at {address} and press Ctrl-C here to stop.", flush=True)
     if browser:  # Opening some browsers blocks until they close.
@@ -86,26 +97,3 @@ def _strongest(ruleset: Ruleset) -> str:
         return Player("expert", ruleset).name
     except InvalidInput:
         return "search"
-
-
-def _make_folder(folder: Path | None) -> None:
-    try:
-        if folder is not None:
-            folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InvalidInput(f"{folder}: cannot hold the records: {error.strerror}.") from None
-
-
-def _keep_record(folder: Path | None, game: HumanGame) -> None:
-    """Save a finished game under a new name, or else print it, so that it is never lost."""
-    if folder is None or not game.view.done:
-        return
-    record = game.record()
-    paths = (folder / f"{record.ruleset.name}-{number}.json" for number in count(1))
-    path = next(path for path in paths if not os.path.lexists(path))
-    try:
-        record.save(path)
-    except InvalidInput as error:
-        print(f"Error: {error} Here is the record:\n{record.to_json()}", file=sys.stderr)
-    else:
-        print(f"Saved the record as {path}", flush=True)

@@ -22,7 +22,7 @@ from planets_agents.cli._showing import (
     parse_turns,
 )
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
-from planets_agents.replay.chances import noted_chances, with_win_chances
+from planets_agents.replay.chances import has_first_layout, noted_chances, with_win_chances
 from planets_agents.replay.decisions import installed_agents
 from planets_agents.replay.preferences import noted_preferences, with_preferences
 from planets_env import InvalidInput, Record
@@ -78,6 +78,7 @@ def _with_opinions(record: Record, asked: dict[int, str], seats: Container[int])
             file=sys.stderr,
         )
     critics = installed_agents(record, "win_chance") | asked
-    return with_win_chances(
-        record, unnoted(critics, noted_chances(record).critics), if_offered=True
-    )
+    noted = noted_chances(record).critics
+    if has_first_layout(record):  # Where the same critic is at hand, it fills the gaps.
+        noted = [None if name == critics.get(at) else name for at, name in enumerate(noted)]
+    return with_win_chances(record, unnoted(critics, noted), if_offered=True)

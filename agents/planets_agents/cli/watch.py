@@ -20,7 +20,14 @@ from planets_agents.cli._showing import (
     by_seat,
     parse_turns,
 )
-from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, Seed, parse_rules
+from planets_agents.cli.common import (
+    AGENT_FORMS,
+    GameName,
+    Rules,
+    Seed,
+    parse_rules,
+    running_agents,
+)
 from planets_agents.replay import play_game
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
 from planets_agents.replay.playing import ruleset_for
@@ -50,7 +57,8 @@ def watch(
     rules, critics = parse_rules(rule, name), by_seat("--critic", critic, len(agents))
     showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames, critics)
     showing.check(ruleset_for(name, agents, rules), record)
-    played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
+    with running_agents(can_forfeit=False):
+        played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
     if record:
         played.save(record)
         print(f"Wrote {record}", file=sys.stderr)

@@ -95,6 +95,8 @@ class Knowledge:
     bargain: Callable[[Any, Any, bool], int] | None = None
     """A rule of an `Appraiser`, a concealed state, and whether to begin offers. It gives the next
     step of a trade, or else `NO_ACTION`."""
+    withdraw_offer: Callable[[Any], None] | None = None
+    """A rule that drops the open trade of a state, if any, so that the position can be valued."""
     trade_actions: Callable[[Ruleset], TradeActions | None] = lambda ruleset: None
     """None in a game without trade."""
     world_file: WorldFile | None = None

@@ -1,7 +1,7 @@
 """A game with one person in it. The page and the terminal both play through this."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from planets_agents._story import HUMAN, Turn, in_turns, narrate
 from planets_agents.play.thinking import ThinkingTimes
 from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
 from planets_env.core.ruleset import make_ruleset
-from planets_env.kit import YOU, resolve_seed, sentence
+from planets_env.kit import YOU, outcome, resolve_seed, sentence
 from planets_env.players.failures import AgentFailed
 from planets_env.players.finding import DEFAULT_AGENT, agent_name
 from planets_env.players.game_seats import GameSeats, legal_id
@@ -51,6 +51,8 @@ class HumanGame:
         seed: Fixes the first game. `None` draws one.
         rules: The game's options.
         adviser: Who gives hints: by default `greedy`, or `random` where that cannot play.
+        on_move: Gets the record so far, and whether the game is over, after each move of the
+            person and after the others' replies. It holds the seed, so keep it from the person.
 
     Attributes:
         seat: The person's seat.
@@ -67,6 +69,7 @@ class HumanGame:
         seed: int | None = None,
         rules: Mapping[str, Any] | None = None,
         adviser: AgentSource = DEFAULT_AGENT,
+        on_move: Callable[[Record, bool], None] | None = None,
     ) -> None:
         self.agents = tuple(agent_name(agent) for agent in agents)
         self.seat = _human_seat(agents)
@@ -77,16 +80,17 @@ class HumanGame:
         bots = [agent for seat, agent in enumerate(agents) if seat != self.seat]
         self._bots = make_players(bots, self._ruleset)
         self._adviser = Player(adviser, self._ruleset)
-        self._thinking = ThinkingTimes()
+        self._thinking = ThinkingTimes(self._rehearse)
+        self._on_move = on_move
         self.deal(seed)
 
     def warm_up(self) -> None:
         """Have the agents compile now, and not while the person waits for a move or a hint.
 
-        Only those that decide in batches are tried, since they keep nothing between calls.
+        Only those that keep nothing between calls are tried.
         """
         for player in {*self._bots, self._adviser}:
-            if player.in_batches:
+            if _is_stateless(player):
                 trial = Game(self._ruleset, 0)
                 seats = GameSeats([player] * trial.ruleset.players, 0, as_in_a_batch=True)
                 with suppress(AgentFailed):  # It will fail again, where it counts.
@@ -107,12 +111,21 @@ class HumanGame:
         self._seats = GameSeats([*self._bots[: self.seat], HUMAN, *self._bots[self.seat :]], seed)
         advised = [self._adviser if s == self.seat else n for s, n in enumerate(self.agents)]
         self._advice = GameSeats(advised, [0] * len(advised))  # A hint owes nothing to the seed.
-        return [self._tell(self._game.events), *self._play_bots()]
+        frames = [self._tell(self._game.events), *self._play_bots()]
+        if self._game.done:
+            self._report()
+        return frames
 
     @property
     def view(self) -> View:
         """What the person may know."""
         return self._game.view(self.seat)
+
+    @property
+    def ending(self) -> str:
+        """How the finished game ended, and why, if a seat forfeited."""
+        result = outcome(self.view, self.names)
+        return result if self._game.forfeiter is None else f"{self.story[-1].words} {result}"
 
     @property
     def drafting(self) -> bool:
@@ -135,7 +148,11 @@ class HumanGame:
         if move.draft:
             self._unsaid += move.events
             return [Frame(self.view, len(self.story))]
-        return [self._tell(move.events), *self._watch(self._moves), *self._play_bots()]
+        frames = [self._tell(move.events), *self._watch(self._moves)]
+        self._report()  # Now, since the person may not wait for a slow agent.
+        if replies := [*self._play_bots()]:
+            self._report()
+        return frames + replies
 
     def take_back(self) -> None:
         """Drop the offer that the person is building, as if it had never been begun."""
@@ -148,7 +165,9 @@ class HumanGame:
         """End the game as the person's loss."""
         if self.drafting:
             self.take_back()
-        return [self._forfeit("gave up")]
+        frame = self._forfeit("gave up")
+        self._report()
+        return [frame]
 
     def hint(self) -> int:
         """What the adviser would do, knowing only what the person knows."""
@@ -168,7 +187,23 @@ class HumanGame:
         """The finished game. A running one's seed would give away every secret."""
         if not self._game.done:
             raise IllegalAction("The record is kept back until the game is over.")
+        return self._record()
+
+    def _record(self) -> Record:
         return self._game.record(agents=self.agents, notes={"hints": len(self._hints)})
+
+    def _report(self) -> None:
+        if self._on_move:
+            self._on_move(self._record(), self._game.done)
+
+    def _rehearse(self, sample: Game) -> None:
+        """Have the agent that is to act in a sample decide there, with no effect on its game."""
+        seat = sample.to_act
+        player = self._bots[seat - (seat > self.seat)]
+        seated: list[Player | str] = [*self.agents]
+        seated[seat] = player if _is_stateless(player) else player.without_instances()
+        with suppress(AgentFailed, InvalidInput):  # Such as an agent that cannot be copied.
+            GameSeats(seated, 0, as_in_a_batch=True).choose(sample)
 
     def _play_bots(self) -> Iterator[Frame]:
         while (seat := self._game.to_act) in self._seats.agents:
@@ -186,7 +221,7 @@ class HumanGame:
         game, before, chosen = self._game, self.view, True
         draft = game.view(game.to_act).explain(action).draft
         for events in game.unfold(action):
-            if not chosen:
+            if not chosen and before.to_act != self.seat:
                 self._thinking.feign(before)
             yield _Move(events, draft)
             if not game.done:  # If a move follows, it is the only legal one.
@@ -214,6 +249,10 @@ class HumanGame:
                 self.story.append(Line(entry.seat, narrate(entry, view, self.names)))
         self._unsaid, self._turn = [], view.turns
         return Frame(view, len(self.story))
+
+
+def _is_stateless(player: Player) -> bool:
+    return player.in_batches and not player.history_rows
 
 
 def _human_seat(agents: Sequence[AgentSource]) -> int:

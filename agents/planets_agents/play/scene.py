@@ -1,14 +1,12 @@
 """All that the page is sent. It is made from the person's views and story alone."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from planets_agents.play.choices import Choice, choices
 from planets_agents.play.human_game import Frame, HumanGame
-from planets_env import View
+from planets_env import Record, View
 from planets_env.drawing.palette import SEAT_COLORS
-from planets_env.kit import outcome
 
 MOST_FRAMES = 120
 """Of a longer run of moves, the page shows the pictures of the last ones only."""
@@ -17,14 +15,13 @@ MOST_FRAMES = 120
 def scene(game: HumanGame, frames: Sequence[Frame] = ()) -> dict[str, Any]:
     """The present position and choices, with the frames that led there."""
     view = game.view
-    rules = view.rules_text()
+    rulebook = view.rulebook()
     return {
         "title": view.ruleset.name.replace("_", " ").title(),
         "seat": game.seat,
         "colors": SEAT_COLORS[: view.players],
-        "rules": rules,
-        "rulebook": [_section(paragraph) for paragraph in rules.split("\n\n")],
-        "goal": goal[0] if (goal := re.search(r"(?m)^Goal: .*?\.(?!\S)", rules)) else "",
+        "rulebook": [section._asdict() for section in rulebook.sections],
+        "goal": rulebook.goal,
         "story": [
             {**line._asdict(), "heading": game.headings.get(at)}
             for at, line in enumerate(game.story)
@@ -43,12 +40,9 @@ def scene(game: HumanGame, frames: Sequence[Frame] = ()) -> dict[str, Any]:
     }
 
 
-def _section(paragraph: str) -> dict[str, Any]:
-    """A paragraph of the rules may begin with a heading and a colon, and end in a list."""
-    words, *points = paragraph.split("\n- ")
-    if found := re.match(r"([\w ]{1,24}):\s*(.*)", words, re.DOTALL):
-        return {"heading": found[1], "words": found[2][:1].upper() + found[2][1:], "points": points}
-    return {"heading": "", "words": words, "points": points}
+def file_name(record: Record) -> str:
+    """What a download is called."""
+    return f"{record.ruleset.name}-{record.seed}.json"
 
 
 def _offered(choice: Choice) -> dict[str, Any]:
@@ -58,7 +52,8 @@ def _offered(choice: Choice) -> dict[str, Any]:
 def _result(game: HumanGame, view: View) -> dict[str, Any]:
     ranking = sorted(range(view.players), key=lambda s: (s not in view.winners, -view.scores[s]))
     return {
-        "words": outcome(view, game.names),
+        "words": game.ending,
+        "file": file_name(game.record()),
         "won": game.seat in view.winners,
         "standings": [
             {

@@ -10,7 +10,7 @@ from typing import Any
 from planets_agents import _pages
 from planets_agents.play.choices import choice
 from planets_agents.play.human_game import Frame, HumanGame
-from planets_agents.play.scene import scene
+from planets_agents.play.scene import file_name, scene
 from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError, Record
 from planets_env.utils.checks import Model, integer, validated
 from planets_env.utils.files import parse_json
@@ -48,7 +48,7 @@ class _Host:
     Each game has a name too, by which a tab that still shows its result gets its record.
     """
 
-    def __init__(self, game: HumanGame, on_end: Callable[[HumanGame], None]) -> None:
+    def __init__(self, game: HumanGame, on_end: Callable[[], None]) -> None:
         self._game = game
         self._on_end = on_end
         self._lock = threading.Lock()
@@ -82,7 +82,7 @@ class _Host:
             frames = changes[verb]()
             self._ticket = secrets.token_hex(8)
             if game.view.done:
-                self._on_end(game)
+                self._on_end()
             return self._scene(frames or ())
 
     def download(self) -> Response:
@@ -91,7 +91,7 @@ class _Host:
             record = self._game.record() if name == self._name else self._earlier.get(name)
         if record is None:
             abort(HTTPStatus.GONE, "That game's record is gone: planets play was started anew.")
-        attachment = f'attachment; filename="{record.ruleset.name}-{record.seed}.json"'
+        attachment = f'attachment; filename="{file_name(record)}"'
         return Response(
             record.to_json(),
             mimetype="application/json",
@@ -108,7 +108,7 @@ class _Host:
         return jsonify(ticket=self._ticket, game=self._name, **scene(self._game, frames))
 
 
-def create_app(game: HumanGame, on_end: Callable[[HumanGame], None] = lambda game: None) -> Flask:
+def create_app(game: HumanGame, on_end: Callable[[], None] = lambda: None) -> Flask:
     """The page and its requests. `on_end` is called whenever a move ends a game."""
     _pages.check_drawn(game.view.ruleset, "the page", "Play it in the terminal.")
     app, host = Flask(__name__), _Host(game, on_end)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from planets_agents.play.choices import choice, choices
 from planets_agents.play.human_game import HumanGame
 from planets_env import IllegalAction
-from planets_env.kit import outcome
 
 
 def play_in_terminal(game: HumanGame) -> None:
@@ -26,7 +25,7 @@ def play_in_terminal(game: HumanGame) -> None:
                 print(f"  {line.words}")
             told = len(game.story)
             if view.done:
-                print(f"\n{outcome(view, game.names)}")
+                print(f"\n{game.ending}")
                 return
             _decide(game)
     print("\nYou left the game unfinished.")

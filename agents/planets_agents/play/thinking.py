@@ -2,21 +2,25 @@
 
 import random
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter, sleep
 
-from planets_env import View
+from planets_env import Game, View
 
 _REMEMBERED = 16
-_WORLDS_TRIED = 64
-_UNNOTICED_SECONDS = 0.005
+_SAMPLES_TRIED = 64
 
 
 class ThinkingTimes:
-    """How long each seat's agent has lately taken to choose."""
+    """How long each seat's agent has lately taken to choose.
 
-    def __init__(self) -> None:
+    Args:
+        rehearse: Has a stand-in for the agent to act make a decision in a game.
+    """
+
+    def __init__(self, rehearse: Callable[[Game], None]) -> None:
+        self._rehearse = rehearse
         self._seconds: dict[int, deque[float]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
         self._warm: set[int] = set()
         self._random = random.Random()
@@ -32,7 +36,12 @@ class ThinkingTimes:
 
     def feign(self, view: View) -> None:
         """Pause over a forced move as over a choice, if it might be one for all the view knows."""
-        seconds = self._random.choice(self._seconds[view.to_act] or [0.0])
-        worlds = map(view.sample, range(_WORLDS_TRIED))
-        if seconds > _UNNOTICED_SECONDS and any(len(w.legal_actions()) > 1 for w in worlds):
-            sleep(seconds)
+        samples = map(view.sample, range(_SAMPLES_TRIED))
+        sample = next((each for each in samples if len(each.legal_actions()) > 1), None)
+        if sample is None:
+            return
+        if seconds := self._seconds[view.to_act]:
+            sleep(self._random.choice(seconds))
+        else:  # Until the agent has been timed, only a real decision takes the right time.
+            with self.measure(view.to_act):
+                self._rehearse(sample)

@@ -14,10 +14,11 @@ from planets_agents.policies.afterstate_kernels import (
     Workspace,
     assess_kernel,
     bargain_kernel,
+    sample_kernel,
 )
 from planets_agents.policies.policy import Policy
 from planets_env import Batch, InvalidInput, Ruleset, View, Views
-from planets_env.kit import LANES, MAX_SEATS, Array
+from planets_env.kit import LANES, MAX_SEATS, Array, refresh_legal
 from planets_env.utils.checks import indices
 
 _LINE = 16
@@ -25,6 +26,7 @@ _LARGEST = 1e5
 """With such weights no sum overflows, so some action is always the best."""
 _TEMPERATURE = 0.01
 """In `odds`, an action that loses this much of the chance to win is e times less likely."""
+_SAMPLES_WHILE_WAITING = 24
 
 
 def afterstates_of(ruleset: Ruleset) -> Afterstates:
@@ -53,6 +55,7 @@ class AfterstatePolicy(Policy):
 
     has_critic = True
     preferences_only_rank = True
+    win_chance_while_waiting = True
 
     def _build(self, tensors: Mapping[str, Array]) -> None:
         if tensors.keys() != set(Weights._fields):
@@ -145,9 +148,25 @@ class AfterstatePolicy(Policy):
         rows = _running(games, slots)
         return self._decide(games.ruleset, games.state_bytes, rows, offers=False).actions
 
-    def _win_chance(self, view: View) -> float:
-        valued = self.assess(view.ruleset, view.state_bytes[None], np.arange(1))
-        return min(float(valued.best[0, view.seat]), 1.0)
+    def win_chance(self, view: View) -> float | None:
+        """The seat's chance after the best move of whoever is to act, or None after the end.
+
+        An offer counts only once it is a trade. Another seat's best move turns on its hidden
+        cards, so that chance is a mean over samples of the view, always from the same seeds.
+        """
+        if view.done:
+            return None
+        ruleset, engine, states = view.ruleset, view.ruleset.engine, view.state_bytes[None].copy()
+        state = engine.state(known := states[0])
+        if withdraw_offer := knowledge_of(engine).withdraw_offer:
+            withdraw_offer(state)
+        if waiting := state.to_act != view.seat:
+            states = np.zeros((_SAMPLES_WHILE_WAITING, len(known)), np.int8)
+            sample_kernel(engine)(known, view.seat, states)
+        else:
+            refresh_legal(state, engine.rules.allow_actions)
+        valued = self.assess(ruleset, states, np.arange(len(states)), open_hands=waiting)
+        return min(float(valued.best[:, view.seat].mean()), 1.0)
 
     def _win_chances(self, games: Batch, slots: Array) -> Array:
         seats = games.rewards.shape[1]

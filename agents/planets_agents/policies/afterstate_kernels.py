@@ -27,12 +27,14 @@ from planets_env.kit import (
     bit,
     copy,
     count,
+    derive,
     fill,
     has,
     hide_from,
     kernel,
     list_actions,
     lowest,
+    refresh_legal,
     rest,
     rule,
 )
@@ -220,3 +222,20 @@ def bargain_kernel(engine: Engine) -> Callable[..., None]:
                 valued.actions[index] = action
 
     return kernel(trade, engine.name)
+
+
+@cache
+def sample_kernel(engine: Engine) -> Callable[..., None]:
+    """Fills rows with samples of what a seat knows, whether or not it is to act."""
+    state_type, rules = engine.state, engine.rules
+    sample_hidden, allow_actions = rules.sample_hidden, rules.allow_actions
+
+    def sample(known: Array, seat: int, samples: Array) -> None:
+        for row in range(len(samples)):
+            copy(samples[row], known)
+            state = state_type(samples[row])
+            state.seed, state.narrating = derive(0, row), 0
+            sample_hidden(state, seat)
+            refresh_legal(state, allow_actions)
+
+    return kernel(sample, engine.name)

@@ -98,9 +98,6 @@ class Policy(SeededAgent):
             self.bind(view.ruleset)
         if not self.has_critic or not view.action_mask.any():
             return None
-        return self._win_chance(view)
-
-    def _win_chance(self, view: View) -> float:
         return float(self._own_chances(np.array(view.observation[None]), view.players)[0])
 
     def _own_chances(self, observations: Array, players: Array | int) -> Array:

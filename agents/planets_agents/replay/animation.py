@@ -41,7 +41,7 @@ def write_gif(
     """
     viewer, delay = checked_viewer(record, seat), round(1000 / checked_fps(fps))
     check_drawn(record.ruleset, "a GIF")
-    _, kept = thinned(record, viewer, turns, integer("max_frames", max_frames, 2))
+    _, kept = thinned(record, turns, integer("max_frames", max_frames, 2))
     shown = [scene.view(viewer) for scene in kept]
     # The first and the last frame between them have the colors of the art.
     ends = np.concatenate([_frame(record, view, zoom) for view in (shown[0], shown[-1])])
@@ -72,7 +72,7 @@ def show_in_window(
     check_drawn(record.ruleset, "a window")
     window = Window(record.ruleset.id, checked_fps(fps))
     try:
-        for scene in scenes(record, viewer, turns):
+        for scene in scenes(record, turns):
             pixels = _frame(record, scene.view(viewer))
             for _ in range(1 if scene.coming else 1 + round(fps * _LAST_FRAME_MS / 1000)):
                 window.show(pixels)

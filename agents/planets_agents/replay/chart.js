@@ -2,8 +2,6 @@
 
 import { byId, element, shape } from "../_pages/dom.js";
 
-const chanceAt = (scene, seat) => (scene.decision?.seat === seat ? scene.decision.chance : null) ?? null;
-
 export function buildChart(data, track, jump) {
   const most = track.scenes.reduce((high, scene) => Math.max(high, ...scene.scores), 1);
   const rows = data.colors.map((color, seat) => {
@@ -25,7 +23,7 @@ export function buildChart(data, track, jump) {
 function lane(scenes, seat, most, color) {
   const steps = scenes.map((scene, index) => `H${index}V${1 - Math.max(scene.scores[seat], 0) / most}`);
   const chances = scenes.flatMap((scene, index) =>
-    chanceAt(scene, seat) === null ? [] : `${index},${1 - chanceAt(scene, seat)}`,
+    scene.chances[seat] === null ? [] : `${index},${1 - scene.chances[seat]}`,
   );
   return shape(
     "svg",
@@ -38,8 +36,7 @@ function lane(scenes, seat, most, color) {
 export function moveCursor({ scenes }, now) {
   byId("chart").style.setProperty("--now", `${(100 * now) / Math.max(scenes.length - 1, 1)}%`);
   byId("chart").querySelectorAll(".reading").forEach((reading, seat) => {
-    const judged = scenes.findLast((scene, index) => index <= now && chanceAt(scene, seat) !== null);
-    const chance = judged ? ` · ${Math.round(100 * chanceAt(judged, seat))}%` : "";
-    reading.textContent = `${scenes[now].scores[seat]}${chance}`;
+    const [score, chance] = [scenes[now].scores[seat], scenes[now].chances[seat]];
+    reading.textContent = chance === null ? score : `${score} · ${Math.round(100 * chance)}%`;
   });
 }

@@ -4,7 +4,7 @@ import { byId, element } from "../_pages/dom.js";
 
 export function showDecision(data, track, now) {
   const { decision } = track.scenes[now];
-  const action = data.strings[decision?.options?.[decision.played]];
+  const action = data.strings[decision?.actions];
   const played = action ? `plays ${action}` : "decides";
   byId("decider").textContent = decision ? `Next, player_${decision.seat} ${played}` : "The end";
   byId("meaning").textContent = data.strings[decision?.meaning] ?? "";
@@ -26,8 +26,9 @@ function optionRow(data, { seat, options, played, shares }, index) {
   const name = element("span", "name", data.strings[options[index]]);
   const row = element("li", index === played ? "played" : "", name);
   if (shares && data.ranked[seat]) {
-    const rank = 1 + shares.filter((share) => share > shares[index]).length;
-    row.prepend(element("span", "rank", `${rank}.`));
+    // Among equals, the agent's choice was its first.
+    const isAhead = (share, other) => share > shares[index] || (share === shares[index] && other === played && other !== index);
+    row.prepend(element("span", "rank", `${1 + shares.filter(isAhead).length}.`));
   } else if (shares) {
     const fill = element("div", "");
     const percent = `${(100 * shares[index]).toFixed(1)}%`;

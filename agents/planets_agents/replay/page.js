@@ -48,14 +48,11 @@ function markStory() {
   const [story, row] = [byId("story"), byId("story").children[now]];
   story.querySelector(".now")?.classList.remove("now");
   row.classList.add("now");
-  story.scrollTop = row.offsetTop + row.offsetHeight - 0.75 * story.clientHeight;
+  story.scrollTop = Math.min(row.offsetTop, row.offsetTop + row.offsetHeight - 0.75 * story.clientHeight);
 }
 
-/** Another seat's secret draft is no move to this viewer, so it is stepped over. */
 function show(index) {
-  const step = index === now + 1 ? 1 : -1;
   now = Math.max(0, Math.min(last, index));
-  while (track.scenes[now].unseen && track.scenes[now + step]) now += step;
   byId("slider").value = now;
   byId("position").value = `Move ${data.moves[now]} of ${data.moves[last]}, turn ${data.turns[now]}`;
   showPicture(pictureNow());
@@ -131,7 +128,7 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.altKey || event.ctrlKey || event.metaKey) return;
-  if (key === " " && target.matches("select, button")) return;
+  if (key === " " && target.matches("select")) return;
   // A closed list would take these keys as a choice of viewer, and give secrets away.
   const picksViewer = target.matches("select") && (key.length === 1 || key.startsWith("Page"));
   if (KEYS[key] || picksViewer) event.preventDefault();

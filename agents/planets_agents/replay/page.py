@@ -6,13 +6,14 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from planets_agents import _pages
-from planets_agents._story import Entry, Turn, narrate
+from planets_agents._story import Turn, narrate
 from planets_agents.play.choices import choice
 from planets_agents.replay.chances import noted_chances
 from planets_agents.replay.preferences import noted_preferences
@@ -25,8 +26,8 @@ from planets_env.drawing.pieces import seat_color
 from planets_env.kit import seat_names
 from planets_env.utils.files import write_atomically
 
-MAX_PICTURES = 10_000
-"""For all viewers together. It bounds a page's size and the time that it takes to write."""
+MAX_STEPS = 10_000
+"""It bounds a page's size and the time that it takes to write."""
 
 _HERE = Path(__file__).parent
 _STYLES = _pages.FOLDER / "pages.css", _HERE / "page.css"
@@ -48,8 +49,8 @@ def write_page(
 
     Args:
         seat: Put only what this seat saw into the file.
-        turns: Show only these, given as the first and the last. A page that would need more
-            than `MAX_PICTURES` steps by turns instead of moves.
+        turns: Show only these, given as the first and the last. A game of more than
+            `MAX_STEPS` moves is shown turn by turn.
     """
     viewer = checked_viewer(record, seat)
     _pages.check_drawn(record.ruleset, "a page")
@@ -73,11 +74,11 @@ def page_data(
     """What the page's script reads: a track of scenes for each viewer, and their shared strings."""
     seats, reel = range(record.ruleset.players), _Reel(record)
     tracks = [_Track(reel, at) for at in ([None, *seats] if viewer is None else [viewer])]
-    count, shown = thinned(record, viewer, turns, MAX_PICTURES // len(tracks))
+    count, shown = thinned(record, turns, MAX_STEPS)
     moves, turn_numbers = [], []
     with progress_bar("scenes", count, progress) as bar:
         for scene in shown:
-            moves.append(scene.moves)
+            moves.append(scene.steps)
             turn_numbers.append(scene.game.turns)
             for track in tracks:
                 track.add(scene)
@@ -85,14 +86,19 @@ def page_data(
     return {
         "agents": record.agents,
         "colors": [seat_color(seat) for seat in seats],
-        "sources": reel.preferences.sources,
-        "ranked": reel.preferences.ranked,
-        "critics": reel.chances.critics,
+        "sources": _shown_to(viewer, reel.preferences.sources),
+        "ranked": _shown_to(viewer, reel.preferences.ranked),
+        "critics": _shown_to(viewer, reel.chances.critics),
         "moves": moves,
         "turns": turn_numbers,
         "tracks": [{"seat": track.viewer, "scenes": track.scenes} for track in tracks],
         "strings": list(reel.strings),
     }
+
+
+def _shown_to(viewer: Viewer, by_seat: Sequence[object]) -> list[object]:
+    """A seat is not told what the others thought, or even whether they did."""
+    return [each if viewer in (None, seat) else None for seat, each in enumerate(by_seat)]
 
 
 class _Reel:
@@ -122,41 +128,53 @@ class _Track:
         changes = [
             (at, line) for at, line in enumerate(lines) if self._lines[at : at + 1] != [line]
         ]
-        news = [self._told(entry, view) for entry in scene.entries]
         self._lines = lines
         self.scenes.append(
             {
                 "lines": len(lines),
                 "changes": changes,
-                "news": news if scene.coming else [*news, (number(ending(view)), None, False)],
+                "news": self._news(scene, view),
                 "scores": view.scores,
                 "decision": self._decision(scene),
-                **({} if scene.is_seen_by(self.viewer) else {"unseen": True}),
+                "chances": _shown_to(self.viewer, self._reel.chances.at(scene.moves, scene.game)),
             }
         )
 
-    def _told(self, entry: Entry, view: View) -> tuple[int, int, bool]:
-        """A line of the story: its words, its seat, and whether it is a heading."""
-        words = entry.heading(seat_names(view)) if isinstance(entry, Turn) else narrate(entry, view)
-        return self._reel.number(words), entry.seat, isinstance(entry, Turn)
+    def _news(self, scene: Scene, view: View) -> list[tuple[int, int | None, bool]]:
+        """At least one line of the story: its words, its seat, and whether it is a heading."""
+        lines: list[tuple[str, int | None, bool]] = [
+            (entry.heading(seat_names(view)), entry.seat, True)
+            if isinstance(entry, Turn)
+            else (narrate(entry, view), entry.seat, False)
+            for entry in scene.entries
+        ]
+        if not scene.coming:
+            lines.append((ending(view), None, False))
+        if not lines:
+            lines.append(("Play went on." if scene.steps else "The game was dealt.", None, False))
+        return [(self._reel.number(words), seat, heading) for words, seat, heading in lines]
 
     def _decision(self, scene: Scene) -> dict[str, Any] | None:
-        if (move := scene.coming) is None:
+        """The coming step. Of a draft, the options are those of its first move."""
+        if not scene.coming:
             return None
-        if self.viewer not in (None, move.seat):
-            return {"seat": move.seat}  # Even the number of its options would tell of its hand.
-        reel, view = self._reel, scene.game.view(move.seat)
+        first, last = scene.coming[0], scene.coming[-1]
+        if self.viewer not in (None, first.seat):
+            return {"seat": first.seat}  # Even the number of its options would tell of its hand.
+        reel, view = self._reel, scene.game.view(first.seat)
         names = [view.action_names[action] for action in view.legal_actions()]
-        shares = reel.preferences.decisions[move.decision] if move.chosen else None
-        forfeits = move.name == FORFEIT_NAME
-        names += [FORFEIT_NAME] * forfeits
+        if first.name == FORFEIT_NAME:
+            names.append(FORFEIT_NAME)
+        shares = reel.preferences.decisions[first.decision] if first.chosen else None
+        closing = scene.coming[-2].game.view(last.seat) if last is not first else view
+        meaning = "" if last.name == FORFEIT_NAME else choice(closing, last.action).label
         return {
-            "seat": move.seat,
+            "seat": first.seat,
+            "actions": reel.number(", ".join(move.name for move in scene.coming)),
+            "meaning": reel.number(meaning),
             "options": [reel.number(name) for name in names],
-            "played": names.index(move.name),
-            "meaning": None if forfeits else reel.number(choice(view, move.action).label),
+            "played": names.index(first.name),
             "shares": shares and [shares.get(name, 0) for name in names],
-            "chance": reel.chances.decisions[move.decision] if move.chosen else None,
         }
 
 

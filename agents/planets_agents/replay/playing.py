@@ -34,21 +34,21 @@ def play_game(
         for seat, agent in seats.agents.items()
     ]
     decisions: list[Shares | None] = []
-    critics: list[str | None] = [None] * len(agents)
-    estimates: list[float | None] = []
+    names = dict(enumerate(seats.names))
+    critics = chances.Critics(seats.agents if preferences else {}, names, ruleset.players)
     while not game.done:
-        seat = game.to_act
-        decisions.append(ask(seats, game) if sources[seat] else None)
+        decisions.append(ask(seats, game) if sources[game.to_act] else None)
         action = seats.choose(game)
-        estimates.append(chances.win_chance(seats.agents[seat], game) if preferences else None)
-        if estimates[-1] is not None:
-            critics[seat] = seats.names[seat]
-        game.step(action)
+        critics.judge(game)  # After the choice, by when the agent has been reset.
+        *forced, _ = (game.clone() for _ in game.unfold(action))
+        for position in forced:
+            critics.judge(position)
+    critics.judge(game)
     notes, ranked = {}, [only_ranks(agent) for agent in seats.agents.values()]
     if any(sources):
         notes[NOTE] = Preferences(sources=sources, ranked=ranked, decisions=decisions).model_dump()
-    if any(critics):
-        notes[chances.NOTE] = chances.WinChances(critics=critics, decisions=estimates).model_dump()
+    if any(critics.noted.critics):
+        notes[chances.NOTE] = critics.noted.model_dump()
     return game.record(seats.names, notes)
 
 

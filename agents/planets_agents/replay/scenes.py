@@ -1,6 +1,6 @@
 """The positions of a recorded game, one at a time: each holds the game's whole history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,53 +17,68 @@ Turns = tuple[int, int | None] | None
 
 
 class Scene(NamedTuple):
-    """A position, with what led to it and the move that follows."""
+    """A position, with what led to it and the step that follows.
 
+    A step is one move, or a whole draft with the move that ends it. So all viewers see the same
+    steps, and none can count the moves of a secret draft.
+    """
+
+    steps: int
     moves: int
-    """How many have been made, forced ones included."""
+    """How many have been made, forced ones included. That is not for a seat to know."""
     game: Game
     entries: list[Entry]
-    coming: Move | None
-    drafter: int | None = None
-    """The seat that alone knows of the last move, if that went into a secret draft."""
+    coming: Sequence[Move] = ()
 
     def view(self, viewer: Viewer) -> View:
         return self.game.spectate() if viewer is None else self.game.view(viewer)
 
-    def is_seen_by(self, viewer: Viewer) -> bool:
-        return viewer is None or self.drafter in (None, viewer)
 
-
-def scenes(record: Record, viewer: Viewer = None, turns: Turns = None) -> Iterator[Scene]:
-    """The deal, then the position after every move that the viewer can know of."""
+def scenes(record: Record, turns: Turns = None) -> Iterator[Scene]:
+    """The deal, then the position after every step."""
     first, last = _bounds(record, turns)
-    seen = (scene for scene in _every_scene(record) if scene.is_seen_by(viewer))
     turn = 0
-    for moves, scene in enumerate(seen):
+    for scene in _every_scene(record):
         entries = []
         for entry in scene.entries:
             turn = entry.number if isinstance(entry, Turn) else turn
             if first <= turn <= last:
                 entries.append(entry)
         if turn >= first:
-            yield scene._replace(moves=moves, entries=entries)
+            yield scene._replace(entries=entries)
         if turn > last:  # This scene has shown what came of the last turn's last move.
             return
 
 
 def _every_scene(record: Record) -> Iterator[Scene]:
     game = record.start()
-    scene = Scene(0, game, in_turns(game.events, 0, game.spectate()), None)
-    for move in record.moves():
-        yield scene._replace(coming=move)
-        entries: list[Entry] = list(move.events)
-        if move.action == FORFEIT:
-            entries.insert(0, forfeit_event(move.seat, record.agents))
-        elif move.game.turns > scene.game.turns:
-            entries = in_turns(move.events, scene.game.turns, move.game.view(0))
-        secret = not entries and scene.game.view(move.seat).explain(move.action).draft
-        scene = Scene(scene.moves + 1, move.game, entries, None, move.seat if secret else None)
+    scene = Scene(0, 0, game, in_turns(game.events, 0, game.spectate()))
+    for step, entries in _steps(record):
+        moves, game = scene.moves + len(step), step[-1].game
+        if entries is None:
+            scene = scene._replace(moves=moves, game=game)
+        else:
+            yield scene._replace(coming=step)
+            scene = Scene(scene.steps + 1, moves, game, entries)
     yield scene
+
+
+def _steps(record: Record) -> Iterator[tuple[list[Move], list[Entry] | None]]:
+    """Each step's moves and entries. A secret draft that the record ends in has `None`."""
+    before = record.start()
+    step: list[Move] = []
+    entries: list[Entry] = []
+    for move in record.moves():
+        step.append(move)
+        if move.action == FORFEIT:
+            entries.append(forfeit_event(move.seat, record.agents))
+        entries += in_turns(move.events, before.turns, move.game.view(0))
+        if move.action == FORFEIT or not before.view(move.seat).explain(move.action).draft:
+            yield step, entries
+            step, entries = [], []
+        before = move.game
+    if step:
+        yield step, entries or None
 
 
 def _bounds(record: Record, turns: Turns) -> tuple[int, int]:
@@ -72,19 +87,19 @@ def _bounds(record: Record, turns: Turns) -> tuple[int, int]:
     return first, record.standing.turns if last is None else integer("The last turn", last, first)
 
 
-def thinned(record: Record, viewer: Viewer, turns: Turns, most: int) -> tuple[int, Iterator[Scene]]:
+def thinned(record: Record, turns: Turns, most: int) -> tuple[int, Iterator[Scene]]:
     """How many scenes, and which, if there may be only so many. No event is lost.
 
     They are all, or the last of each turn, or that of every few turns.
     """
-    numbers = [scene.game.turns for scene in scenes(record, viewer, turns)]
+    numbers = [scene.game.turns for scene in scenes(record, turns)]
     kept = list(range(len(numbers)))
     if len(kept) > most:
         closings = [at for at, (now, then) in enumerate(pairwise(numbers)) if now != then]
         kept = sorted({0, *closings, len(numbers) - 1})
     if len(kept) > most:
         kept = [kept[step * (len(kept) - 1) // (most - 1)] for step in range(most)]
-    return len(kept), _merged(scenes(record, viewer, turns), set(kept))
+    return len(kept), _merged(scenes(record, turns), set(kept))
 
 
 def _merged(every: Iterator[Scene], kept: set[int]) -> Iterator[Scene]:
@@ -92,7 +107,7 @@ def _merged(every: Iterator[Scene], kept: set[int]) -> Iterator[Scene]:
     for at, scene in enumerate(every):
         entries += scene.entries
         if at in kept:
-            yield scene._replace(entries=entries, drafter=None if entries else scene.drafter)
+            yield scene._replace(entries=entries)
             entries = []
 
 

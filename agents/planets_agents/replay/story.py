@@ -17,14 +17,14 @@ def tell_story(record: Record, seat: Viewer = None, *, turns: Turns = None) -> s
     lines = [headline(record, viewer)]
     lines += [f"  player_{at}: {printable(name)}" for at, name in enumerate(record.agents)]
     names = seat_names(record.start().view(0))
-    for scene in scenes(record, viewer, turns):
+    for scene in scenes(record, turns):
         view = scene.view(viewer)
-        if not scene.moves and scene.entries and not isinstance(scene.entries[0], Turn):
+        if not scene.steps and scene.entries and not isinstance(scene.entries[0], Turn):
             lines.append("\nSet-up")
         for entry in scene.entries:
             if not isinstance(entry, Turn):
                 lines.append(f"  {narrate(entry, view)}")
-            elif scene.moves or entry.number == view.turns:
+            elif scene.steps or entry.number == view.turns:
                 lines.append(f"\n{entry.heading(names)} (score {_score(view)})")
             else:  # The deal has played this turn's forced moves, and its score is gone.
                 lines.append(f"\n{entry.heading(names)}")

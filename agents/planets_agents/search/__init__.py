@@ -15,6 +15,7 @@ __all__ = ["Expert", "SearchBot", "default_simulations"]
 
 MAX_SIMULATIONS = 10**9
 _PLAYOUTS_OF_OTHER_GAMES = 600
+_LEAST_LEAD = 0.005
 _PLAYOUT_BOTS = {"greedy": GreedyBot, "greedy-v0": GreedyBot, "greedy-v1": GreedyV1}
 
 
@@ -55,8 +56,10 @@ class SearchBot(CompiledAgent):
         chosen = self._search(view.ruleset, view.state_bytes.copy(), self.peek_seed(view), work)
         trials = np.maximum(work.trials, 1)
         means = work.totals / trials
-        # An action can look better than the chosen one only by luck, so it is held level with it.
-        behind = np.maximum(means[chosen] - means, 0) + (trials < trials[chosen]) / trials**0.5
+        # An action can look as good as the chosen one only by luck, so it is put just behind.
+        behind = np.maximum(means[chosen] - means, _LEAST_LEAD)
+        behind += (trials < trials[chosen]) / trials**0.5
+        behind[chosen] = 0
         weights = np.exp(-2 * behind[legal] * trials[chosen] ** 0.5)
         return dict(zip(legal, (weights / weights.sum()).tolist(), strict=True))
 

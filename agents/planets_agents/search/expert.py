@@ -40,6 +40,7 @@ class Expert(CompiledAgent):
     name = "expert"
     preferences_only_rank = True
     """It always takes the action with the largest share."""
+    win_chance_while_waiting = True
 
     def __init__(
         self,
@@ -86,9 +87,15 @@ class Expert(CompiledAgent):
         return {action: float(weights[action] / weights.sum()) for action in view.legal_actions()}
 
     def win_chance(self, view: View) -> float | None:
-        """The mean of playouts of its choice. None if the seat is not to act or plays for pay."""
-        if not view.legal_actions() or view.ruleset.engine.rules.payoff is not win_reward:
+        """The mean of playouts of its choice, or its critic's estimate while the seat waits.
+
+        None in a game that is played for pay.
+        """
+        if view.ruleset.engine.rules.payoff is not win_reward:
             return None
+        if not view.legal_actions():
+            waits = getattr(self._critic, "win_chance_while_waiting", False)
+            return self._critic.win_chance(view) if waits else None
         views, seeds = Views.of(view), np.array([self.peek_seed(view)])
         rows = np.zeros(_PLAYOUTS_FOR_A_CHANCE, np.int64)
         plans = self.act_views(views, seeds)[rows, None]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from planets_agents._games.mission_planets import components, features, offers, trading
-from planets_agents._games.mission_planets.afterstates import AFTERSTATES, bargaining
+from planets_agents._games.mission_planets.afterstates import AFTERSTATES, bargaining, cases
 from planets_agents._games.mission_planets.greedy import choice
 from planets_agents.knowledge import Knowledge, ScorerFeatures
 
@@ -14,6 +14,7 @@ KNOWLEDGE = Knowledge(
     ),
     afterstates=AFTERSTATES,
     bargain=bargaining.bargain,
+    withdraw_offer=cases.withdraw_offer,
     world_file=components.WORLD_FILE,
     playouts={"mission_planets": 600},
     trade_actions=trading.trade_actions,

@@ -15,11 +15,15 @@ export function actionButton(choice, words, play) {
 }
 
 export function offerPieces(choices, play) {
-  const onPieces = choices.filter((choice) => choice.piece);
-  for (const alike of Map.groupBy(onPieces, (choice) => choice.piece.join()).values()) {
+  const marks = choices.flatMap((choice) =>
+    [choice.piece, choice.also].filter(Boolean).map((piece) => ({ piece, choice })),
+  );
+  for (const alike of Map.groupBy(marks, ({ piece }) => piece.join()).values()) {
     const [sort, name] = alike[0].piece;
-    for (const piece of byId("picture").querySelectorAll(`[data-${sort}]`)) {
-      if (piece.dataset[sort] === name) addRing(piece, alike, play);
+    for (const drawn of document.querySelectorAll(`:is(#picture, #hand) [data-${sort}]`)) {
+      if (drawn.dataset[sort] !== name) continue;
+      drawn.dataset.piece = `${sort}:${name}`;
+      addRing(drawn, alike.map(({ choice }) => choice), play);
     }
   }
 }
@@ -47,7 +51,6 @@ function addRing(ring, choices, play) {
   ring.classList.add("ring");
   ring.classList.toggle("costly", costly);
   ring.classList.toggle("faint", choices.every((choice) => choice.draft));
-  ring.dataset.piece = choices[0].piece.join(":");
   ring.querySelector(":scope > title")?.remove();
   ring.onpointermove = (event) => event.pointerType === "mouse" && showTip(choices, event);
   ring.onpointerleave = () => (byId("tip").hidden = true);

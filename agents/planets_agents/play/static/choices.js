@@ -5,23 +5,37 @@ import { actionButton, markPiece } from "./board.js";
 
 const buttons = () => [...byId("choices").querySelectorAll("button")];
 
-/** While an offer is built, each button keeps its place: spent ones fade, new ones come below. */
-export function showChoices(choices, play, keepPlaces) {
-  if (!keepPlaces) byId("choices").replaceChildren();
-  const fresh = new Map(choices.map((choice) => [choice.action, choice]));
-  for (const button of buttons()) {
+/**
+ * While an offer is built, the first action that would end it lies outside the rows, which may scroll.
+ * With `keepPlaces` the rows' buttons stay where they are: spent ones fade, and new ones come below.
+ */
+export function showChoices({ choices, drafting }, play, keepPlaces) {
+  const ending = choices.filter((choice) => drafting && !choice.draft);
+  const pinned = ending.slice(0, 1);
+  byId("pinned").replaceChildren(...pinned.map((choice) => choiceButton(choice, play)));
+  if (!keepPlaces) {
+    byId("rows").replaceChildren();
+    byId("rows").scrollTop = 0;
+  }
+  const listed = [...choices.filter((choice) => !ending.includes(choice)), ...ending.slice(1)];
+  const fresh = new Map(listed.map((choice) => [choice.action, choice]));
+  for (const button of byId("rows").querySelectorAll("button")) {
     button.disabled = !fresh.delete(button.dataset.action);
     button.classList.remove("advised");
   }
+  addRows(fresh.values(), play);
+}
+
+function addRows(choices, play) {
   let plainRow;
-  for (const [words, alike] of Map.groupBy(fresh.values(), (choice) => choice.words)) {
+  for (const [words, alike] of Map.groupBy(choices, (choice) => choice.words)) {
     const made = alike.map((choice) => choiceButton(choice, play));
     if (alike[0].option) {
-      byId("choices").append(element("fieldset", "row", element("legend", "quiet", words), ...made));
+      byId("rows").append(element("fieldset", "row", element("legend", "quiet", words), ...made));
     } else if (alike[0].piece) {
-      byId("choices").append(element("div", "row", ...made));
+      byId("rows").append(element("div", "row", ...made));
     } else {
-      plainRow ??= byId("choices").appendChild(element("div", "row"));
+      plainRow ??= byId("rows").appendChild(element("div", "row"));
       plainRow.append(...made);
     }
   }

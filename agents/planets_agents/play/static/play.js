@@ -4,6 +4,7 @@ import { byId, element } from "/shared/dom.js";
 import { showPicture } from "/shared/picture.js";
 import { offerPieces, withdrawPieces } from "./board.js";
 import { showAdvice, showChoices } from "./choices.js";
+import { notify } from "./notices.js";
 import { meaningOf, steadyPointer } from "./pointer.js";
 import * as texts from "./texts.js";
 
@@ -44,40 +45,49 @@ async function load() {
   try {
     scene = await ask("/scene");
   } catch (error) {
-    texts.notify(error.message);
-    return scene && present(true);
+    notify("server", error.message);
+    return scene && present();
   }
+  byId("confirm").close(); // It asked about a position that may be gone.
   document.title = scene.title;
   byId("seat").textContent = `You are player_${scene.seat}`;
   byId("seat").style.setProperty("--seat", scene.colors[scene.seat]);
-  byId("goal").textContent = scene.goal;
+  byId("goal").textContent = scene.goal && `Goal: ${scene.goal}`;
   texts.showRules(scene.rulebook);
   texts.clearStory();
   texts.tellStory(scene, scene.story.length);
   texts.ageStory();
-  await present(false);
+  await present();
 }
 
 async function send(verb, command = {}) {
   if (!idle()) return;
   enter("waiting");
-  texts.notify("");
+  notify("request");
+  notify("server");
   texts.showWaiting(verb === "deal" ? "Dealing" : "The others are thinking");
   withdrawPieces();
+  const wasDrafting = scene.drafting;
   try {
     scene = await ask(`/do/${verb}`, command);
   } catch (error) {
-    texts.notify(error.message);
-    return load();
+    return recover(error);
   }
   texts.showStatus("");
   if (verb === "deal") texts.clearStory();
   if (scene.story.length > texts.linesTold()) texts.ageStory();
   await replay();
-  if (!scene.drafting || !byId("choices").contains(document.activeElement)) {
+  const keepPlaces = wasDrafting && scene.drafting;
+  if (!keepPlaces || !byId("rows").contains(document.activeElement)) {
     byId("question").focus({ preventScroll: true });
   }
-  await present(scene.drafting);
+  await present(keepPlaces);
+}
+
+/** Say why a request failed, and look at the game afresh. */
+function recover({ message }) {
+  if (message !== GONE) notify("request", message);
+  return load();
 }
 
 const play = (action) => send("play", { action });
@@ -85,7 +95,9 @@ const play = (action) => send("play", { action });
 function draw(picture) {
   withdrawPieces();
   showPicture(picture);
-  byId("panels").querySelector(`[data-seat="${scene.seat}"]`)?.classList.add("own");
+  const own = byId("panels").querySelector(`[data-seat="${scene.seat}"]`);
+  own?.classList.add("own");
+  byId("hand").replaceChildren(own?.querySelector(".hand")?.cloneNode(true) ?? "");
 }
 
 /** Show the moves that led to the scene, one by one. */
@@ -104,14 +116,13 @@ async function replay() {
   }
 }
 
-async function present(keepPlaces) {
-  const [shown, question] = [scene, byId("question")];
-  question.style.height = keepPlaces ? `${question.getBoundingClientRect().height}px` : "";
-  question.textContent = scene.result?.words ?? scene.question;
+async function present(keepPlaces = false) {
+  const shown = scene;
+  document.body.classList.toggle("drafting", scene.drafting);
+  byId("question").textContent = scene.result?.words ?? scene.question;
   draw(scene.picture);
   offerPieces(scene.choices, play);
-  showChoices(scene.choices, play, keepPlaces);
-  if (!keepPlaces) byId("answers").scrollTop = 0;
+  showChoices(scene, play, keepPlaces);
   byId("situation").textContent = scene.situation;
   byId("take-back").hidden = !scene.drafting;
   texts.showResult(scene);
@@ -119,7 +130,7 @@ async function present(keepPlaces) {
   texts.tellStory(scene, scene.story.length);
   enter("steadying");
   // Within an offer, a second click on a card asks for a second card.
-  await steadyPointer({ harmless: (control, last) => keepPlaces && meaningOf(control) === last });
+  await steadyPointer({ harmless: (control, last) => scene.drafting && meaningOf(control) === last });
   if (scene === shown && stage() === "steadying") enter(scene.result ? "over" : "choosing");
 }
 
@@ -133,21 +144,20 @@ async function hint() {
     texts.showStatus(`Hint: ${label}`);
     showAdvice(action);
   } catch (error) {
-    if (scene !== asked || !idle()) return;
-    texts.notify(error.message);
-    await load();
+    if (scene === asked && idle()) await recover(error);
   }
 }
 
 async function download() {
+  notify("request");
   try {
     const response = await request(`/record?game=${scene.game}`);
     const link = element("a", "");
     link.href = URL.createObjectURL(await response.blob());
-    link.download = response.headers.get("Content-Disposition").split('"')[1];
+    link.download = scene.result.file;
     link.click();
   } catch (error) {
-    texts.notify(error.message);
+    notify("request", `The record was not downloaded. ${error.message}`);
   }
 }
 
@@ -157,11 +167,14 @@ async function keepCurrent() {
   const asked = scene;
   const now = await ask("/status").catch(() => null);
   if (scene !== asked || (scene && !idle())) return;
-  if (!now) return texts.notify(GONE);
-  if (byId("notice").textContent === GONE) texts.notify("");
-  if (now.ticket === scene?.ticket) return;
-  if (scene) texts.notify(scene.result ? NEW_GAME : MOVED_ON);
-  if (!scene?.result) await load(); // A result stays until its reader leaves it.
+  if (!now) return notify("server", GONE);
+  const behind = now.ticket !== scene?.ticket;
+  // A result stays until its reader leaves it.
+  if (behind && scene?.result) return notify("server", NEW_GAME);
+  notify("server");
+  if (!behind) return;
+  if (scene) notify("request", MOVED_ON);
+  await load();
 }
 
 function skip() {

@@ -53,11 +53,6 @@ export function showResult({ result, colors }) {
   );
 }
 
-export function notify(words) {
-  byId("notice").textContent = words;
-  byId("notice").hidden = !words;
-}
-
 export function showStatus(words) {
   clearInterval(clock);
   byId("status").textContent = words;

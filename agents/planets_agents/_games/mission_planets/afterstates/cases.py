@@ -1,7 +1,7 @@
 """Where each action leads, up to the next turn's roll. The engine's own rules play it."""
 
 from planets_env.games.mission_planets.actions import KIND_OF, Action
-from planets_env.games.mission_planets.rules import decisions, travel, turn
+from planets_env.games.mission_planets.rules import decisions, trade, travel, turn
 from planets_env.games.mission_planets.state import CARD_KINDS, MAX_PLANETS, Phase, State
 from planets_env.kit import DIE_FACES, Code, has, next_legal, rule
 
@@ -16,6 +16,13 @@ class Moment(Code):
 @rule
 def is_trading(state: State) -> bool:
     return Phase.GIVE <= state.phase <= Phase.PARTNER
+
+
+@rule
+def withdraw_offer(state: State) -> None:
+    if is_trading(state):
+        trade.close_offer(state)
+        state.to_act = state.turn_seat
 
 
 @rule

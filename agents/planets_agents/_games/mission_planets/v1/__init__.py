@@ -11,6 +11,7 @@ KNOWLEDGE = Knowledge(
     ),
     afterstates=VERSION_0.afterstates,
     bargain=bargaining.bargain,
+    withdraw_offer=VERSION_0.withdraw_offer,
     playouts=VERSION_0.playouts,
     trade_actions=VERSION_0.trade_actions,
     count_trades=VERSION_0.count_trades,
