@@ -1,4 +1,5 @@
 PYTHON ?= python3
+MAMBA ?= micromamba
 BIN := .venv/bin
 EXAMPLE_GAMES := --editable examples/kuhn_poker --editable examples/pig
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -7,7 +8,7 @@ GPU_PACKAGES := pytest nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-agents bench-ladder bench-training train-published fuzz soak clean \
-	test-wheel test-installs test-integrations test-openspiel test-ray test-slow test-latest-numba \
+	test-wheel test-installs test-integrations test-openspiel test-firefox test-ray test-slow test-latest-numba \
 	gpu-wheels test-gpu bench-gpu test-ptx bench-luck bench-exploits
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
@@ -104,6 +105,14 @@ test-integrations: setup  ## Train with TorchRL, Tianshou and RLlib, each in a v
 test-openspiel: setup  ## Search and learn with OpenSpiel's algorithms
 	$(BIN)/python examples/with_openspiel.py
 
+.venv-firefox/.ready:
+	$(MAMBA) create --quiet --yes --prefix "$(CURDIR)/.venv-firefox" --channel conda-forge firefox geckodriver
+	touch $@
+
+test-firefox: setup .venv-firefox/.ready  ## Run the tests of the pages in Firefox, from conda-forge
+	PATH="$(CURDIR)/.venv-firefox/bin:$$PATH" PLANETS_BROWSER=firefox \
+		$(BIN)/pytest tests/play/test_play_page.py tests/replay/test_replay_page.py $(ARGS)
+
 test-ray: setup  ## Play on a two-node Ray cluster, and kill a node midway
 	$(PIP) --editable ".[ray]"
 	$(BIN)/pytest -m slow tests/matches/test_ray_cluster.py
@@ -115,5 +124,5 @@ soak: setup  ## Play a billion decisions, and check invariants and memory
 	PYTHONPATH=tests/support $(BIN)/python tools/soak.py
 
 clean:  ## Remove the venvs and the compiled code
-	rm -rf .venv .venv-gpu
+	rm -rf .venv .venv-gpu .venv-firefox
 	find . -name __pycache__ -prune -exec rm -rf {} +
