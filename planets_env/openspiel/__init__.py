@@ -14,10 +14,11 @@ except ImportError as error:
     raise MissingExtra("planets_env.openspiel", "openspiel") from error
 
 from planets_env.openspiel._agents import ISMCTS, BotAgent
+from planets_env.openspiel._exploitability import exploitability
 from planets_env.openspiel._game import PlanetsGame, register
 from planets_env.openspiel._state import PlanetsState
 
-__all__ = ["ISMCTS", "BotAgent", "PlanetsGame", "PlanetsState", "register"]
+__all__ = ["ISMCTS", "BotAgent", "PlanetsGame", "PlanetsState", "exploitability", "register"]
 
 for _game_id in game_ids():
     try:

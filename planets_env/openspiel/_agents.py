@@ -1,7 +1,7 @@
 """OpenSpiel's bots as agents."""
 
+import random
 from collections.abc import Callable
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -32,16 +32,15 @@ class BotAgent:
         self._make_bot = make_bot
 
     def bind(self, ruleset: Ruleset) -> None:
-        self._ruleset = ruleset
+        self._game = PlanetsGame(ruleset)
 
     def reset(self, seat: int, seed: int) -> None:
-        self._game, self._recall = PlanetsGame(self._ruleset, seed), Recall(seat)
-        self._bot = self._make_bot(self._game, seat, self._game.dice.getrandbits(_SEED_BITS))
+        self._rng, self._recall = random.Random(seed), Recall(seat)
+        self._bot = self._make_bot(self._game, seat, self._rng.getrandbits(_SEED_BITS))
 
     def act(self, view: View) -> int:
-        state = self._game.new_initial_state()
-        state.game = view.sample(self._game.dice.getrandbits(63))
-        state.recalls[view.seat] = copy(self._recall)
+        sample = view.sample(self._rng.getrandbits(63))
+        state = self._game.new_initial_state().begin_at(sample, view.seat, self._recall)
         action = int(self._bot.step(state))
         self._recall.add(view, action)
         return action

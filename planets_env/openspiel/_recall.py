@@ -1,7 +1,7 @@
 """Perfect recall: all that one seat has seen and done, as text."""
 
 from hashlib import blake2b
-from typing import Any
+from typing import Any, Self
 
 from planets_env.core.definition.events import Event
 from planets_env.core.view import View
@@ -16,6 +16,12 @@ class Recall:
     def __init__(self, seat: int) -> None:
         self._text = f"seat {seat}"
         self._unwritten: list[tuple[View, int]] = []
+
+    @classmethod
+    def of_text(cls, text: str) -> Self:
+        recall = cls(0)
+        recall._text = text
+        return recall
 
     def add(self, view: View, action: int) -> None:
         self._unwritten.append((view, action))

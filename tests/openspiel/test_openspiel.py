@@ -10,19 +10,20 @@ import numpy as np
 import pyspiel
 import pytest
 from odds import assert_odds, evenly
+from open_spiel.python import policy, rl_environment
+from open_spiel.python.algorithms import cfr, expected_game_score, generate_playthrough, mcts
 
 import planets_env as pe
 from planets_agents import match
-from planets_env.openspiel import ISMCTS, BotAgent, PlanetsGame
+from planets_env.openspiel import ISMCTS, BotAgent, PlanetsGame, exploitability
 
 NAMES = [f"planets_{each.removesuffix('-v0').replace('-', '_')}" for each in pe.game_ids()]
-SAMPLE = 0
 PASS, BET = 0, 1
 
 
 def load(name, **parameters):
     most = pyspiel.load_game(name).get_type().max_num_players
-    return pyspiel.load_game(name, {"players": min(3, most), "rng_seed": 0, **parameters})
+    return pyspiel.load_game(name, {"players": min(3, most), **parameters})
 
 
 def decisions(game, seed=0):
@@ -35,14 +36,92 @@ def decisions(game, seed=0):
 
 
 def dealt(game):
-    return game.new_initial_state().child(SAMPLE)
+    return next(decisions(game))
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_openspiels_own_test(name):
-    game = load(name, max_rounds=3)
-    pyspiel.random_sim_test(game, num_sims=2, serialize=False, verbose=False)
-    assert game.get_type().chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+def test_openspiels_own_test_playthrough_and_tree_search(name):
+    game = load(name, max_rounds=2)
+    pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
+    text = generate_playthrough.playthrough(str(game), None, seed=1)
+    assert "EXPLICIT_STOCHASTIC" in text and "IsTerminal() = True" in text
+    rng, state = np.random.RandomState(0), dealt(game)
+    bot = mcts.MCTSBot(game, 2, 5, mcts.RandomRolloutEvaluator(1, rng), random_state=rng)
+    assert bot.step(state) in state.legal_actions()
+
+
+def test_kuhn_poker_has_its_known_values():
+    game = load("planets_kuhn_poker")
+
+    def value(strategy):
+        return expected_game_score.policy_value(game.new_initial_state(), [strategy] * 2)[0]
+
+    assert value(policy.UniformRandomPolicy(game)) == pytest.approx(0.125)
+    solver = cfr.CFRPlusSolver(game)
+    for _ in range(60):
+        solver.evaluate_and_update_policy()
+    assert value(solver.average_policy()) == pytest.approx(-1 / 18, abs=1e-3)
+
+
+class Stubborn:
+    """Tosses one coin a game, and then always bets or always passes."""
+
+    def reset(self, seat, seed):
+        self.action = random.Random(seed).choice([PASS, BET])
+
+    def act(self, view):
+        return self.action
+
+
+class Equilibrium:
+    def preferences(self, view):
+        card, first, facing = view.observation[:3].argmax(), *view.observation[[3, 5]]
+        bets = [0, 1 / 3, 1] if facing else [0, 0, 0] if first else [1 / 3, 0, 1]
+        return {PASS: 1 - bets[card], BET: bets[card]}
+
+    def act(self, view):
+        return int(random.random() < self.preferences(view)[BET])
+
+
+def test_exploitability_of_agents_that_tell_their_probabilities_or_have_a_memory():
+    assert exploitability("random", "kuhn_poker") == pytest.approx(11 / 24)
+    assert exploitability(Equilibrium, "kuhn_poker") == pytest.approx(0, abs=1e-9)
+    # In seat 0 it passes and then always folds, which costs 2/3; in seat 1 it is `random`, at 1/2.
+    assert exploitability(Stubborn, "kuhn_poker", samples=300) == pytest.approx(7 / 12, abs=0.04)
+
+
+@pytest.mark.parametrize("name", ["mission_planets", "pig"])
+def test_exploitability_refuses_a_large_game(name):
+    with pytest.raises(pe.InvalidInput, match="too large"):
+        exploitability("random", name)
+
+
+def test_only_an_observation_with_perfect_recall_is_an_information_state_tensor():
+    game = load("planets_kuhn_poker")
+    states = policy.TabularPolicy(game).states
+    assert len({tuple(state.information_state_tensor()) for state in states}) == 12
+    with pytest.raises(pe.InvalidInput, match="deal is not finished"):
+        game.new_initial_state().child(0).information_state_tensor(0)
+    with pytest.raises(pe.InvalidInput, match="no information-state tensor"):
+        dealt(load("planets_space_pirates")).information_state_tensor()
+
+
+@pytest.mark.parametrize("board", ["small", ["small", "default"], {"planets": 9, "count": 300}])
+def test_a_games_string_keeps_its_board(board):
+    ruleset = pe.ruleset("space_pirates", board=board, max_events=99)
+    assert pyspiel.load_game(str(PlanetsGame(ruleset))).ruleset is ruleset
+
+
+def test_a_draw_among_many_is_split_into_chance_nodes_that_keep_it_uniform():
+    def worlds(state, reach):
+        if state.outcomes:
+            return {state.outcomes[0]: reach}
+        below = [worlds(state.child(a), reach * p) for a, p in state.chance_outcomes()]
+        return {world: share for each in below for world, share in each.items()}
+
+    game = PlanetsGame(pe.ruleset("space_pirates", board=["small"] * 257))
+    shares = worlds(game.new_initial_state(), 1)
+    assert shares == pytest.approx(dict.fromkeys(range(257), 1 / 257))
 
 
 def test_parameters_are_the_games_options():
@@ -54,25 +133,42 @@ def test_parameters_are_the_games_options():
         pyspiel.load_game("planets_space_pirates(colour=red)")
 
 
-@pytest.mark.parametrize("copier", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
-def test_a_copy_is_the_same_state_with_other_dice(copier):
+def reloaded(state):
+    text = state.serialize()
+    assert json.loads(text)["history"] == state.history()
+    return state.get_game().deserialize_state(text)
+
+
+@pytest.mark.parametrize(
+    "copier", [copy.deepcopy, reloaded, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_copy_is_the_same_state(copier):
     def facts(state):
         known = [state.information_state_string(seat) for seat in range(3)]
         return str(state), str(state.get_game()), state.history(), state.legal_actions(), known
 
     for state in decisions(load("planets_space_pirates", max_rounds=2)):
-        twin = copier(state)
-        assert facts(twin) == facts(state)
-        assert str(dealt(twin.get_game())) != str(dealt(state.get_game()))
+        sample = state.resample_from_infostate(0, random.Random(0).random)
+        for each in (state, sample, sample.child(sample.legal_actions()[0])):
+            assert facts(copier(each)) == facts(each)
 
 
-def test_a_seed_repeats_the_games_and_none_does_not():
-    def story(**seed):
-        game = pyspiel.load_game("planets_space_pirates", {"max_rounds": 10, **seed})
-        return [str(state) for state in decisions(game)]
+def test_a_pickle_or_another_games_state_is_refused():
+    game, state = load("planets_kuhn_poker"), dealt(load("planets_pig"))
+    for text in (state.serialize(), pyspiel.State.serialize(state)):
+        with pytest.raises(pe.InvalidInput, match="serialized state"):
+            game.deserialize_state(text)
 
-    assert story(rng_seed=1) == story(rng_seed=1) != story(rng_seed=2)
-    assert story() != story()
+
+def test_an_environments_seed_repeats_the_deals_and_the_games_own_warns():
+    def deals(seed):
+        env = rl_environment.Environment("planets_kuhn_poker")
+        env.seed(seed)
+        return [env.reset().observations["info_state"][0] for _ in range(20)]
+
+    assert deals(1) == deals(1) != deals(2)
+    with pytest.warns(FutureWarning, match="draws nothing itself"):
+        load("planets_kuhn_poker", rng_seed=0)
 
 
 def test_an_illegal_action_changes_nothing():
@@ -81,8 +177,8 @@ def test_an_illegal_action_changes_nothing():
     with pytest.raises(pe.IllegalAction, match="may play"):
         state.apply_action(state.legal_actions_mask().index(0))
     assert state.serialize() == before
-    with pytest.raises(pe.IllegalAction, match="one outcome"):
-        state.child(state.legal_actions()[0]).apply_action(1)
+    with pytest.raises(pe.IllegalAction, match="has the outcomes"):
+        state.get_game().new_initial_state().apply_action(200)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -115,10 +211,10 @@ def test_kuhn_poker_has_the_information_states_and_returns_of_openspiels_own():
         assert (state.current_player(), state.returns()) == (twin.current_player(), twin.returns())
         for action in state.legal_actions():
             pairs.add((state.information_state_string(), twin.information_state_string()))
-            walk(state.child(action).child(SAMPLE), twin.child(action))
+            walk(state.child(action), twin.child(action))
 
-    for _ in range(40):
-        state = dealt(ours)
+    for seed in range(40):
+        state = next(decisions(ours, seed))
         first, second = (int(np.argmax(state.observation_tensor(seat))) for seat in range(2))
         walk(state, theirs.new_initial_state().child(first).child(second))
     assert len(pairs) == len(dict(pairs)) == len({name for _, name in pairs}) == 12
@@ -131,13 +227,16 @@ def test_samples_draw_the_hidden_card_afresh():
     assert_odds(cards, evenly({0, 1, 2} - {int(np.argmax(state.observation_tensor(0)))}))
 
 
-def test_clones_foretell_neither_dice_nor_the_deck():
-    state = dealt(load("planets_mission_planets"))
-    state.game = pe.Game.from_position("mission_planets", {"rolled": True}, players=3)
-    state.apply_action(state.game.action_id("end_turn"))
-    futures = [state.child(SAMPLE).game.spectate() for _ in range(300)]
-    assert_odds((future.roll for future in futures), evenly(range(1, 7)))
-    assert len({tuple(future.deck) for future in futures}) > 290
+def test_chance_nodes_lead_to_the_successors_of_a_move():
+    def leaves(state, reach):
+        if not state.is_chance_node():
+            return [(reach, state.game.view(0))]
+        return [x for a, p in state.chance_outcomes() for x in leaves(state.child(a), reach * p)]
+
+    for state in decisions(load("planets_mission_planets", max_rounds=2, skip_forced=False)):
+        action = state.legal_actions()[0]
+        due = [(pytest.approx(p), game.view(0)) for p, game in state.game.successors(action)]
+        assert leaves(state.child(action), 1) == due
 
 
 class Spy(pyspiel.Bot):
@@ -168,15 +267,17 @@ def test_a_bot_in_a_match_gets_the_information_states_of_the_openspiel_game():
             told.append(state.information_state_string())
             return state.legal_actions()[-1]
 
-    ruleset, told = pe.ruleset("space_pirates_advanced", max_rounds=6), []
-    state, agent = dealt(PlanetsGame(ruleset, 0)), BotAgent(lambda *_: Echo())
+    ruleset, told = pe.ruleset("space_pirates_advanced", max_rounds=12), []
+    rng = random.Random(0)
+    state, agent = dealt(PlanetsGame(ruleset)), BotAgent(lambda *_: Echo())
     agent.bind(ruleset)
     agent.reset(1, 0)
     while not state.is_terminal():
         if state.current_player() == 1:
             agent.act(state.game.view(1))
             assert told[-1] == state.information_state_string()
-        state.apply_action(state.legal_actions()[-1])
+        actions = state.legal_actions()
+        state.apply_action(rng.choice(actions) if state.is_chance_node() else actions[-1])
     assert len(told) > 2
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from planets_agents.seeded import CompiledAgent
-from planets_env import Views
+from planets_env import View, Views
 from planets_env.kit import Array, Engine, kernel, random_legal
 from planets_env.utils.checks import integers
 
@@ -20,6 +20,11 @@ class RandomBot(CompiledAgent):
         actions = np.empty(len(views), np.int64)
         _kernel(views.ruleset.engine)(views.states, integers("seeds", seeds, len(views)), actions)
         return actions
+
+    def action_probabilities(self, view: View) -> dict[int, float]:
+        """For exact figures, such as its exploitability."""
+        legal = view.legal_actions()
+        return dict.fromkeys(legal, 1 / len(legal))
 
 
 @cache
