@@ -13,14 +13,16 @@ from planets_agents.play.server import create_app, listen
 
 TRADER = {"rolled": True, "hands": {0: ["ice", "fire", "fire", "sand"], 1: ["gas", "water"]}}
 
-# The way to click an action: its piece on the board if it has one, else its button.
+# Where to click an action: its piece on the board if it has one, else its button.
 FIND_TARGET = """
 const [action, piece] = arguments;
 const having = (selector, key, value) =>
   [...document.querySelectorAll(selector)].find((each) => each.dataset[key] === value);
-return having("#menu:popover-open button", "action", action)
+const target = having("#menu:popover-open button", "action", action)
   ?? (piece && having("#picture .ring", "piece", piece))
   ?? having("#choices button", "action", action);
+target.scrollIntoView({ block: "nearest" });
+return target.getBoundingClientRect().toJSON();
 """
 
 
@@ -50,10 +52,17 @@ class Page(Tab):
         action = view.action_names.index(action) if isinstance(action, str) else action
         piece = view.explain(action).piece
         wanted = view.action_names[action], piece and ":".join(piece)
-        self.browser.execute_script(FIND_TARGET, *wanted).click()
+        self.click_in(self.browser.execute_script(FIND_TARGET, *wanted))
         if self.read("#menu:popover-open"):
-            self.browser.execute_script(FIND_TARGET, *wanted).click()
+            self.click_in(self.browser.execute_script(FIND_TARGET, *wanted))
         self.settle()
+
+    def click_in(self, box):
+        """By the mouse, since Firefox's driver cannot click a group of an SVG."""
+        mouse = ActionBuilder(self.browser, duration=0)
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        mouse.pointer_action.move_to_location(*middle).click()
+        mouse.perform()
 
     def offered(self):
         return sorted(self.read("#choices button:enabled", "each.dataset.action"))
@@ -66,11 +75,8 @@ class Page(Tab):
         """Click one spot again and again, each time once the page has answered."""
         self.browser.execute_script("window.setTimeout = () => 0")  # However slow this machine is.
         box = self.boxes(selector)[0]
-        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         for _ in range(clicks):
-            mouse = ActionBuilder(self.browser, duration=0)
-            mouse.pointer_action.move_to_location(*spot).click()
-            mouse.perform()
+            self.click_in(box)
             self.settle(["steadying", "choosing", "over"])
 
     def download(self, name):
@@ -231,13 +237,15 @@ def test_an_old_result_keeps_its_record_and_says_what_became_of_the_server(visit
     page.look_again()
     assert page.notices() == ""
 
-    page.browser.execute_script("window.working = fetch; fetch = () => Promise.reject()")
+    page.browser.execute_script(
+        "window.kept = window.fetch; window.fetch = () => window.Promise.reject()"
+    )
     page.look_again()
     assert "does not answer" in page.notices()
     page.click("#download")
     page.until(lambda: "not downloaded" in page.notices())
     page.shoot("notices")
-    page.browser.execute_script("fetch = working")
+    page.browser.execute_script("window.fetch = window.kept")
     page.look_again()
     assert "not downloaded" in page.notices() and "Another game" in page.notices()
 

@@ -31,7 +31,9 @@ class Rival:
 
 
 def twins(table_at, name):
-    for seed, (secrets, cards) in enumerate([(["fuel", "fuel"], 1), (["meteorite", "terraforming"], 2)]):
+    for seed, (secrets, cards) in enumerate(
+        [(["fuel", "fuel"], 1), (["meteorite", "terraforming"], 2)]
+    ):
         position = {
             "turn": 1,
             "turn_dice": [1] * 3 * (ROUNDS + 1),

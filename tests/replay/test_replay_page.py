@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import pytest
-from browsing import LAPTOP, SCREENS, Tab
+from browsing import LAPTOP, PHONE, SCREENS, Tab
 from replay_tools import Opinionated
 from selenium.webdriver import ActionChains, Keys
 
+import planets_env as pe
 from planets_agents import replay
-from planets_agents.replay.scenes import scenes
+from planets_agents.replay.scenes import Scene, scenes
 
 NAME = "</script><img src=x onerror=alert(1)>"
 
@@ -137,3 +138,32 @@ def test_it_fits_the_screen_and_nothing_covers_the_board_or_moves(browser, playe
         page.check_fit()
         assert places[0] == places[1] == places[2]
         assert page.in_sight(".pane, nav button, #story .now > :first-child")
+
+
+# The numbers of pieces that another piece lies on, at their middle or near an edge.
+COVERED_NUMBERS = """
+for (const each of document.querySelectorAll("#board g")) each.style.pointerEvents = "auto";
+const numbers = [...document.querySelectorAll("#board use + text")];
+const pieces = numbers.filter((number) => /^[0-9]$/.test(number.textContent));
+return [pieces.length, pieces.filter((number) => {
+  const { x, y, width, height } = number.getBoundingClientRect();
+  return [[0.5, 0.5], [0.1, 0.3], [0.9, 0.3], [0.1, 0.7], [0.9, 0.7]].some(([across, down]) =>
+    !number.parentNode.contains(document.elementFromPoint(x + across * width, y + down * height)));
+}).map((number) => number.textContent)];
+"""
+
+
+@pytest.mark.parametrize(("name", "most"), [("space_pirates", 4), ("mission_planets", 6)])
+def test_ships_on_one_place_leave_their_numbers_free(browser, name, most, monkeypatch, tmp_path):
+    for players in range(3, most + 1):
+        ships = dict.fromkeys(range(players), "harbor" if name == "space_pirates" else "gas")
+        game = pe.Game.from_position(name, {"ships": ships}, players=players)
+        monkeypatch.setattr(Scene, "view", lambda *_, game=game: game.view(0))
+        path = tmp_path / f"{players}.html"
+        replay.write_page(pe.Game(name, players=players).record(), path, 0)
+        page = Page(browser, path)
+        for screen in (LAPTOP, PHONE):
+            page.resize(screen)
+            page.shoot(f"{name}-crowd-{players}")
+            count, covered = browser.execute_script(COVERED_NUMBERS)
+            assert count >= players and covered == []
