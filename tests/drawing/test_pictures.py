@@ -111,6 +111,12 @@ def test_tiles_carry_their_bases_and_ships_and_the_bank_its_piles():
     assert {kind: int(words(node)[0]) for kind, node in marked(root, "bank").items()} == view.bank
 
 
+def test_the_word_used_is_one_part_with_the_used_treasures():
+    view = first("space_pirates", lambda view: view.used[0]).view(0)
+    part = marked(parsed(view.svg()), "seat")["0"].find(".//*[@data-part='used']")
+    assert words(part)[0] == "used" and set(marked(part, "pile")) == set(view.used[0])
+
+
 def test_a_battle_shows_both_dice():
     view = first("space_pirates", lambda view: view.battle).view(0)
     (stage,) = (line for line in view.svg().split("\n") if ">Battle<" in line)

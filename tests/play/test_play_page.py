@@ -273,6 +273,7 @@ def test_the_buttons_of_an_offer_stay_where_they_are(visit, table_at):
     page = visit(table_at("mission_planets", TRADER))
     page.play("give:ice")
     before = page.boxes("#rows button")
+    assert page.in_sight("#pinned button:disabled")
     page.hammer('[data-action="want:gas"]', 4)
     assert page.boxes("#rows button") == before
     assert page.game.drafting and page.game.view.offer[1:3] == ({"ice": 1}, {"gas": 2})

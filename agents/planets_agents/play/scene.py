@@ -5,7 +5,7 @@ from typing import Any
 
 from planets_agents.play.choices import Choice, choices
 from planets_agents.play.human_game import Frame, HumanGame
-from planets_env import Record, View
+from planets_env import View
 from planets_env.drawing.palette import SEAT_COLORS
 
 MOST_FRAMES = 120
@@ -40,11 +40,6 @@ def scene(game: HumanGame, frames: Sequence[Frame] = ()) -> dict[str, Any]:
     }
 
 
-def file_name(record: Record) -> str:
-    """What a download is called."""
-    return f"{record.ruleset.name}-{record.seed}.json"
-
-
 def _offered(choice: Choice) -> dict[str, Any]:
     return {"action": choice.action, "label": choice.label, **choice.meaning._asdict()}
 
@@ -53,7 +48,6 @@ def _result(game: HumanGame, view: View) -> dict[str, Any]:
     ranking = sorted(range(view.players), key=lambda s: (s not in view.winners, -view.scores[s]))
     return {
         "words": game.ending,
-        "file": file_name(game.record()),
         "won": game.seat in view.winners,
         "standings": [
             {

@@ -10,7 +10,7 @@ from typing import Any
 from planets_agents import _pages
 from planets_agents.play.choices import choice
 from planets_agents.play.human_game import Frame, HumanGame
-from planets_agents.play.scene import file_name, scene
+from planets_agents.play.scene import scene
 from planets_env import IllegalAction, InvalidInput, MissingExtra, PlanetsError, Record
 from planets_env.utils.checks import Model, integer, validated
 from planets_env.utils.files import parse_json
@@ -91,7 +91,7 @@ class _Host:
             record = self._game.record() if name == self._name else self._earlier.get(name)
         if record is None:
             abort(HTTPStatus.GONE, "That game's record is gone: planets play was started anew.")
-        attachment = f'attachment; filename="{file_name(record)}"'
+        attachment = f'attachment; filename="{record.ruleset.name}-{record.seed}.json"'
         return Response(
             record.to_json(),
             mimetype="application/json",

@@ -11,8 +11,8 @@ const buttons = () => [...byId("choices").querySelectorAll("button")];
  */
 export function showChoices({ choices, drafting }, play, keepPlaces) {
   const ending = choices.filter((choice) => drafting && !choice.draft);
-  const pinned = ending.slice(0, 1);
-  byId("pinned").replaceChildren(...pinned.map((choice) => choiceButton(choice, play)));
+  byId("pinned").replaceChildren();
+  if (drafting) byId("pinned").append(ending.length ? choiceButton(ending[0], play) : tooSoonToPropose());
   if (!keepPlaces) {
     byId("rows").replaceChildren();
     byId("rows").scrollTop = 0;
@@ -25,6 +25,8 @@ export function showChoices({ choices, drafting }, play, keepPlaces) {
   }
   addRows(fresh.values(), play);
 }
+
+const tooSoonToPropose = () => Object.assign(element("button", "", "Propose the trade"), { disabled: true });
 
 function addRows(choices, play) {
   let plainRow;

@@ -154,7 +154,7 @@ async function download() {
     const response = await request(`/record?game=${scene.game}`);
     const link = element("a", "");
     link.href = URL.createObjectURL(await response.blob());
-    link.download = scene.result.file;
+    link.download = response.headers.get("Content-Disposition").split('"')[1];
     link.click();
   } catch (error) {
     notify("request", `The record was not downloaded. ${error.message}`);

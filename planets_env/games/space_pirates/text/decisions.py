@@ -13,9 +13,9 @@ _MOVES = {
     "bridge": "Cross a rope bridge, and spend your next turn walking back",
 }
 _POWERS = {
-    "refuel": "Use a fuel treasure to fly along any path",
-    "dodge": "Use an asteroid treasure to fly along any path",
-    "warp": "Use a spaceship treasure to fly to any planet",
+    "refuel": "Use a fuel treasure{price} to fly along any path",
+    "dodge": "Use an asteroid treasure{price} to fly along any path",
+    "warp": "Use a spaceship treasure{price} to fly to any planet",
 }
 
 
@@ -37,19 +37,19 @@ def question(view: "SpacePiratesView", names: Sequence[str]) -> str:
 
 def explain(view: "SpacePiratesView", action: int, names: Sequence[str]) -> Meaning:
     kind, _, target = view.action_names[action].partition(":")
-    price = "; it costs a point" if view.advanced else ""
+    price = ", which costs a point," if view.advanced else ""
     if kind in _MOVES:
         words = _MOVES[kind].format(path=one(f"{view.roll} path"))
         return Meaning(words, target, ("place", target))
     if kind in _POWERS:
-        return Meaning(_POWERS[kind] + price, target, ("place", target), costly=True)
+        return Meaning(_POWERS[kind].format(price=price), target, ("place", target), costly=True)
     if kind == "attack":
         seat = seat_at(view, target)
         return Meaning(f"Attack {names[seat]}", piece=("seat", str(seat)))
     answering = view.phase == "answer_bang"
     if kind == "bang":
         effect = "for a draw" if answering else "to win, unless it is answered"
-        return Meaning(f"Play a Bang {effect}{price}", piece=("card", "bang"))
+        return Meaning(f"Play a Bang{price} {effect}", piece=("card", "bang"))
     if kind == "hold":
         return Meaning("Play no Bang, and lose the battle" if answering else "Play no Bang")
     return Meaning("Stay where you are")
