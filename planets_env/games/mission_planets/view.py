@@ -18,6 +18,13 @@ class Offer(NamedTuple):
     accepted: tuple[int, ...]
 
 
+class Terms(NamedTuple):
+    """A counter-offer, from the side of the seat that makes it."""
+
+    give: dict[str, int]
+    want: dict[str, int]
+
+
 class MissionPlanetsView(View):
     """What a seat knows of a game of Mission Planets. Tuples have one entry a seat."""
 
@@ -134,6 +141,18 @@ class MissionPlanetsView(View):
         give, want = tally(Card, state.give), tally(Card, state.want)
         return Offer(state.turn_seat, give, want, listed(state.accepted)) if give or want else None
 
+    @property
+    def addressed(self) -> tuple[int, ...]:
+        """The seats that the open offer is put to."""
+        if self.phase not in ("answer", "partner"):
+            return ()
+        return tuple(seat for seat in range(self.players) if seat != self.turn_seat)
+
+    @property
+    def counters(self) -> dict[int, Terms]:
+        """The counter-offers by seat. Version 0 has none."""
+        return {}
+
     def situation(self) -> str:
         return text.situation(self)
 
@@ -141,7 +160,7 @@ class MissionPlanetsView(View):
         return self.rulebook().text()
 
     def rulebook(self) -> Rulebook:
-        return text.describe_rules(self)
+        return text.describe_rules(self, text.offering)
 
     def narrate(self, event: Event, names: Sequence[str] | None = None) -> str:
         return text.narrate(event, seat_names(self, names))

@@ -75,9 +75,10 @@ def prepare(state: State, options: Options, board: Board, *, advanced: bool) -> 
         for start, end in (ends, ends[::-1]):
             state.paths[number[start], board.colors.index(color)] |= bit(number[end])
             state.neighbors[number[start]] |= bit(number[end])
-    for bridge in board.bridges if advanced else ():
-        for start, end in (bridge, bridge[::-1]):
-            state.bridges[number[start]] |= bit(number[end])
+    if advanced:
+        for bridge in board.bridges:
+            for start, end in (bridge, bridge[::-1]):
+                state.bridges[number[start]] |= bit(number[end])
 
     counts = board.treasures.counts()
     state.planets = state.stocked = below(sum(counts))

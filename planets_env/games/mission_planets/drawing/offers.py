@@ -10,10 +10,9 @@ from planets_env.drawing.pieces import seat_name
 from planets_env.drawing.sheet import STAGE
 from planets_env.drawing.svg import Box, text, text_width
 from planets_env.games.mission_planets.drawing import art
-from planets_env.games.mission_planets.v1.view import HagglingView, Terms
 
 if TYPE_CHECKING:
-    from planets_env.games.mission_planets.view import MissionPlanetsView, Offer
+    from planets_env.games.mission_planets.view import MissionPlanetsView, Offer, Terms
 
 _WORD_SIZE = 14
 
@@ -22,15 +21,11 @@ def offer_stage(view: "MissionPlanetsView", offer: "Offer", task: str) -> str:
     if offer.accepted:
         task += f"; yes from {', '.join(map(str, offer.accepted))}"
     unfinished = view.phase in ("give", "want", "offer")
-    kind = (
-        "Offer"
-        if unfinished or (offer.give and offer.want)
-        else "Gift"
-        if offer.give
-        else "Request"
-    )
+    kind = "Offer"
+    if not unfinished and not (offer.give and offer.want):
+        kind = "Gift" if offer.give else "Request"
     heading = f"{kind} by {seat_name(offer.proposer)}"
-    if isinstance(view, HagglingView) and 0 < len(view.addressed) < view.players - 1:
+    if 0 < len(view.addressed) < view.players - 1:
         heading += f" to {seat_name(view.addressed[0])}"
     room = Box(STAGE.right - 290, STAGE.y + 5, 286, STAGE.height - 10)
     terms, left = _terms(room, "gives", offer, unfinished)
@@ -39,7 +34,7 @@ def offer_stage(view: "MissionPlanetsView", offer: "Offer", task: str) -> str:
 
 def counter_offer(view: "MissionPlanetsView", seat: int, box: Box) -> tuple[str, Box]:
     """A seat's counter-offer at the right of a box, if it has one, and what is left of the box."""
-    if not isinstance(view, HagglingView) or seat not in view.counters:
+    if seat not in view.counters:
         return "", box
     room = box._replace(x=box.right - 0.62 * box.width, width=0.62 * box.width)
     unfinished = view.phase == "counter" and seat == view.to_act

@@ -1,9 +1,9 @@
 """The rules in brief, as the options in play have them."""
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
 
 from planets_env.games.mission_planets.universe import PLANET_CARDS, PlanetKind
-from planets_env.games.mission_planets.v1.options import Options as HagglingOptions
 from planets_env.kit import Rulebook, Section, counted, items, round_limit
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ _PLAYED_CARDS = {
 }
 
 
-def describe_rules(view: "MissionPlanetsView") -> Rulebook:
+def describe_rules(view: "MissionPlanetsView", trade: Callable[[Any], str]) -> Rulebook:
+    """`trade` tells, given the options, what follows the choice of an offer's cards."""
     options, universe = cast("Options", view.ruleset.options), view.universe
     worth = [_worth(kind, universe.planets[kind]) for kind in PLANET_CARDS]
     secret = [words for card, words in _SECRET_POINTS.items() if universe.supply(card)]
@@ -62,7 +63,7 @@ def describe_rules(view: "MissionPlanetsView") -> Rulebook:
         deck = f"there are {items(universe.space_cards)}. Playing one uses it up."
         sections.append(Section("Space cards", deck, played))
     if options.max_offers:
-        sections.append(Section("Trade", _trade(options)))
+        sections.append(Section("Trade", _drafting(options) + trade(options)))
     else:
         sections.append(Section("", "There is no trade in this game."))
     return Rulebook(sections, goal)
@@ -73,20 +74,15 @@ def _worth(name: str, kind: PlanetKind) -> str:
     return f"A base on {name}: {counted(kind.points, 'point')}{bonus}."
 
 
-def _trade(options: "Options") -> str:
-    opening = (
+def _drafting(options: "Options") -> str:
+    return (
         f"you may make {counted(options.max_offers, 'offer')} a turn. Choose cards to give "
         f"and cards that you want, up to {counted(options.max_trade_cards, 'card')} a side"
     )
-    if not isinstance(options, HagglingOptions):
-        return (
-            f"{opening}, and propose the trade. Each opponent accepts or declines. Then you trade "
-            "with one who accepted, or with nobody."
-        )
-    counter = ", or counters with other terms" if options.counters else ""
+
+
+def offering(options: "Options") -> str:
     return (
-        f"{opening}. One side may stay empty, for a gift or a request. Nobody sees the cards until "
-        "you propose the trade, to everybody or to one player alone. Each who is asked accepts or "
-        f"declines{counter}. Then you trade with one, on the terms that this player agreed to, or "
-        "with nobody."
+        ", and propose the trade. Each opponent accepts or declines. Then you trade with one who "
+        "accepted, or with nobody."
     )

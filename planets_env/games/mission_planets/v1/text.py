@@ -3,11 +3,23 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from planets_env.games.mission_planets.view import Offer
+from planets_env.games.mission_planets.v1.options import Options
+from planets_env.games.mission_planets.view import Offer, Terms
 from planets_env.kit import Meaning, items, joined, seat_at
 
 if TYPE_CHECKING:
-    from planets_env.games.mission_planets.v1.view import HagglingView, Terms
+    from planets_env.games.mission_planets.v1.view import HagglingView
+
+
+def haggling(options: Options) -> str:
+    """The rules of trade, from where an offer's cards are chosen."""
+    counter = ", or counters with other terms" if options.counters else ""
+    return (
+        ". One side may stay empty, for a gift or a request. Nobody sees the cards until you "
+        "propose the trade, to everybody or to one player alone. Each who is asked accepts or "
+        f"declines{counter}. Then you trade with one, on the terms that this player agreed to, or "
+        "with nobody."
+    )
 
 
 def bargaining(view: "HagglingView") -> Iterator[str]:
@@ -38,11 +50,11 @@ def question(view: "HagglingView", offer: Offer, names: Sequence[str]) -> str:
     return f"{offered}. What do you give or want instead?"
 
 
-def _own(terms: "Offer | Terms") -> str:
+def _own(terms: Offer | Terms) -> str:
     return f"{items(terms.give)} for {items(terms.want)}"
 
 
-def _put_by(name: str, terms: "Offer | Terms") -> str:
+def _put_by(name: str, terms: Offer | Terms) -> str:
     if not terms.want:
         return f"{name} offers {items(terms.give)} as a gift"
     if not terms.give:

@@ -1,21 +1,14 @@
 """A seat's view of version 1."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from planets_env.games.mission_planets.state import Card
+from planets_env.games.mission_planets.text import describe_rules
 from planets_env.games.mission_planets.v1 import text
 from planets_env.games.mission_planets.v1.drafts import is_drafting
 from planets_env.games.mission_planets.v1.state import Drafting
-from planets_env.games.mission_planets.view import MissionPlanetsView, Offer
-from planets_env.kit import Meaning, Row, listed, seat_names, tally
-
-
-class Terms(NamedTuple):
-    """A counter-offer, from the side of the seat that makes it."""
-
-    give: dict[str, int]
-    want: dict[str, int]
+from planets_env.games.mission_planets.view import MissionPlanetsView, Offer, Terms
+from planets_env.kit import Meaning, Row, Rulebook, listed, seat_names, tally
 
 
 class HagglingView(MissionPlanetsView):
@@ -62,6 +55,9 @@ class HagglingView(MissionPlanetsView):
 
     def situation(self) -> str:
         return "\n".join([super().situation(), *text.bargaining(self)])
+
+    def rulebook(self) -> Rulebook:
+        return describe_rules(self, text.haggling)
 
     def question(self, names: Sequence[str] | None = None) -> str:
         if self.offer and self.legal_actions():
