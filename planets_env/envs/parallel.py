@@ -19,11 +19,15 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
 
     Each step plays one decision. The agent whose `info["acting"]` is true makes it. The others
     have all-zero masks, and their actions may be left out and are ignored.
+
+    Every agent sees every step, and a skipped one would show that a rival had no choice, as when
+    it lacks the card that an offer asks for. So here `skip_forced` is off by default.
     """
 
     metadata = PlanetsAEC.metadata
 
     def __init__(self, name: str, render_mode: str | None = None, **settings: Any) -> None:
+        settings = {"skip_forced": False, **settings}
         self._aec = aec = PlanetsAEC(name, render_mode, **settings)
         self._guard = Guard()
         self.ruleset = aec.ruleset

@@ -30,7 +30,7 @@ def expected_returns(game, reward):
 def test_game_aec_parallel_and_batch_agree(name, players, reward):
     rules = {"players": players, "max_rounds": 60, **short(name)}
     aec = pe.env(name, reward=reward, **rules)
-    parallel = pe.parallel_env(name, reward=reward, **rules)
+    parallel = pe.parallel_env(name, reward=reward, skip_forced=True, **rules)
     batch = pe.Batch(name, 1, seed=5, reward=reward, **rules)
     chooser = random.Random(0)
     for seed in (5, None):  # The second episode follows from the first seed.

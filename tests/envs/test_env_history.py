@@ -7,7 +7,8 @@ from pettingzoo import test as zoo
 import planets_env as pe
 from planets_env.envs.wrappers import ScaledObservations
 
-GAME, RULES = "space_pirates_advanced", {"players": 3, "max_rounds": 8, "history": 6}
+GAME = "space_pirates_advanced"
+RULES = {"players": 3, "max_rounds": 8, "history": 6, "skip_forced": False}
 
 
 def test_the_agent_to_act_sees_what_a_batch_shows():
