@@ -9,18 +9,25 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, JsonValue, StrictBool
 
 from planets_env.core.definition.actions import spelling
+from planets_env.core.definition.components import (
+    DEFAULT_COMPONENTS,
+    check_self_contained,
+    component_options,
+)
 from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.game import Game
 from planets_env.core.numbering import check_numbering, numbering, refuse_sorted_board
+from planets_env.core.registry import find_game
 from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.utils.checks import Model, Whole, validated
 from planets_env.utils.errors import InvalidInput
 from planets_env.utils.exact import EXACT, restore_json, same_in_order, with_exact
-from planets_env.utils.files import check_depth, parse_json
+from planets_env.utils.files import check_depth, check_readable, parse_json
 
 FORMAT = "planets-record"
 VERSION = 2
-_DEFAULT_COMPONENTS = "default"
+MAX_BYTES = 2**27
+"""Room for about as many actions as `parse_json` takes, which is eight million."""
 _CHECK_DIGITS = 4
 
 
@@ -96,7 +103,9 @@ def dump_record(
         "notes": dict(notes),
     }
     lines = (f' "{key}": {json.dumps(value)}' for key, value in with_exact(saved).items())
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    text = "{\n" + ",\n".join(lines) + "\n}\n"
+    check_readable(text, "The record", MAX_BYTES)
+    return text
 
 
 def parse_record(text: str, source: str) -> SavedRecord:
@@ -120,13 +129,9 @@ def first_altered_move(saved: SavedRecord) -> int | None:
 
 
 def ruleset_of(saved: SavedRecord, source: str) -> Ruleset:
-    """The record's game and options. A record may come from anyone, so it names no files."""
+    """The record's game and options."""
     try:
-        for key in _component_options(make_ruleset(saved.game, {})):
-            value = saved.rules.get(key)
-            parts = value if isinstance(value, list) else [value]
-            if any(isinstance(part, str) and part != _DEFAULT_COMPONENTS for part in parts):
-                raise InvalidInput(f'rules.{key} must be "default" or given in full.')
+        check_self_contained(find_game(saved.game)[1].options, saved.rules)
         ruleset = make_ruleset(saved.game, saved.rules)
     except InvalidInput as error:
         raise InvalidInput(f"{source}: {error}") from None
@@ -136,17 +141,12 @@ def ruleset_of(saved: SavedRecord, source: str) -> Ruleset:
 
 def _brief_rules(ruleset: Ruleset) -> dict[str, Any]:
     """Every option, with the default board or universe by name and any other in full."""
-    rules, defaults = ruleset.rules, make_ruleset(ruleset.id, {}).rules
-    return rules | {
-        key: _DEFAULT_COMPONENTS
-        for key in _component_options(ruleset)
-        if same_in_order(rules[key], defaults[key])
-    }
-
-
-def _component_options(ruleset: Ruleset) -> list[str]:
-    fields = ruleset.spec.options.model_fields
-    return [key for key, option in fields.items() if option.default == _DEFAULT_COMPONENTS]
+    rules, options = ruleset.rules, ruleset.spec.options
+    for key in component_options(options):
+        has_preset = options.model_fields[key].default == DEFAULT_COMPONENTS
+        if has_preset and same_in_order(rules[key], make_ruleset(ruleset.id, {}).rules[key]):
+            rules = rules | {key: DEFAULT_COMPONENTS}
+    return rules
 
 
 def _checks(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from planets_env.core.definition.events import Event
 from planets_env.core.game import FORFEIT, Game
 from planets_env.core.record_format import (
+    MAX_BYTES,
     Labels,
     Standing,
     dump_record,
@@ -87,7 +88,7 @@ class Record:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a file that `save` wrote. A damaged or edited one raises `InvalidInput`."""
-        return cls.from_json(read_text(path), str(path))
+        return cls.from_json(read_text(path, MAX_BYTES), str(path))
 
     @classmethod
     def from_json(cls, text: str, source: str = "record") -> Self:

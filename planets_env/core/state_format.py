@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field as Limit
 
+from planets_env.core.definition.components import check_self_contained
 from planets_env.core.definition.events import EventForms, read_events
 from planets_env.core.definition.integrity import require
 from planets_env.core.engine.game_kernels import REFUSED
@@ -16,12 +17,13 @@ from planets_env.core.engine.streams import MAX_SEED
 from planets_env.core.engine.structs import Field, Struct, ints
 from planets_env.core.journals import refill, rows_since
 from planets_env.core.numbering import check_numbering, numbering, refuse_sorted_board
+from planets_env.core.registry import find_game
 from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.utils.arrays import Array
 from planets_env.utils.checks import Model, Whole, integer, validated
 from planets_env.utils.errors import InvalidInput, unknown
 from planets_env.utils.exact import EXACT, looks_rounded, restore_json, with_exact
-from planets_env.utils.files import parse_json
+from planets_env.utils.files import check_readable, parse_json
 
 VERSION = 2
 _RING_OF_VERSION_1 = 128
@@ -54,7 +56,9 @@ def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: li
         "state": _dump(ruleset.engine.state(buffer)),
         "journal": _dump_journal(ruleset, buffer),
     }
-    return _as_text(with_exact(saved))
+    text = _as_text(with_exact(saved))
+    check_readable(text, "The game")
+    return text
 
 
 def _as_text(saved: dict[str, Any]) -> str:
@@ -66,9 +70,7 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     data = parse_json(text, "saved game")
     protected = isinstance(data, dict) and EXACT in data
     saved = validated(SavedGame, restore_json(data, "saved game"), "saved game")
-    for key, value in saved.rules.items():
-        if isinstance(value, str):  # A saved game may come from anyone, so it names no files.
-            raise InvalidInput(f"saved game: rules.{key} must be given in full, not as text.")
+    check_self_contained(find_game(saved.game)[1].options, saved.rules)
     if saved.numbering is None and not protected:
         refuse_sorted_board(saved.rules, "saved game")
     ruleset = make_ruleset(saved.game, saved.rules)
@@ -160,8 +162,8 @@ def _dump(struct: Struct) -> dict[str, Any]:
 
 def _load(struct: Struct, values: dict[str, Any], part: str) -> None:
     fields = _saved_fields(struct)
-    for name in values.keys() - fields.keys():
-        raise InvalidInput(f"saved game: {part}: {unknown('field', name, fields)}")
+    if strange := values.keys() - fields.keys():
+        raise InvalidInput(f"saved game: {part}: {unknown('field', min(strange), fields)}")
     for name, field in fields.items():
         if not _fits(values.get(name), field, field.shape):
             amount = " by ".join(map(str, field.shape)) or "one"

@@ -167,8 +167,9 @@ def _stop_at_first_bad_item(schema: Any) -> None:
         if schema.get("type") in ("list", "tuple", "set", "frozenset", "dict"):
             schema["fail_fast"] = True
         schema = [part for key, part in schema.items() if key != "default"]
-    for part in schema if isinstance(schema, list) else ():
-        _stop_at_first_bad_item(part)
+    if isinstance(schema, list):
+        for part in schema:
+            _stop_at_first_bad_item(part)
 
 
 def validated(model: type[AnyModel], data: Any, subject: str = "") -> AnyModel:

@@ -18,7 +18,7 @@ SAFE_BITS = 53
 ORDERED_TABLE = "places"
 """The name of the tables whose order has a meaning: it numbers a board's places."""
 
-_DIGITS = re.compile(r"-?[0-9]{1,4000}")
+_DIGITS = re.compile(r"-?[0-9]{1,4300}")
 
 
 def with_exact(document: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,9 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from planets_env.utils.errors import InvalidInput, brief
@@ -20,16 +22,16 @@ _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 _LONGEST_DRAFT_STEM = 40
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], limit: int = MAX_DOCUMENT_BYTES) -> str:
     """Read UTF-8 or UTF-16, with or without a byte order mark, whatever the line endings."""
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_DOCUMENT_BYTES + 1)
+            data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InvalidInput(f"{path}: cannot be read: {cause}.") from None
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise InvalidInput(f"{path}: is larger than {MAX_DOCUMENT_BYTES >> 20} MiB.")
+    if len(data) > limit:
+        raise InvalidInput(f"{path}: is larger than {limit >> 20} MiB.")
     try:
         text = codecs.decode(data, json.detect_encoding(data))
     except UnicodeDecodeError:
@@ -59,6 +61,16 @@ def _check_count(text: Any) -> None:
         marks = "[{," if isinstance(text, str) else b"[{,"
         if sum(map(text.count, marks)) > _MOST_VALUES:
             raise ValueError(f"it holds more than {_MOST_VALUES:,} values")
+
+
+def check_readable(text: str, subject: str, limit: int | None = None) -> None:
+    """Refuse to save JSON that `parse_json` would refuse, or `read_text` under a `limit`."""
+    try:
+        if limit is not None and len(text) > limit:
+            raise ValueError(f"it is larger than {limit >> 20} MiB")
+        _check_count(text)
+    except ValueError as error:
+        raise InvalidInput(f"{subject} is too long to be loaded again: {error}.") from None
 
 
 def check_depth(data: Any) -> None:
@@ -114,6 +126,25 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Find out before long work, and without making anything, whether its result can be saved."""
+    if os.path.isdir(path):  # noqa: PTH112 - `Path.is_dir` raises for a bad name.
+        raise InvalidInput(f"{path}: is a folder. Give a file's name.")
+    folder = next(filter(os.path.lexists, Path(path).absolute().parents))
+    try:
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InvalidInput(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def partial_path(path: str | os.PathLike[str]) -> Path:
+    """A free name for unfinished work, which must not replace a finished file or pass for one."""
+    file = Path(path)
+    marks = (f".partial-{number}" if number > 1 else ".partial" for number in count(1))
+    names = (file.with_stem(file.stem + mark) for mark in marks)
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -3,8 +3,10 @@
 import errno
 import json
 import os
+from dataclasses import replace
 
 import pytest
+from kuhn_poker import SPEC
 from pydantic import ValidationError
 
 import planets_env as pe
@@ -12,11 +14,18 @@ from planets_agents._evaluation.benchmark.result import BenchmarkResult
 from planets_agents.policies.files import Header
 from planets_agents.replay.preferences import Preferences
 from planets_agents.reports.formats import as_csv
+from planets_env.core import registry
 from planets_env.core.record_format import SavedRecord
 from planets_env.core.state_format import SavedGame
 from planets_env.games.mission_planets.universe import Universe
 from planets_env.games.space_pirates.board import Board
-from planets_env.utils.files import MAX_DEPTH, parse_json, read_document, write_atomically
+from planets_env.utils.files import (
+    MAX_DEPTH,
+    MAX_DOCUMENT_BYTES,
+    parse_json,
+    read_document,
+    write_atomically,
+)
 
 LONG = "ab " * 100_000
 
@@ -123,3 +132,31 @@ def test_a_failed_write_keeps_the_last_good_file(tmp_path, monkeypatch):
         with pytest.raises(pe.InvalidInput, match=r"^.*: cannot be written: .*\.$"):
             write_atomically(target, "new")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["good"]
+
+
+def test_a_record_is_saved_only_if_it_loads_again(tmp_path, monkeypatch):
+    path, game = tmp_path / "game.json", pe.Game("space_pirates")
+    long = game.record(notes={"talk": "a" * MAX_DOCUMENT_BYTES, "number": 10**4200})
+    long.save(path)
+    assert pe.Record.load(path).notes == long.notes
+    monkeypatch.setattr("planets_env.core.record_format.MAX_BYTES", MAX_DOCUMENT_BYTES)
+    with pytest.raises(pe.InvalidInput, match="too long to be loaded again"):
+        long.save(tmp_path / "other.json")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_state_is_saved_only_if_it_loads_again(monkeypatch):
+    monkeypatch.setattr("planets_env.utils.files.MAX_DOCUMENT_BYTES", 100)
+    monkeypatch.setattr("planets_env.utils.files._MOST_VALUES", 50)
+    with pytest.raises(pe.InvalidInput, match="too long to be loaded again"):
+        pe.Game("space_pirates").to_json()
+
+
+def test_a_state_with_an_option_in_words_loads(monkeypatch):
+    class Options(SPEC.options):
+        variant: str = "friendly"
+
+    monkeypatch.setattr(registry, "_SPECS", registry.registered_games())
+    registry.add_game("worded-v0", replace(SPEC, options=Options))
+    text = pe.Game("worded", variant="fierce").to_json()
+    assert pe.Game.from_json(text).ruleset.options.variant == "fierce"

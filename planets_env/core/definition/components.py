@@ -21,6 +21,7 @@ from planets_env.utils.files import read_document
 
 VERSION = 2
 """Of the formats that people type. A file without a `version` key is of version 1, for good."""
+DEFAULT_COMPONENTS = "default"
 MAX_KEYS = 1000
 MOST_WORLDS = 2000
 """Of one option. All are made before the first game, which takes some seconds for this many."""
@@ -100,7 +101,27 @@ class Components(Model):
 
 def components_field() -> Any:
     """The option that names a game's board or universe."""
-    return Field("default", description="A preset's name, a TOML or JSON file, a dict, or a list.")
+    return Field(
+        DEFAULT_COMPONENTS, description="A preset's name, a TOML or JSON file, a dict, or a list."
+    )
+
+
+class _Loader(BeforeValidator):
+    """Marks an option that reads a file when it is given text."""
+
+
+def component_options(options: type[Model]) -> list[str]:
+    """The names of the options that have a `components_loader`."""
+    fields = options.model_fields.items()
+    return [key for key, field in fields if any(type(each) is _Loader for each in field.metadata)]
+
+
+def check_self_contained(options: type[Model], rules: Mapping[str, Any]) -> None:
+    """Saved rules may come from anyone, so they name no files."""
+    for key in component_options(options):
+        parts = rules[key] if isinstance(rules.get(key), list) else [rules.get(key)]
+        if any(isinstance(part, str) and part != DEFAULT_COMPONENTS for part in parts):
+            raise InvalidInput(f'rules.{key} must be "{DEFAULT_COMPONENTS}" or given in full.')
 
 
 def components_loader(model_for: Callable[[Any], type[Model]], presets: Path) -> BeforeValidator:
@@ -130,7 +151,7 @@ def components_loader(model_for: Callable[[Any], type[Model]], presets: Path) ->
                 raise InvalidInput(f"the list has more than {MOST_WORLDS:,} worlds in all")
         return tuple(entries) if len(entries) > 1 else entries[0]
 
-    return BeforeValidator(load_all)
+    return _Loader(load_all)
 
 
 def _find(source: str | os.PathLike[str], presets: Path) -> str | os.PathLike[str]:
