@@ -57,7 +57,7 @@ bench-gpu: .venv-gpu/.ready  ## Measure speed on a GPU beside Pgx and our CPU ba
 	$(GPU_BIN)/python -m benchmarks.gpu $(ARGS)
 
 bench-bots: setup  ## Measure the strength of greedy and search
-	$(BIN)/python -m benchmarks.bots
+	$(BIN)/python -m benchmarks.bots $(ARGS)
 
 bench-luck: setup  ## Measure what --adjust-luck saves, its bias and its intervals' coverage
 	$(BIN)/python -m benchmarks.luck $(ARGS)

@@ -1,10 +1,6 @@
-"""The strength of `greedy`, `greedy-v1` and `search`: `make bench-bots`.
-
-Each match is saved as it ends, and is played again only if its entry is deleted from the results.
-"""
+"""The strength of `greedy`, `greedy-v1` and `search`: `make bench-bots`."""
 
 import argparse
-import json
 import time
 from pathlib import Path
 from typing import Any
@@ -13,6 +9,7 @@ from matplotlib.axes import Axes
 
 from benchmarks.ismcts import TreeSearch
 from benchmarks.saved_matches import ADVANCED, HAGGLING, MISSION, NO_TRADE, SIMPLE, Case
+from benchmarks.store import Store, add_resume
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
 from planets_agents.reports.figure import saved_figure
@@ -20,7 +17,6 @@ from planets_agents.search import SearchBot, default_simulations
 from planets_agents.seeded import CompiledAgent
 from planets_env import Game, Views
 from planets_env.kit import Array
-from planets_env.utils.files import write_atomically
 
 RESULTS = Path(__file__).parent / "results" / "bots.json"
 V1, V1_ALONE = "greedy-v1", "greedy-v1:trade=false"
@@ -70,6 +66,8 @@ METHODS = [
 class Stopwatch(CompiledAgent):
     """Adds up the processor time of an agent's decisions, which other programs do not lengthen."""
 
+    reads_events = False
+
     def __init__(self, agent: CompiledAgent) -> None:
         self.agent, self.seconds, self.decisions = agent, 0.0, 0
 
@@ -104,20 +102,15 @@ def play(case: Case) -> dict[str, Any]:
     }
 
 
-def result_of(case: Case) -> dict[str, Any]:
-    saved = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
+def result_of(store: Store, case: Case) -> dict[str, Any]:
     key = f"{case.name} {' '.join(case.agents)} {case.games} {case.rules}"
-    if key not in saved:
-        saved[key] = play(case)
-        write_atomically(RESULTS, json.dumps(saved, indent=1) + "\n")
-    result: dict[str, Any] = saved[key]
-    return result
+    return store.get(key) or store.put(key, play(case))
 
 
-def tabulate(cases: list[Case], last_column: str, field: str) -> Table:
+def tabulate(store: Store, cases: list[Case], last_column: str, field: str) -> Table:
     table = [["Game", "Agent", "Against", "Games", "Win rate (95% interval)", last_column]]
     for case in cases:
-        result = result_of(case)
+        result = result_of(store, case)
         rate = "{:.1%} ({:.1%} to {:.1%})".format(*result["win_rate"])
         first, *others = (f"`{agent}`" for agent in case.agents)
         cells = first, ", ".join(others), f"{result['games']:,}", rate, f"{result[field]:.1f}"
@@ -125,13 +118,13 @@ def tabulate(cases: list[Case], last_column: str, field: str) -> Table:
     return table
 
 
-def draw_curves(panel: Axes) -> None:
+def draw_curves(store: Store, panel: Axes) -> None:
     styles = zip(("#0072b2", "#e69f00", "#009e73"), "os^", strict=True)
     for (name, cases), (color, marker) in zip(CURVES.items(), styles, strict=True):
         default = next(case for case in SEARCH if case.name == name)
         budgets = [*BUDGETS[name], default_simulations(Game(name).ruleset)]
         rates, lows, highs = zip(
-            *(result_of(c)["win_rate"] for c in (*cases, default)), strict=True
+            *(result_of(store, c)["win_rate"] for c in (*cases, default)), strict=True
         )
         panel.plot(budgets, rates, color=color, marker=marker, label=name)
         panel.fill_between(budgets, lows, highs, color=color, alpha=0.15, linewidth=0)
@@ -144,17 +137,19 @@ def draw_curves(panel: Axes) -> None:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_resume(parser)
+    store = Store(RESULTS, parser.parse_args().resume)
     tables = {
-        "greedy": tabulate(GREEDY, "Mean turns", "mean_turns"),
-        "greedy-v1": tabulate(GREEDY_V1, "Mean turns", "mean_turns"),
-        "methods": tabulate(METHODS, "ms a decision", "milliseconds"),
-        "search": tabulate(SEARCH, "ms a decision", "milliseconds"),
+        "greedy": tabulate(store, GREEDY, "Mean turns", "mean_turns"),
+        "greedy-v1": tabulate(store, GREEDY_V1, "Mean turns", "mean_turns"),
+        "methods": tabulate(store, METHODS, "ms a decision", "milliseconds"),
+        "search": tabulate(store, SEARCH, "ms a decision", "milliseconds"),
     }
     for title, table in tables.items():
         show(title, table)
     with saved_figure(DOCS / "images" / "search-budget.png", (6.4, 3.6)) as figure:
-        draw_curves(figure.subplots())
+        draw_curves(store, figure.subplots())
     publish(DOCS / "results.md", tables)
 
 

@@ -32,6 +32,8 @@ from planets_env.kit import (
 class TreeSearch(CompiledAgent):
     """Picks the root's most visited action after UCB descents with availability counts."""
 
+    reads_events = False
+
     def __init__(self, simulations: int = 300, exploration: float = 0.7) -> None:
         self.simulations, self.exploration = simulations, float(exploration)
 

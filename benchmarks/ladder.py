@@ -1,7 +1,7 @@
 """Rates all shipped agents: `make bench-ladder`.
 
 The quick agents all meet. Those that search play only their nearest rivals, since a game between
-unequal agents says little, and most of those matches are saved already by `make bench-agents`.
+unequal agents says little, and `--resume` takes over the matches of `make bench-agents`.
 """
 
 from itertools import combinations

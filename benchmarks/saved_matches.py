@@ -1,21 +1,18 @@
 """Matches of the trained agents, which are saved as they end and shared between tables."""
 
 import argparse
-import json
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.store import Store, add_resume
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
 from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES
-from planets_agents.knowledge import shipped_policy
-from planets_agents.reports.provenance import fingerprint
 from planets_env import Game, ruleset
 from planets_env.players.game_seats import GameSeats
 from planets_env.players.player import make_players
-from planets_env.utils.files import write_atomically
 
 RESULTS = Path(__file__).parent / "results" / "agents.json"
 SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
@@ -50,15 +47,16 @@ def options(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--slow", type=int, default=400, help="games of a match with search")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--trial", type=Path, metavar="FILE", help="save here, and publish nothing")
+    add_resume(parser)
     return parser
 
 
 class SavedMatches:
-    """A match is played again only for more games, or if `baseline-v1` has other weights."""
+    """Each match is played once, unless more games or figures of it are needed."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._workers, self._is_trial = arguments.workers, arguments.trial is not None
-        self._file: Path = arguments.trial or RESULTS
+        self._store = Store(arguments.trial or RESULTS, arguments.resume)
 
     def result(self, case: Case, **extras: bool) -> dict[str, Any]:
         """`extras` are flags of `match`. A result that was saved with more of them serves too."""
@@ -105,24 +103,12 @@ class SavedMatches:
         if not self._is_trial:
             publish(DOCS / "results.md", {name: table})
 
-    def _read(self) -> dict[str, dict[str, Any]]:
-        return json.loads(self._file.read_text(encoding="utf-8")) if self._file.exists() else {}
-
     def get(self, case: Case, kind: str) -> dict[str, Any] | None:
-        saved = self._read().get(_key(case, kind))
-        return saved if saved and saved["weights"] == _weights(case) else None
+        return self._store.get(_key(case, kind))
 
     def put(self, case: Case, kind: str, result: dict[str, Any]) -> dict[str, Any]:
-        saved = self._read() | {_key(case, kind): result | {"weights": _weights(case)}}
-        write_atomically(self._file, json.dumps(saved, indent=1) + "\n")
-        return result
+        return self._store.put(_key(case, kind), result)
 
 
 def _key(case: Case, kind: str) -> str:
     return f"{kind} {case.name} {' '.join(case.agents)} {dict(case.rules)}"
-
-
-def _weights(case: Case) -> str | None:
-    file = shipped_policy("baseline-v1", ruleset(case.name))
-    matters = any(agent.startswith(("expert", "baseline-v1")) for agent in case.agents)
-    return fingerprint(file.read_bytes()) if file and matters else None

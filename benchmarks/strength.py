@@ -1,8 +1,9 @@
 """Publishes the benchmark's results for the shipped agents.
 
-python -m benchmarks.strength                       rewrite the table from the saved results
-python -m benchmarks.strength baseline              first benchmark these agents again
+python -m benchmarks.strength baseline              benchmark it, and rewrite its column
 python -m benchmarks.strength baseline --suite v1
+
+A suite and a shipped agent are both frozen under their versions, so the other columns stay true.
 """
 
 import argparse
@@ -25,7 +26,7 @@ def saved_table(suite: str) -> Table:
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("agents", nargs="*", help=", ".join(AGENTS))
+    parser.add_argument("agents", nargs="+", help=", ".join(AGENTS))
     parser.add_argument("--suite", choices=FOLDERS, default="v0")
     parser.add_argument("--workers", type=int, default=1)
     arguments = parser.parse_args()

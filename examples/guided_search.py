@@ -87,6 +87,8 @@ def train(network, updates):
 class Bare(CompiledAgent):
     """Plays the policy's likeliest move. `CompiledAgent` makes `act` from `act_views`."""
 
+    reads_events = False
+
     def __init__(self, network):
         self.network = network
 
@@ -97,6 +99,8 @@ class Bare(CompiledAgent):
 
 class Searching(Bare):
     """Plays the best move that the search finds."""
+
+    reads_events = False
 
     def act_views(self, views, seeds):
         return search(self.network, views, seeds).argmax(dim=1).numpy()

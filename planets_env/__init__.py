@@ -20,7 +20,8 @@ from planets_env.envs.seating import Opponents
 from planets_env.envs.single_seat import SingleSeatEnv
 from planets_env.envs.vector import SingleSeatVectorEnv
 from planets_env.games import GAMES
-from planets_env.players.finding import DEFAULT_AGENT, Agent, AgentSource
+from planets_env.players.abilities import Agent
+from planets_env.players.finding import DEFAULT_AGENT, AgentSource
 from planets_env.players.timesteps import Timesteps
 from planets_env.utils.errors import (
     GameOver,

@@ -1,4 +1,4 @@
-from ._agents import AgentFailed, make_agent
+from ._agents import AgentFailed, FrozenAgent, make_agent
 from ._evaluation.balance.balance import balance
 from ._evaluation.balance.result import BalanceResult
 from ._evaluation.benchmark.benchmark import benchmark
@@ -8,14 +8,17 @@ from ._evaluation.matches.result import MatchResult
 from ._evaluation.tournaments.result import TournamentResult
 from ._evaluation.tournaments.tournament import tournament
 from .dataset import write_dataset
+from .interrupts import Unfinished
 from .policies import load_policy
 
 __all__ = [
     "AgentFailed",
     "BalanceResult",
     "BenchmarkResult",
+    "FrozenAgent",
     "MatchResult",
     "TournamentResult",
+    "Unfinished",
     "balance",
     "benchmark",
     "load_policy",

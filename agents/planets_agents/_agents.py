@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from planets_agents.digests import agent_digest
 from planets_env import AgentSource, Ruleset
-from planets_env.players.failures import AgentFailed
+from planets_env.players.failures import AgentFailed, making
+from planets_env.players.finding import agent_maker, agent_name
 from planets_env.players.player import Player
 
-__all__ = ["AgentFailed", "make_agent"]
+__all__ = ["AgentFailed", "FrozenAgent", "make_agent"]
 
 
 def make_agent(source: AgentSource, ruleset: Ruleset | None = None) -> Any:
@@ -16,3 +18,32 @@ def make_agent(source: AgentSource, ruleset: Ruleset | None = None) -> Any:
     """
     player = Player(source) if ruleset is None else Player(source, ruleset)
     return player.agent
+
+
+class FrozenAgent:
+    """An agent that is read once, for many matches or envs. Pass it wherever an agent is named.
+
+    Attributes:
+        name: What results call it. It holds the settings of an agent that is named in text.
+        digest: Its version, or a hash of its weights or of its code and attributes. It is `None`
+            for an instance whose attributes cannot be read.
+    """
+
+    def __init__(self, source: AgentSource) -> None:
+        self.name = agent_name(source)
+        with making(self.name):
+            self._make, first = agent_maker(source)
+            if first is source:  # Its owner may go on changing it.
+                self._make, first = agent_maker(self._make())
+            elif first is None:
+                first = self._make()
+        self.digest: str | None = digest_of(source, first)
+
+    def __call__(self) -> Any:
+        """A new instance."""
+        return self._make()
+
+
+def digest_of(source: AgentSource, agent: Any) -> str | None:
+    """`FrozenAgent.digest` for an agent that has just been made from a source."""
+    return source.digest if isinstance(source, FrozenAgent) else agent_digest(source, agent)

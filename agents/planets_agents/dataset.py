@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +21,7 @@ from planets_env.players.finding import agent_name
 from planets_env.players.player import Player, make_players
 from planets_env.utils.checks import integer
 from planets_env.utils.exact import with_exact
-from planets_env.utils.files import write_atomically
+from planets_env.utils.files import check_writable, partial_path, write_atomically
 from planets_env.utils.memory import check_memory
 
 FORMAT = "planets-dataset"
@@ -78,10 +79,13 @@ def write_dataset(
     progress: bool = False,
     **rules: Any,
 ) -> Dataset:
-    """Play games with one agent a seat, or one for all seats, and save every decision."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
+    """Play games with one agent a seat, or one for all seats, and save every decision.
+
+    After Ctrl-C the finished games are saved beside `path`, with `.partial` before its suffix.
+    """
+    if Path(path).suffix.lower() not in SUFFIXES:
         raise InvalidInput(f"{path}: a dataset's name ends in {' or '.join(SUFFIXES)}.")
+    check_writable(path)
     if isinstance(agents, str | os.PathLike) or not agents:
         raise InvalidInput("A dataset needs a list of agents: one a seat, or one for all seats.")
     ruleset = make_ruleset(name, {"players": len(agents), **rules} if len(agents) > 1 else rules)
@@ -91,16 +95,6 @@ def write_dataset(
     games, seed = integer("games", games, 1), resolve_seed(seed)
     players = make_players(seated, ruleset)
 
-    parts: list[Dataset] = []
-    with progress_bar("games", games, progress) as bar:
-        for first in range(0, games, _GAMES_AT_ONCE):
-            numbers = range(first, min(first + _GAMES_AT_ONCE, games))
-            parts.append(play_games(ruleset, players, seed, numbers))
-            if first == 0:  # The parts, their join and the file's bytes are held together.
-                each_game = sum(column.nbytes for column in parts[0]) // len(numbers)
-                check_memory(3 * each_game * games, f"A dataset of {games:,} games")
-            bar.advance(len(numbers))
-    dataset = Dataset(*map(np.concatenate, zip(*parts, strict=True)))
     header = {
         "version": 2,
         "game": ruleset.id,
@@ -110,14 +104,32 @@ def write_dataset(
         "layout": layout_of(ruleset),
         "action_names": ruleset.action_names,
     }
-    _save(path, suffix, with_exact(header), dataset._asdict())
-    return dataset
+    parts: list[Dataset] = []
+    with progress_bar("games", games, progress) as bar:
+        try:
+            for first in range(0, games, _GAMES_AT_ONCE):
+                numbers = range(first, min(first + _GAMES_AT_ONCE, games))
+                parts.append(play_games(ruleset, players, seed, numbers))
+                if first == 0:  # The parts, their join and the file's bytes are held together.
+                    each_game = sum(column.nbytes for column in parts[0]) // len(numbers)
+                    check_memory(3 * each_game * games, f"A dataset of {games:,} games")
+                bar.advance(len(numbers))
+        except KeyboardInterrupt:
+            if parts:
+                kept = partial_path(path)
+                logging.getLogger(__name__).warning("Saving the finished games in %s", kept)
+                _save(kept, header, parts)
+            raise
+    return _save(path, header, parts)
 
 
-def _save(path: str | os.PathLike[str], suffix: str, header: Any, arrays: dict[str, Any]) -> None:
-    if suffix == ".safetensors":
+def _save(path: str | os.PathLike[str], header: dict[str, Any], parts: list[Dataset]) -> Dataset:
+    dataset, header = Dataset(*map(np.concatenate, zip(*parts, strict=True))), with_exact(header)
+    arrays: dict[str, Any] = dataset._asdict()
+    if Path(path).suffix.lower() == ".safetensors":
         write_tensors(path, FORMAT, header, arrays)
-        return
-    content = io.BytesIO()
-    np.savez_compressed(content, header=json.dumps({"format": FORMAT, **header}), **arrays)
-    write_atomically(path, content.getvalue())
+    else:
+        content = io.BytesIO()
+        np.savez_compressed(content, header=json.dumps({"format": FORMAT, **header}), **arrays)
+        write_atomically(path, content.getvalue())
+    return dataset

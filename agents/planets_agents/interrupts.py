@@ -1,50 +1,48 @@
-"""Makes Ctrl-C end a command soon and quietly, whatever it is doing.
+"""Ctrl-C: it ends a command quietly, and finished work is kept.
 
-It imports nothing slow, so that it can be in force while the rest is imported.
+This imports nothing slow, so that it can be in force while the rest is imported.
 """
 
 import os
 import signal
-import socket
 import sys
-import threading
 import time
-from typing import NoReturn
+from typing import Any, NoReturn
 
 INTERRUPTED = 130
-_SECONDS_TO_TIDY_UP = 1.5
+_SECONDS_OF_ONE_PRESS = 2
+"""Launchers pass the signal on, and people press twice. Neither is to break off a save."""
+
+
+class Unfinished(KeyboardInterrupt):
+    """Ctrl-C after some work was done.
+
+    Attributes:
+        partial: What the call would have returned for that part alone.
+    """
+
+    def __init__(self, partial: Any) -> None:
+        super().__init__()
+        self.partial = partial
 
 
 def end_on_interrupt() -> None:
-    """For the rest of this process. Ctrl-C still raises `KeyboardInterrupt` first."""
-    ignored = signal.getsignal(signal.SIGINT) is not signal.default_int_handler
-    if ignored or threading.current_thread() is not threading.main_thread():
-        return
-    # Python's handlers wait until native code returns, but this socket hears of a signal at once.
-    heard, told = socket.socketpair()
-    told.setblocking(False)
-    signal.set_wakeup_fd(told.detach(), warn_on_full_buffer=False)
-    signal.signal(signal.SIGINT, _interrupt)
-    threading.Thread(target=_watch, args=(heard,), daemon=True).start()
+    """From now on Ctrl-C raises `KeyboardInterrupt` once, and a later one ends the process."""
+    first: float | None = None
 
+    def interrupt(*_: object) -> None:
+        nonlocal first
+        if first is None:
+            first = time.monotonic()
+            sys.excepthook = _leave  # A compiler may turn the interrupt into an error of its own.
+            raise KeyboardInterrupt
+        if time.monotonic() > first + _SECONDS_OF_ONE_PRESS:
+            _leave()
 
-def _interrupt(*_: object) -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second one would break off the tidying up.
-    # A compiler's callbacks swallow the interrupt, or turn it into errors of their own.
-    sys.unraisablehook, threading.excepthook = lambda _: None, lambda _: None
-    sys.excepthook = _leave
-    raise KeyboardInterrupt
-
-
-def _watch(heard: socket.socket) -> None:
-    while signal.SIGINT not in heard.recv(64):
-        pass
-    time.sleep(_SECONDS_TO_TIDY_UP)
-    _leave()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
 
 
 def _leave(*_: object) -> NoReturn:
-    try:
-        os.write(2, b"Interrupted.\n")
-    finally:
-        os._exit(INTERRUPTED)
+    os.write(2, b"Interrupted.\n")
+    os._exit(INTERRUPTED)

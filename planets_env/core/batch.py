@@ -319,7 +319,8 @@ class Batch(BatchArrays):
         alike = np.array([[ours is theirs for theirs in other.rulesets] for ours in self.rulesets])
         if not alike.all():
             fits = alike[self._slots.rulesets[targets], other._slots.rulesets[rows]]
-            for index in np.flatnonzero(~fits)[:1]:
+            if not fits.all():
+                index = fits.argmin()
                 raise InvalidInput(
                     f"Game {rows[index]} has other rules or players than slot {targets[index]}."
                 )
@@ -328,7 +329,8 @@ class Batch(BatchArrays):
 
 
 def _check_running(batch: Batch, rows: Array, consequence: str) -> None:
-    for slot in rows[batch.to_act[rows] < 0][:1]:
+    if (over := batch.to_act[rows] < 0).any():
+        slot = rows[over][0]
         raise InvalidInput(
             f"Game {slot} of the batch is over, {consequence}. Choose slots that are not `done`."
         )

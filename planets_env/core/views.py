@@ -24,7 +24,7 @@ class Views:
     Attributes:
         ruleset: The batch's first. The games may differ from it in their player count.
         states: One engine state a row, with the hidden parts erased, for compiled agents.
-        journals: Each seat's events. The rows are empty unless the batch keeps a history.
+        journals: Each seat's events as bytes, if they come from a batch that keeps a history.
     """
 
     def __init__(
@@ -33,11 +33,18 @@ class Views:
         self.rulesets, self.ruleset = tuple(rulesets), rulesets[0]
         self.states = states
         self.journals = np.zeros((len(states), 0), np.int8) if journals is None else journals
+        self._whole: Sequence[View] = ()
 
     @classmethod
-    def of(cls, view: View) -> Self:
-        """A single view, for an agent that is written for many."""
-        return cls([view.ruleset], view.state_bytes[None].copy())
+    def of(cls, *views: View, rulesets: Sequence[Ruleset] | None = None) -> Self:
+        """Single views of one game's kind, for an agent that is written for many.
+
+        Iterating gives these very views, with their events. Samples of them keep no history.
+        """
+        rulesets = rulesets or list({view.players: view.ruleset for view in views}.values())
+        joined = cls(rulesets, np.array([view.state_bytes for view in views]))
+        joined._whole = views
+        return joined
 
     @property
     def ruleset_numbers(self) -> Array:
@@ -58,7 +65,8 @@ class Views:
         chosen, state = indices("rows", rows, len(self)), self.ruleset.engine.state
         start = state.offset("legal")
         legal = self.states[chosen, start : start + state.dtype["legal"].itemsize]
-        for row in chosen[~legal.any(axis=1)][:1]:
+        if (waiting := ~legal.any(axis=1)).any():
+            row = chosen[waiting][0]
             raise InvalidInput(f"The seat of view {row} is not to act. Use that view's own sample.")
         history = Journal(self.journals[0]).limit if self.journals.size else 0
         return Batch._from_views(self, seeds, chosen, history)
@@ -66,12 +74,17 @@ class Views:
     def take(self, rows: ArrayLike) -> Self:
         """Some of these views. A row may be named many times."""
         chosen = indices("rows", rows, len(self))
-        return type(self)(self.rulesets, self.states[chosen], self.journals[chosen])
+        taken = type(self)(self.rulesets, self.states[chosen], self.journals[chosen])
+        taken._whole = [self._whole[row] for row in chosen] if self._whole else ()
+        return taken
 
     def __len__(self) -> int:
         return len(self.states)
 
     def __iter__(self) -> Iterator[View]:
+        if self._whole:
+            yield from self._whole
+            return
         for number, state, news in zip(
             self.ruleset_numbers, self.states, self.journals, strict=True
         ):

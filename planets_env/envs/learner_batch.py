@@ -16,12 +16,12 @@ from planets_env.core.ruleset import make_rulesets
 from planets_env.core.view import View
 from planets_env.envs.episodes import CUT_SHORT, ForfeitNotice
 from planets_env.envs.recorder import Folder, Recorder
-from planets_env.envs.seating import Opponents, draw_seating, list_opponents
+from planets_env.envs.seating import Opponents, draw_seating, make_opponents
 from planets_env.envs.settings import check_keywords
 from planets_env.players.batch_seats import BatchSeats
 from planets_env.players.finding import AgentSource
 from planets_env.players.game_seats import seed_notes
-from planets_env.players.player import Player, history_for, make_players
+from planets_env.players.player import Player, history_for
 from planets_env.utils.arrays import Array
 from planets_env.utils.errors import InvalidInput, NotStarted
 from planets_env.utils.threads import Guard, exclusive
@@ -64,7 +64,7 @@ class LearnerBatch(BatchSeats):
         check_keywords(name, settings, "opponents", "seed", "threads")
         options = find_game(name)[1].options.model_fields
         rules = {key: value for key, value in settings.items() if key in options}
-        players = make_players(list_opponents(opponents), *make_rulesets(name, rules))
+        players = make_opponents(opponents, *make_rulesets(name, rules))
         super().__init__(Batch(name, size, history=history_for(players), **settings))
         if record_to is not None:
             self.keep_shadows()

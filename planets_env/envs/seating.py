@@ -3,18 +3,23 @@
 import os
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
+from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import Domain, domain_seed
-from planets_env.players.finding import AgentSource
+from planets_env.players.finding import AgentSource, copy_agent
+from planets_env.players.player import Player, make_players
 from planets_env.utils.arrays import Array
 from planets_env.utils.errors import InvalidInput
 
 Opponents: TypeAlias = AgentSource | Sequence[AgentSource]
 """One agent for all other seats, or several, of which each seat draws one each episode."""
+_REMEMBERING = WeakValueDictionary[int, Player]()
+"""By the `id` of each instance that has a memory and plays in some env."""
 
 
 class Seating(NamedTuple):
@@ -31,6 +36,17 @@ def list_opponents(opponents: Opponents) -> list[AgentSource]:
     if not opponents:
         raise InvalidInput("opponents must not be an empty list.")
     return list(opponents)
+
+
+def make_opponents(opponents: Opponents, *rulesets: Ruleset) -> list[Player]:
+    """Envs play side by side, so one gets a copy of an instance that remembers another's game."""
+    sources = list_opponents(opponents)
+    copies = {id(each): copy_agent(each) for each in sources if id(each) in _REMEMBERING}
+    players = make_players([copies.get(id(each), each) for each in sources], *rulesets)
+    for player in players:
+        if player.history_rows or hasattr(player.agent, "reset"):
+            _REMEMBERING[id(player.agent)] = player
+    return players
 
 
 def draw_seating(

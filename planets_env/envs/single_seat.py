@@ -11,13 +11,13 @@ from planets_env.core.seeds import resolve_seed
 from planets_env.envs.episodes import CUT_SHORT, Episodes
 from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from planets_env.envs.seating import Opponents, draw_seating, list_opponents
+from planets_env.envs.seating import Opponents, draw_seating, make_opponents
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import scaled_space
 from planets_env.players.batch_seats import LEARNER
 from planets_env.players.finding import DEFAULT_AGENT
 from planets_env.players.game_seats import GameSeats
-from planets_env.players.player import Player, instances, make_players
+from planets_env.players.player import Player, instances
 from planets_env.utils.arrays import Array
 from planets_env.utils.errors import NotStarted
 from planets_env.utils.threads import Guard, exclusive
@@ -61,7 +61,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         self.observation_space = scaled_space(ruleset.observation)
         self.action_space = Discrete(ruleset.action_count)
         self.seat = 0
-        self._opponents = make_players(list_opponents(opponents), ruleset)
+        self._opponents = make_opponents(opponents, ruleset)
         for player in self._opponents:  # Refuse now one that cannot fill all the other seats.
             instances([player] * (ruleset.players - 1))
         self._recorder = None if record_to is None else Recorder(record_to)

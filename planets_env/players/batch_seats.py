@@ -7,6 +7,7 @@ from planets_env.core.batch import Batch
 from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.game import Game
+from planets_env.core.views import Views
 from planets_env.players.failures import AGENT_ERRORS, blame
 from planets_env.players.game_seats import legal_id
 from planets_env.players.player import Player
@@ -43,7 +44,8 @@ class BatchSeats:
 
     def add_player(self, player: Player) -> None:
         self.players.append(player)
-        if not player.in_batches or player.history_rows > self.batch.history.shape[1]:
+        lacks_history = player.history_rows > self.batch.history.shape[1]
+        if not player.in_batches or player.reads_events or lacks_history:
             self.keep_shadows()
 
     def keep_shadows(self) -> None:
@@ -54,8 +56,9 @@ class BatchSeats:
         seats = slots, slice(seated.shape[1])
         self.seated[seats], self.agent_seeds[seats] = seated, agent_seeds
         self.decisions[slots], self._begun[slots] = 0, False
-        for slot, seed in zip(slots, game_seeds, strict=True) if self.shadows else ():
-            self.shadows[slot] = Game(self.shadows[slot].ruleset, seed)
+        if self.shadows:
+            for slot, seed in zip(slots, game_seeds, strict=True):
+                self.shadows[slot] = Game(self.shadows[slot].ruleset, seed)
 
     def names(self, slot: int) -> list[str]:
         """Who has each seat of a game."""
@@ -115,7 +118,7 @@ class BatchSeats:
                 actions = player.ask_on_device(batch, slots.copy(), seeds.copy())
             else:
                 actions = player.ask_batch(
-                    lambda: batch.views(slots),
+                    lambda: self._views(player, slots),
                     lambda: (batch.observations[slots], batch.masks[slots]),
                     seeds.copy(),
                     self.agent_seeds[slots, batch.to_act[slots]],
@@ -129,6 +132,12 @@ class BatchSeats:
             except IllegalAction as error:
                 actions[row] = self.fail(slots[row], error)
         return actions
+
+    def _views(self, player: Player, slots: Array) -> Views:
+        if not player.reads_events:
+            return self.batch.views(slots)
+        games = [self.shadows[slot] for slot in slots]
+        return Views.of(*(game.view(game.to_act) for game in games), rulesets=self.batch.rulesets)
 
     def _timesteps(self, rows: int, slots: Array, seeds: Array) -> Timesteps:
         if rows <= self.batch.history.shape[1]:

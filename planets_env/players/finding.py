@@ -1,55 +1,22 @@
-"""What an agent is, and how a name or a path becomes one."""
+"""How a name or a path becomes an agent."""
 
 import inspect
 import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Protocol, TypeAlias
-
-from numpy.typing import ArrayLike
+from typing import Any, TypeAlias
 
 from planets_env.core.registry import versioned
-from planets_env.core.view import View
-from planets_env.players.timesteps import Timesteps
+from planets_env.players.abilities import Agent, RecurrentAgent, offers
+from planets_env.players.copies import Remaker, spare_copy
 from planets_env.utils.errors import InvalidInput, unknown
-
-
-class Agent(Protocol):
-    """Plays one seat. Only `act` is required. These are used where they exist:
-
-    - `bind(ruleset)`: before anything else, for each player count that it is to play. Raise
-      `InvalidInput` to refuse the game.
-    - `reset(seat, seed)`: before its first decision in each game. The seed is the agent's own.
-    - `act_batch(observations, masks, seeds)`: many decisions at once, from `int8` rows.
-    - `act_views(views, seeds)`: the same from `Views`, for compiled agents.
-
-    An agent that acts in batches serves many games and seats at once, so it must keep nothing
-    from one call to the next, and must draw each row's randomness from that row's seed. Those
-    are uniform 63-bit numbers. With `batch_rows = n` it asks matches for about n rows a call.
-    With `takes_game_seeds = True` it also gets, last, the seed of `reset` for each row.
-    """
-
-    def act(self, view: View) -> int:
-        """Choose one of `view.legal_actions()`."""
-        ...
-
-
-class RecurrentAgent(Protocol):
-    """Plays many seats of many games at once, and keeps a memory for each.
-
-    It may have `bind`, and `history_rows`: the most events that it gets with a decision.
-    """
-
-    def act_recurrent(self, timesteps: Timesteps) -> ArrayLike:
-        """Choose a legal action's id for each row."""
-        ...
-
 
 AgentSource: TypeAlias = (
     str | os.PathLike[str] | Agent | RecurrentAgent | Callable[[], Agent | RecurrentAgent]
@@ -71,20 +38,31 @@ _SETTINGS = re.compile(r":(\w+=.*)$")
 
 
 def agent_maker(source: AgentSource) -> tuple[Callable[[], Any], Any]:
-    """What makes instances of an agent, and the first one if the source is one or holds one."""
-    found: Any = source
+    """What makes instances of an agent, and the first one if the source is one or names one."""
     if isinstance(source, str | os.PathLike):
-        found = _find(os.fspath(source), is_path=not isinstance(source, str))
-    if can_act(found) and not isinstance(found, type):
-        return partial(_copy, found), found
-    if not callable(found):
+        return _read_once(os.fspath(source), is_path=not isinstance(source, str))
+    if can_act(source) and not isinstance(source, type):
+        return partial(copy_agent, source), source
+    if not callable(source):
         raise InvalidInput(f"{source!r} is not an agent: it has no `act` method.")
-    _check_settings(agent_name(source), found, {})
-    return found, None
+    _check_settings(agent_name(source), source, {})
+    return source, None
+
+
+def _read_once(text: str, is_path: bool) -> tuple[Callable[[], Any], Any]:
+    """Later instances are copies: workers may lack its files, and training may overwrite them."""
+    name, settings = split_settings(text)
+    create = _find(name, is_path)
+    _check_settings(name, create, settings)
+    first = create(**settings)
+    if (spare := spare_copy(first)) is not None:
+        return partial(copy_agent, spare), first
+    files = [Path(os.path.expanduser(name)), *files_named(settings).values()]  # noqa: PTH111
+    return Remaker(text, partial(create, **settings), files), first
 
 
 def can_act(agent: Any) -> bool:
-    return any(callable(getattr(agent, name, None)) for name in ("act", "act_recurrent"))
+    return offers(agent, Agent, RecurrentAgent)
 
 
 def agent_name(source: AgentSource) -> str:
@@ -134,7 +112,7 @@ def _installed(group: str) -> dict[str, EntryPoint]:
     return {versioned(entry.name): entry for entry in entry_points(group=group)}
 
 
-def _copy(agent: Any) -> Any:
+def copy_agent(agent: Any) -> Any:
     try:
         return deepcopy(agent)
     except (TypeError, RuntimeError) as error:
@@ -144,25 +122,32 @@ def _copy(agent: Any) -> Any:
         ) from error
 
 
-def _find(text: str, is_path: bool) -> Any:
-    name, settings = split_settings(text)
+def _find(name: str, is_path: bool) -> Callable[..., Any]:
     path = os.path.expanduser(name)  # noqa: PTH111 - Path would turn "" into ".".
     create: Callable[..., Any]
     if not is_path and (agent_id := installed_id(name)):
         create = _installed("planets_env.agents")[agent_id].load()
     elif os.path.lexists(path):
         create = partial(_installed("planets_env.agent_files")["policy-v0"].load(), path)
-        _check_settings(name, create, settings)
-        return create(**settings)  # Now: workers may lack the file, and training may overwrite it.
     elif is_path:
         raise InvalidInput(f"There is no policy file or run folder at {name!r}.")
-    elif re.fullmatch(r"[\w.]+:[\w.]+", name):
+    elif is_import_path(name):
         create = import_path(name, "the agent")
     else:
         other_forms = "An agent can also be a policy file, a run folder or module:Class."
         raise InvalidInput(f"{unknown('agent', name, agent_names())} {other_forms}")
-    _check_settings(name, create, settings)
-    return partial(create, **settings)
+    return create
+
+
+def is_import_path(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[\w.]+:[\w.]+", value))
+
+
+def files_named(settings: Mapping[str, Any]) -> dict[str, Path]:
+    """The files and folders among some settings, by key."""
+    texts = {key: value for key, value in settings.items() if isinstance(value, str)}
+    paths = {key: os.path.expanduser(text) for key, text in texts.items()}  # noqa: PTH111
+    return {key: Path(path) for key, path in paths.items() if os.path.exists(path)}  # noqa: PTH110
 
 
 def import_path(name: str, kind: str) -> Any:

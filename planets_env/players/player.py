@@ -8,6 +8,13 @@ from planets_env.core.batch import Batch
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.views import Views
+from planets_env.players.abilities import (
+    BatchAgent,
+    RecurrentAgent,
+    ViewsAgent,
+    latest_choosing,
+    offers,
+)
 from planets_env.players.failures import making
 from planets_env.players.finding import AgentSource, DefaultAgent, agent_maker, agent_name, can_act
 from planets_env.players.timesteps import Timesteps
@@ -17,7 +24,6 @@ from planets_env.utils.errors import IllegalAction, InvalidInput
 
 USUAL_HISTORY_ROWS = 64
 MAX_BATCH_ROWS = 65_536
-_BATCH_METHODS = ("act_recurrent", "act_views", "act_batch")
 
 
 class Player:
@@ -27,6 +33,7 @@ class Player:
         agent: The first instance. It is bound to every ruleset, and so can refuse any of them.
         in_batches: Whether that one instance can serve any number of seats.
         on_device: Whether it can choose on a batch's GPU.
+        reads_events: Whether it takes `Views`, and those must hold their events.
         batch_rows: How many decisions a call it would like, at least.
         history_rows: How many events it takes with a decision if it is recurrent, and else 0.
     """
@@ -40,12 +47,18 @@ class Player:
             if not isinstance(source, DefaultAgent):
                 raise
             self._load("random")
-        self.in_batches = any(hasattr(self.agent, method) for method in _BATCH_METHODS)
-        self.on_device = _acts_on_device(self.agent)
+        agent = self.agent
+        overrides_act = latest_choosing(agent) == {"act"}
+        batched = offers(agent, BatchAgent, ViewsAgent) and not overrides_act
+        self.in_batches = batched or offers(agent, RecurrentAgent)
+        self.on_device = "act_on_device" in latest_choosing(agent, "act_on_device")
+        self.reads_events = offers(agent, ViewsAgent)
+        if "reads_events" in latest_choosing(agent, "reads_events"):
+            self.reads_events &= bool(agent.reads_events)
         rows = getattr(self.agent, "batch_rows", 1) if self.in_batches else 1
         self.batch_rows = integer(f"{self.name}.batch_rows", rows, 1, MAX_BATCH_ROWS)
         self.history_rows = 0
-        if hasattr(self.agent, "act_recurrent"):
+        if offers(self.agent, RecurrentAgent):
             rows = getattr(self.agent, "history_rows", USUAL_HISTORY_ROWS)
             self.history_rows = integer(f"{self.name}.history_rows", rows, 1, MAX_EVENTS)
 
@@ -91,7 +104,7 @@ class Player:
         """
         agent = self.agent
         extras = (game_seeds,) if getattr(agent, "takes_game_seeds", False) else ()
-        if hasattr(agent, "act_views"):
+        if offers(agent, ViewsAgent):
             chosen = agent.act_views(views(), seeds, *extras)
         else:
             chosen = agent.act_batch(*rows(), seeds, *extras)
@@ -112,24 +125,18 @@ class Player:
             agent = self._make() if agent is None else agent
             if not can_act(agent):
                 raise InvalidInput(f"{self.name} is not an agent: it has no `act` method.")
-            for ruleset in rulesets if hasattr(agent, "bind") else ():
-                agent.bind(ruleset)
+            if hasattr(agent, "bind"):
+                for ruleset in rulesets:
+                    agent.bind(ruleset)
         return agent
-
-
-def _acts_on_device(agent: Any) -> bool:
-    """Not if a subclass has changed how it chooses, and left that method as it was."""
-    for kind in type(agent).__mro__:
-        if defined := vars(kind).keys() & {"act_on_device", *_BATCH_METHODS}:
-            return "act_on_device" in defined
-    return False
 
 
 def make_players(sources: Sequence[AgentSource], *rulesets: Ruleset) -> list[Player]:
     """A source that is listed twice gets one player, so that no instance sees two seats."""
-    distinct = {id(source): source for source in sources}
+    keys = [(type(each), each) if isinstance(each, str) else id(each) for each in sources]
+    distinct = dict(zip(keys, sources, strict=True))
     players = {key: Player(source, *rulesets) for key, source in distinct.items()}
-    return [players[id(source)] for source in sources]
+    return [players[key] for key in keys]
 
 
 def history_for(players: Sequence[Player]) -> int:

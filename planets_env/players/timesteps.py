@@ -55,9 +55,11 @@ def seen_in_games(games: Sequence[Game], rows: int) -> Seen:
 def seen_in_batch(batch: Batch, slots: Array, rows: int) -> Seen:
     """The same from a batch whose history is at least as long."""
     lengths = batch.history_lengths[slots]
-    extra = np.maximum(lengths - rows, 0)
-    if extra.any():  # Another agent has asked for more.
-        history = batch.history[slots[:, None], extra[:, None] + np.arange(rows)]
+    extra = np.maximum(lengths - min(rows, batch.ruleset.options.max_events), 0)
+    if extra.any():  # Another agent has asked for more, or a view would hold fewer.
+        places = extra[:, None] + np.arange(rows)
+        history = batch.history[slots[:, None], np.minimum(places, batch.history.shape[1] - 1)]
+        history[places >= lengths[:, None]] = 0
     else:
         history = batch.history[slots, :rows]
     overflow = batch.history_overflow[slots] | (extra > 0)

@@ -212,5 +212,4 @@ def test_a_file_round_trips_and_a_damaged_or_foreign_one_is_refused(tmp_path):
             AfterstatePolicy(policy.header, tensors | changed).bind(games.ruleset)
     with pytest.raises(pe.InvalidInput, match="not for space_pirates_advanced"):
         load_policy(tmp_path / "own.safetensors").bind(pe.ruleset("space_pirates_advanced"))
-    with pytest.raises(pe.InvalidInput, match="reads views"):
-        policy.act_batch(games.observations, games.masks, np.arange(8))
+    assert not hasattr(policy, "act_batch")

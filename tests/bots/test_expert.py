@@ -3,8 +3,7 @@ import pytest
 from match_agents import save_policy
 
 import planets_env as pe
-from planets_agents import match
-from planets_agents._evaluation.matches.sources import identity
+from planets_agents import FrozenAgent, match
 from planets_agents._games.mission_planets.offers import list_offers
 from planets_agents.bots import GreedyBot, RandomBot
 from planets_agents.policies import Baseline, BaselineV1
@@ -163,7 +162,7 @@ def test_a_policy_file_guides_it_and_counts_toward_its_identity(tmp_path):
     name, identities = f"expert:policy={tmp_path / 'a.safetensors'},critic=baseline-v1", set()
     for seed in 0, 1:
         save_policy(tmp_path / "a.safetensors", "space_pirates", seed)
-        identities.add(identity(name))
+        identities.add(FrozenAgent(name).digest)
     assert len(identities) == 2
     assert match("space_pirates", [name, "random"], games=2, max_rounds=3).games == 2
 

@@ -119,9 +119,9 @@ def test_a_tournament_does_not_resume_with_its_places_in_another_order(tmp_path)
         return Plan(game="space_pirates-v0", players=2, rules=rules, seed=BIG, deals=1, **rest)
 
     for _ in range(2):
-        Ledger(plan("vega", "rigel"), tmp_path)
+        Ledger(plan("vega", "rigel"), tmp_path, resume=True)
     with pytest.raises(pe.InvalidInput, match="differs in its rules"):
-        Ledger(plan("rigel", "vega"), tmp_path)
+        Ledger(plan("rigel", "vega"), tmp_path, resume=True)
 
 
 @pytest.mark.parametrize(

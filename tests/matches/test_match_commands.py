@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import sys
+import time
 
 import pytest
 from match_agents import start_planets, wait_for
@@ -85,10 +86,12 @@ def test_ctrl_c_stops_the_workers_too(tmp_path):
 
 
 @posix_only
-def test_ctrl_c_ends_a_command_whose_code_does_not_listen(tmp_path):
+def test_ctrl_c_again_ends_a_command_whose_code_does_not_listen(tmp_path):
     process = start_planets("match", GAME, "random", "match_agents:Deaf", cwd=tmp_path)
     wait_for(tmp_path / "stalled", process)
-    os.killpg(process.pid, signal.SIGINT)
+    while process.poll() is None:
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.2)
     _, err = process.communicate(timeout=120)
     assert (process.returncode, err.splitlines()[-1]) == (130, "Interrupted.")
     assert "Traceback" not in err
@@ -105,7 +108,7 @@ def test_a_killed_tournament_ends_as_if_it_had_not_been(planets, tmp_path):
     (folder,) = (tmp_path / "runs").iterdir()
     assert not (folder / "tournament.json").exists()
 
-    code, out, _ = planets(line)
+    code, out, _ = planets(f"{line} --resume")
     assert code == 0
     assert out == (folder / "tournament.json").read_text()
     assert json.loads(out) == tournament(GAME, agents, 100, max_rounds=60).to_dict()

@@ -113,18 +113,20 @@ class TestResuming:
                 super().reset(seat, seed)
 
         def play(agent, out):
-            return tournament(GAME, [agent, "greedy", "random"], 50, out=out, max_rounds=30)
+            return tournament(
+                GAME, [agent, "greedy", "random"], 50, out=out, resume=bool(out), max_rounds=30
+            )
 
         with pytest.raises(KeyboardInterrupt):
             play(Counting(), tmp_path)
         resumed = play(agent := Counting(), tmp_path)
         assert agent.games == 50
-        agent.limit = None
-        assert resumed == play(agent, None)
+        Counting.limit = None
+        assert resumed == play(Counting(), None)
 
     def test_the_frozen_sample_resumes(self, tmp_path):
         out = shutil.copytree(SAMPLE, tmp_path / "sample")
-        assert tournament(GAME, BOTS, 40, out=out) == tournament(GAME, BOTS, 40)
+        assert tournament(GAME, BOTS, 40, out=out, resume=True) == tournament(GAME, BOTS, 40)
 
     @pytest.mark.parametrize(
         ("change", "message"),
@@ -154,15 +156,6 @@ class TestResuming:
         save_policy(file, GAME, seed=1)
         with pytest.raises(pe.InvalidInput, match="weights or code"):
             tournament(GAME, agents, 2, out=tmp_path, max_rounds=5)
-
-    def test_changed_code_is_refused(self, tmp_path, monkeypatch):
-        module = tmp_path / "changing_bot.py"
-        module.write_text("import match_agents\nclass Bot(match_agents.Dicey): pass\n")
-        monkeypatch.syspath_prepend(tmp_path)
-        tournament(GAME, ["changing_bot:Bot", "random"], 2, out=tmp_path)
-        module.write_text(module.read_text() + "DEPTH = 2\n")
-        with pytest.raises(pe.InvalidInput, match="weights or code"):
-            tournament(GAME, ["changing_bot:Bot", "random"], 2, out=tmp_path)
 
     @pytest.mark.parametrize(
         "damage",

@@ -2,10 +2,15 @@
 
 import pickle
 
+import numpy as np
 import pytest
 
 import planets_env as pe
 from planets_agents import AgentFailed, match, replay, write_dataset
+from planets_agents.bots import RandomBot
+from planets_env.core.engine.state import MAX_EVENTS_A_MOVE
+from planets_env.players.player import Player
+from planets_env.players.timesteps import seen_in_batch, seen_in_games
 
 GAME, RULES = "space_pirates", {"max_rounds": 20}
 
@@ -93,3 +98,73 @@ def test_an_agent_can_refuse_any_count_of_a_mixed_batch(methods):
     picky = type("Picky", (), {"bind": bind, **dict.fromkeys(methods, print)})
     with pytest.raises(pe.InvalidInput, match="crowd"):
         pe.vector_env(GAME, 3, picky, players=[2, 3, 4])
+
+
+def test_an_agent_sees_the_same_views_whichever_way_it_is_asked(play):
+    seen = {"act": [], "act_views": []}
+
+    class Single:
+        def act(self, view, way="act"):
+            seen[way].append((view.text(), view.missed_events))
+            return view.legal_actions()[0]
+
+    class Batched(Single):
+        def act(self, view):
+            return self.act_views(pe.Views.of(view), None)[0]
+
+        def act_views(self, views, seeds):
+            backwards = views.take(range(len(views))[::-1])
+            return [Single.act(self, view, "act_views") for view in backwards][::-1]
+
+    play(Single)
+    play(Batched)
+    assert sorted(seen["act"]) == sorted(seen["act_views"])
+    assert any("Since you last chose" in text for text, _ in seen["act"])
+
+
+def test_a_subclass_that_changes_only_act_is_asked_that_way(play):
+    asked = []
+
+    class Mine(RandomBot):
+        def act(self, view):
+            asked.append(view)
+            return super().act(view)
+
+    play(Mine)
+    assert asked
+
+
+@pytest.mark.parametrize("name", ["random", "greedy", "search", "baseline-v1", "expert"])
+def test_our_agents_need_no_games_in_python(name):
+    assert not Player(name).reads_events
+
+
+def test_a_recurrent_agents_history_ends_where_a_views_does():
+    rules = {"players": 6, "max_events": MAX_EVENTS_A_MOVE}
+    batch, rows = pe.Batch("mission_planets", 1, history=200, **rules), 150
+    game, overflowed = pe.Game("mission_planets", 0, **rules), False
+    for _ in range(300):
+        ours, theirs = seen_in_batch(batch, np.arange(1), rows), seen_in_games([game], rows)
+        assert all(map(np.array_equal, ours, theirs))
+        overflowed |= ours[-1][0]
+        batch.step(actions := batch.random_actions())
+        game.step(actions[0])
+    assert overflowed
+
+
+def test_envs_that_are_given_one_instance_do_not_share_its_memory():
+    class Remembering:
+        def reset(self, seat, seed):
+            self.seat = seat
+
+        def act(self, view):
+            assert self.seat == view.seat
+            return view.legal_actions()[0]
+
+    agent = Remembering()
+    envs = [pe.gym_env(GAME, agent, **RULES) for _ in range(4)]
+    for seed, env in enumerate(envs):
+        env.reset(seed=seed)
+    assert len({env.seat for env in envs}) == 2
+    for env in envs * 3:
+        env.step(env.action_masks().argmax())

@@ -8,6 +8,7 @@ from replay_tools import Opinionated, unpacked
 
 import planets_env as pe
 from planets_agents import replay
+from planets_agents.abilities import Adviser
 from planets_agents.policies import BaselineV1
 from planets_agents.replay.chances import noted_chances
 from planets_agents.replay.decisions import installed_agents
@@ -107,7 +108,7 @@ def test_an_agents_bad_chance_is_refused(answer):
 
 def test_a_record_never_gets_a_module_loaded(record):
     names = ("replay_tools:Opinionated", "search:rollout=replay_tools:Opinionated", "search:x=1")
-    assert installed_agents(replace(record, agents=names), "preferences") == {}
+    assert installed_agents(replace(record, agents=names), Adviser) == {}
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -153,7 +153,7 @@ class Network:
 
 
 class Deaf:
-    """Ignores Ctrl-C, as native code does until it returns."""
+    """Swallows Ctrl-C, as a compiler's callback may."""
 
     def act(self, view):
         while True:

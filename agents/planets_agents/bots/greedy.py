@@ -35,6 +35,7 @@ class GreedyBot(CompiledAgent):
     """
 
     name = "greedy"
+    reads_events = False
     skills = 0
     slips = 0.0
 

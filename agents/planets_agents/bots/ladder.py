@@ -20,6 +20,7 @@ class Ladder(CompiledAgent):
     rungs = (1.0, 0.6, 0.3, 0.1, 0.0)
     skills = ALL_SKILLS
     takes_game_seeds = True
+    reads_events = False
 
     def bind(self, ruleset: Ruleset) -> None:
         """Refuse a game that `greedy` has no rule for."""

@@ -15,6 +15,7 @@ class RandomBot(CompiledAgent):
     """Plays each legal action with equal probability."""
 
     name = "random"
+    reads_events = False
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         actions = np.empty(len(views), np.int64)

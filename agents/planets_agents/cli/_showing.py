@@ -17,6 +17,7 @@ from planets_agents.replay.scenes import Turns
 from planets_env import InvalidInput, Record, Ruleset
 from planets_env.drawing.raster import check_rasterizer
 from planets_env.utils.checks import integer
+from planets_env.utils.files import check_writable
 
 Gif = Annotated[
     Path | None, typer.Option("--gif", metavar="FILE", help="Write a GIF (the render extra).")
@@ -92,9 +93,8 @@ class Showing:
         if self.critics and not self.html:
             raise InvalidInput("--critic needs --html, since only the page has a chart.")
         paths = [path for path in (record_file, self.gif, self.html) if path]
-        for path in paths:
-            if os.path.isdir(path):  # noqa: PTH112  # `Path.is_dir` raises for a bad name.
-                raise InvalidInput(f"{path}: is a folder. Give a file's name.")
+        for path in filter(None, (self.gif, self.html)):
+            check_writable(path)
         for first, second in combinations(paths, 2):
             if os.path.realpath(first) == os.path.realpath(second):
                 raise InvalidInput(f"{second}: is named twice, and one would overwrite the other.")

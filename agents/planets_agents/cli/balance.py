@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from planets_agents.cli import common
+from planets_agents.cli._outputs import check_outputs, keeping_partial_report
 from planets_agents.reports.figure import check_plot_name
 from planets_env.players.finding import DEFAULT_AGENT
 
@@ -32,7 +33,8 @@ def balance(
         check_plot_name(plot)
     agent = DEFAULT_AGENT if agent is None else agent
     rules = common.parse_rules(rule, name)
-    with common.running_agents():
+    check_outputs([*(out or ()), plot], [agent], rules)
+    with keeping_partial_report(out), common.running_agents():
         result = measure(name, agent, games, seed, on_error=on_error, progress=True, **rules)
     try:
         common.print_report(result, as_json, out)

@@ -6,6 +6,7 @@ import typer
 
 import planets_agents
 from planets_agents.cli import common
+from planets_agents.cli._outputs import check_outputs, keeping_partial_report
 
 
 def benchmark(
@@ -24,7 +25,8 @@ def benchmark(
     as_json: common.AsJson = False,
 ) -> None:
     """Run the standard benchmark for an agent."""
-    with common.running_agents():
+    check_outputs(out or (), [agent, critic], {})
+    with keeping_partial_report(out), common.running_agents():
         result = planets_agents.benchmark(
             agent,
             game or (),

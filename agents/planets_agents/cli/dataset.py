@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from planets_agents.cli import common
+from planets_agents.cli._outputs import check_outputs
 from planets_env import InvalidInput
 
 
@@ -29,6 +30,7 @@ def dataset(
     if out.exists() and not overwrite:
         raise InvalidInput(f"{out} exists already. Pass --overwrite to replace it.")
     rules = common.parse_rules(rule, name)
+    check_outputs([out], agents, rules)
     with common.running_agents(can_forfeit=False):
         saved = write_dataset(out, name, agents, games, seed, progress=True, **rules)
     print(f"Saved {len(saved.actions):,} decisions from {games:,} games in {out}")

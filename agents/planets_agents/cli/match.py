@@ -7,6 +7,7 @@ import typer
 
 import planets_agents
 from planets_agents.cli import common
+from planets_agents.cli._outputs import check_outputs, keeping_partial_report
 
 
 def match(
@@ -39,7 +40,9 @@ def match(
     as_json: common.AsJson = False,
 ) -> None:
     """Measure win rates, with 95% intervals."""
-    with common.running_agents():
+    rules = common.parse_rules(rule, name)
+    check_outputs(out or (), [*agents, critic], rules)
+    with keeping_partial_report(out), common.running_agents():
         result = planets_agents.match(
             name,
             agents,
@@ -54,6 +57,6 @@ def match(
             ray=ray,
             device=device,
             progress=True,
-            **common.parse_rules(rule, name),
+            **rules,
         )
     common.print_report(result, as_json, out)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from planets_agents.abilities import Adviser, WinEstimator
 from planets_agents.cli._showing import (
     Critics,
     Fps,
@@ -69,7 +70,7 @@ def _with_opinions(record: Record, asked: dict[int, str], seats: Container[int])
 
     asked = {at: agent for at, agent in asked.items() if at in seats}
     record = with_preferences(record, asked, progress=True)
-    own = unnoted(installed_agents(record, "preferences"), noted_preferences(record).sources)
+    own = unnoted(installed_agents(record, Adviser), noted_preferences(record).sources)
     record = with_preferences(record, own, progress=True, second_opinions=False)
     for at, agent in unnoted(own, noted_preferences(record).sources).items():
         print(
@@ -77,7 +78,7 @@ def _with_opinions(record: Record, asked: dict[int, str], seats: Container[int])
             f"--ask {at}={agent} shows a second opinion.",
             file=sys.stderr,
         )
-    critics = installed_agents(record, "win_chance") | asked
+    critics = installed_agents(record, WinEstimator) | asked
     noted = noted_chances(record).critics
     if has_first_layout(record):  # Where the same critic is at hand, it fills the gaps.
         noted = [None if name == critics.get(at) else name for at, name in enumerate(noted)]

@@ -20,8 +20,11 @@ def tournament(
     rule: common.Rules = None,
     out: Annotated[
         Path,
-        typer.Option(metavar="DIR", help="Where to save. The same command resumes from there."),
+        typer.Option(metavar="DIR", help="Where to save the games and the result."),
     ] = Path("runs/tournament-{id}"),
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Play only the games that an earlier run has left.")
+    ] = False,
     adjust_luck: common.AdjustLuck = False,
     critic: common.Critic = None,
     on_error: common.OnError = "raise",
@@ -37,6 +40,7 @@ def tournament(
             games,
             seed,
             out=out,
+            resume=resume,
             adjust_luck=adjust_luck if critic is None else critic,
             on_error=on_error,
             workers=workers,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from planets_agents.cli._outputs import check_outputs, save_partial
 from planets_agents.cli._showing import (
     Critics,
     Fps,
@@ -28,6 +29,7 @@ from planets_agents.cli.common import (
     parse_rules,
     running_agents,
 )
+from planets_agents.interrupts import Unfinished
 from planets_agents.replay import play_game
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
 from planets_agents.replay.playing import ruleset_for
@@ -57,8 +59,14 @@ def watch(
     rules, critics = parse_rules(rule, name), by_seat("--critic", critic, len(agents))
     showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames, critics)
     showing.check(ruleset_for(name, agents, rules), record)
-    with running_agents(can_forfeit=False):
-        played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
+    check_outputs([record, html, gif], [*agents, *critics.values()], rules)
+    try:
+        with running_agents(can_forfeit=False):
+            played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
+    except Unfinished as unfinished:
+        if record:
+            save_partial(unfinished.partial, record)
+        raise
     if record:
         played.save(record)
         print(f"Wrote {record}", file=sys.stderr)

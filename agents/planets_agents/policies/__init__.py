@@ -1,7 +1,8 @@
 """Trained policies. They are saved as safetensors, and play without torch or pickle."""
 
 from planets_agents.policies.afterstate import AfterstatePolicy
+from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.loading import Baseline, BaselineV1, load_policy
 from planets_agents.policies.policy import Policy
 
-__all__ = ["AfterstatePolicy", "Baseline", "BaselineV1", "Policy", "load_policy"]
+__all__ = ["AfterstatePolicy", "BasePolicy", "Baseline", "BaselineV1", "Policy", "load_policy"]

@@ -16,7 +16,8 @@ from planets_agents.policies.afterstate_kernels import (
     bargain_kernel,
     sample_kernel,
 )
-from planets_agents.policies.policy import Policy
+from planets_agents.policies.base import BasePolicy
+from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, InvalidInput, Ruleset, View, Views
 from planets_env.kit import LANES, MAX_SEATS, Array, refresh_legal
 from planets_env.utils.checks import indices
@@ -47,13 +48,14 @@ def world_checksums(ruleset: Ruleset) -> Array:
     return np.array([zlib.crc32(b"".join(w[name].tobytes() for name in names)) for w in worlds])
 
 
-class AfterstatePolicy(Policy):
+class AfterstatePolicy(CompiledAgent, BasePolicy):
     """Plays each action on a copy of what its seat knows, and has a network value the result.
 
     It always takes its best action. It reads views, which hold the map, and not observations.
     """
 
     has_critic = True
+    reads_events = False
     preferences_only_rank = True
     win_chance_while_waiting = True
 
@@ -61,20 +63,30 @@ class AfterstatePolicy(Policy):
         if tensors.keys() != set(Weights._fields):
             raise InvalidInput(f"its tensors must be {', '.join(Weights._fields)}.")
         self.weights = weights = Weights(**{k: _aligned(x) for k, x in tensors.items()})
-        first, second, last = widths = [bias.size for bias in weights[1::2]]
-        shapes = (*weights.embedding.shape[:1], first), (first,), (first, second), (second,)
-        shapes_on = (second, last), (last,), (last // 2,)
-        if tuple(each.shape for each in weights) != (*shapes, *shapes_on):
+        first = weights.embedding_bias.size
+        second, last = weights.hidden_bias.size, weights.code_bias.size
+        shapes = {
+            "embedding": (*weights.embedding.shape[:1], first),
+            "embedding_bias": (first,),
+            "hidden": (first, second),
+            "hidden_bias": (second,),
+            "code": (second, last),
+            "code_bias": (last,),
+            "strength": (last // 2,),
+        }
+        if any(tensors[name].shape != shape for name, shape in shapes.items()):
             raise InvalidInput("its layers do not fit each other.")
-        if any(width % LANES or not width for width in widths):
+        if any(width % LANES or not width for width in (first, second, last)):
             raise InvalidInput(f"its layers' widths must be multiples of {LANES}.")
         if any(np.abs(each).max(initial=0) > _LARGEST for each in weights):
             raise InvalidInput("its weights are too large.")
 
     def bind(self, ruleset: Ruleset) -> None:
         """Get ready for any version of the policy's game, or refuse another."""
-        if str(self._game).rpartition("-v")[0] != ruleset.name:
-            raise InvalidInput(f"{self.name} is a policy for {self._game}, not for {ruleset.id}.")
+        if str(self.header.game).rpartition("-v")[0] != ruleset.name:
+            raise InvalidInput(
+                f"{self.name} is a policy for {self.header.game}, not for {ruleset.id}."
+            )
         if count_features(ruleset) != len(self.weights.embedding):
             raise InvalidInput(f"{self.name} cannot play: it reads other features than the game's.")
         self._ruleset, self._homes = ruleset, world_checksums(ruleset) == self.header.home
@@ -94,8 +106,13 @@ class AfterstatePolicy(Policy):
         """Value the actions, other than those of trade, in some rows of running games' states."""
         if ruleset is not self._ruleset:
             self.bind(ruleset)
-        each = np.full(len(rows), seeds, np.int64), np.full(len(rows), open_hands, bool)
-        decisions = Decisions(_read_only(states), self._homes, np.array(rows, np.int64), *each)
+        decisions = Decisions(
+            states=_read_only(states),
+            homes=self._homes,
+            rows=np.array(rows, np.int64),
+            seeds=np.full(len(rows), seeds, np.int64),
+            open_hands=np.full(len(rows), open_hands, bool),
+        )
         valued = ActionValues.blank(ruleset, len(rows), players or MAX_SEATS, described)
         activations, workspace = Activations.of(self.weights), Workspace.of(ruleset)
         assess_kernel(ruleset.engine)(
@@ -120,13 +137,9 @@ class AfterstatePolicy(Policy):
     def _probabilities(self, ruleset: Ruleset, states: Array, rows: Array) -> Array:
         values = self._decide(ruleset, states, rows, offers=True).values
         weights = np.exp((values - values.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
-        probabilities: Array = weights * (values >= 0)
+        probabilities: Array = np.where(values >= 0, weights, 0)
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         return probabilities
-
-    def act(self, view: View) -> int:
-        """Choose in one view."""
-        return int(self.act_views(Views.of(view), self.next_seeds(view))[0])
 
     def act_views(self, views: Views, seeds: ArrayLike) -> Array:
         """Choose in many views. It needs no seeds."""
@@ -168,14 +181,11 @@ class AfterstatePolicy(Policy):
         valued = self.assess(ruleset, states, np.arange(len(states)), open_hands=waiting)
         return min(float(valued.best[:, view.seat].mean()), 1.0)
 
-    def _win_chances(self, games: Batch, slots: Array) -> Array:
+    def _running_win_chances(self, games: Batch, slots: Array) -> Array:
         seats = games.rewards.shape[1]
         return self.assess(
             games.ruleset, games.state_bytes, slots, players=seats, open_hands=True
         ).best
-
-    def _score(self, observations: Array, masks: Array) -> tuple[Array, Array, Array]:
-        raise InvalidInput(f"{self.name} reads views, not observations. Call act or act_views.")
 
 
 def _aligned(weights: Array) -> Array:
@@ -196,6 +206,7 @@ def _read_only(states: Array) -> Array:
 
 def _running(games: Batch, slots: ArrayLike | None) -> Array:
     rows = indices("slots", slots, games.size)
-    for slot in rows[games.to_act[rows] < 0][:1]:
+    if (over := games.to_act[rows] < 0).any():
+        slot = rows[over][0]
         raise InvalidInput(f"Game {slot} of the batch is over, so no seat is to act in it.")
     return rows

@@ -74,7 +74,7 @@ class ActionValues(NamedTuple):
             np.zeros((size, players), np.float32),
             np.zeros(size, np.int64),
             np.zeros((size, players), np.float32),
-            np.zeros((size * described, players, MOST_FEATURES + 1), np.int16),
+            np.zeros((size if described else 0, players, MOST_FEATURES + 1), np.int16),
         )
 
 
@@ -89,19 +89,24 @@ class Workspace(NamedTuple):
 
     @classmethod
     def of(cls, ruleset: Ruleset) -> Self:
-        root, trial = np.zeros((2, ruleset.state_size), np.int8)
-        actions, outcomes = (
-            np.zeros(ruleset.action_count, int),
-            np.zeros((_MOST_OUTCOMES, MAX_SEATS)),
+        return cls(
+            root=np.zeros(ruleset.state_size, np.int8),
+            trial=np.zeros(ruleset.state_size, np.int8),
+            actions=np.zeros(ruleset.action_count, int),
+            outcomes=np.zeros((_MOST_OUTCOMES, MAX_SEATS)),
+            chances=np.zeros(MAX_SEATS),
         )
-        return cls(root, trial, actions, outcomes, np.zeros(MAX_SEATS))
 
 
 @rule
 def _share_out(state: BaseState, chances: Array) -> None:
     for seat in range(state.players):
-        won = has(state.winners, seat) / max(count(state.winners), 1)
-        chances[seat] = won if state.winners else 1 / state.players
+        if not state.winners:
+            chances[seat] = 1 / state.players
+        elif has(state.winners, seat):
+            chances[seat] = 1 / count(state.winners)
+        else:
+            chances[seat] = 0
 
 
 @rule
@@ -114,7 +119,8 @@ def _keep(target: Array, chances: Array, players: int, factor: float) -> None:
 def assess_kernel(engine: Engine) -> Callable[..., None]:
     """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best."""
     game: Any = knowledge_of(engine).afterstates
-    count_cases, weigh_case, play_case, changes_rivals, describe, _ = game
+    count_cases, weigh_case, play_case = game.count_cases, game.weigh_case, game.play_case
+    changes_rivals, describe = game.changes_rivals, game.describe
     state_type, conceal, busy_size = engine.state, engine.rules.conceal, engine.state.busy_size
 
     @rule
@@ -167,11 +173,13 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         root, trial = state_type(workspace.root), state_type(workspace.trial)
         for index in range(len(decisions.rows)):
             copy(workspace.root, decisions.states[decisions.rows[index]])
-            seat, players, root.narrating = root.to_act, root.players, 0
+            seat, players = root.to_act, root.players
+            root.narrating = 0
             if not decisions.open_hands[index]:
                 hide_from(root, seat, conceal)
             copy(workspace.trial, workspace.root)
-            home, stale, best, leading = decisions.homes[root.world], True, -1.0, -math.inf
+            home, stale = decisions.homes[root.world], True
+            best, leading = -1.0, -math.inf  # Without the noise, and with it.
             for number in range(list_actions(root.legal, workspace.actions)):
                 action = workspace.actions[number]
                 cases = count_cases(root, action)
@@ -181,18 +189,21 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
                     weights, activations, workspace, action, home, stale or changes_rivals(action)
                 )
                 stale = changes_rivals(action) or trial.done != 0
-                valued.values[index, action] = value = workspace.chances[seat]
+                value = workspace.chances[seat]
+                valued.values[index, action] = value
                 if value > best:
                     best = value
                     _keep(valued.best[index], workspace.chances, players, 1.0)
                 if temperature:
                     value += temperature * gumbel(decisions.seeds[index], action)
                 if value > leading:
-                    leading, valued.actions[index] = value, action
+                    leading = value
+                    valued.actions[index] = action
                     _keep(valued.played[index], workspace.chances, players, 1.0)
                     if len(valued.features):
                         copy(valued.features[index, :players], activations.features)
-                        valued.features[index, 0, 0] *= cases == 1 and not trial.done
+                        if cases > 1 or trial.done:
+                            valued.features[index, 0, 0] = 0  # A count of zero: no features.
 
     return kernel(assess, engine.name)
 

@@ -1,5 +1,6 @@
 """Policy files: safetensors, with one JSON header in the metadata."""
 
+import hashlib
 import json
 import os
 import zlib
@@ -85,6 +86,15 @@ def _checksum(header: Any, tensors: Mapping[str, Array]) -> int:
     for name in sorted(tensors):
         checksum = zlib.crc32(tensors[name].tobytes(), checksum)
     return checksum
+
+
+def file_digest(path: Path) -> str:
+    """A short hash of a file's bytes."""
+    try:
+        with path.open("rb") as file:
+            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    except OSError as error:
+        raise InvalidInput(f"{path}: cannot be read: {error.strerror}.") from None
 
 
 def read_policy(path: Path) -> tuple[Header, dict[str, Array]]:

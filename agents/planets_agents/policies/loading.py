@@ -7,15 +7,17 @@ from pathlib import Path
 
 from planets_agents.knowledge import shipped_policy
 from planets_agents.policies.afterstate import AfterstatePolicy
-from planets_agents.policies.files import POLICY_FILE, Header, read_policy
-from planets_agents.policies.policy import Policy, check_flag
+from planets_agents.policies.base import BasePolicy
+from planets_agents.policies.files import POLICY_FILE, Header, file_digest, read_policy
+from planets_agents.policies.policy import Policy
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
+from planets_env.utils.checks import flag
 
 
 def make_policy(
     header: Header, tensors: Mapping[str, Array], name: str, deterministic: bool = False
-) -> Policy:
+) -> BasePolicy:
     """The kind of policy that a header names."""
     kind = AfterstatePolicy if header.network == "afterstate" else Policy
     return kind(header, tensors, name, deterministic)
@@ -23,24 +25,32 @@ def make_policy(
 
 def _starts_as_zip(file: Path) -> bool:
     """Unlike `zipfile.is_zipfile`, this knows one that was cut short, and no weights fool it."""
-    if not (file.is_file() and os.access(file, os.R_OK)):
+    if not os.access(file, os.R_OK):
         return False
     with file.open("rb") as content:
         return content.read(4) == b"PK\3\4"
 
 
-def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Policy:
+def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> BasePolicy:
     """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`."""
     file = Path(path)
     if file.is_dir():
         file /= POLICY_FILE
         if not file.exists():
             raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
+    if not file.is_file():
+        raise InvalidInput(f"{file}: there is no such file.")
     read = read_policy
     if _starts_as_zip(file):  # It needs torch, which only the training package may import.
         read = entry_points(group="planets_agents.policy_readers")["zip"].load()
-    header, tensors = read(file)
-    return make_policy(header, tensors, os.fspath(path), deterministic)
+    while True:  # Training may replace the file between its digest and its weights.
+        digest = file_digest(file)
+        header, tensors = read(file)
+        if file_digest(file) == digest:
+            break
+    policy = make_policy(header, tensors, os.fspath(path), deterministic)
+    policy.file_digest = digest
+    return policy
 
 
 class Baseline(Policy):
@@ -53,7 +63,7 @@ class Baseline(Policy):
     def __init__(self, deterministic: bool = False) -> None:
         # Which weights to load is known only once `bind` names the game.
         self.name, self._ruleset = "baseline", None
-        self.deterministic = check_flag(self.name, deterministic)
+        self.deterministic = flag("baseline: deterministic", deterministic)
 
     def bind(self, ruleset: Ruleset) -> None:
         """Load the game's weights."""

@@ -5,7 +5,7 @@ Given a `DeviceArray`, the linear layers and ReLU stay on its GPU. All else goes
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import count, pairwise, takewhile
+from itertools import pairwise
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
@@ -61,8 +61,11 @@ class Layer:
 
 
 def _stack(tensors: Mapping[str, Array], name: str) -> list[Layer]:
-    names = takewhile(lambda each: f"{each}.weight" in tensors, (f"{name}.{n}" for n in count(1)))
-    return [Layer(tensors, each) for each in (f"{name}.0", *names)]
+    """The layers `<name>.0`, `<name>.1` and so on. There is at least one."""
+    layers = [Layer(tensors, f"{name}.0")]
+    while f"{name}.{len(layers)}.weight" in tensors:
+        layers.append(Layer(tensors, f"{name}.{len(layers)}"))
+    return layers
 
 
 def _check_chain(layers: list[Layer]) -> None:
@@ -73,8 +76,8 @@ def _check_chain(layers: list[Layer]) -> None:
 
 def _check_all_used(tensors: Mapping[str, Array], layers: list[Layer]) -> None:
     used = {f"{layer.name}.{part}" for layer in layers for part in ("weight", "bias")}
-    for name in sorted(tensors.keys() - used):
-        raise InvalidInput(f"the tensor {name!r:.60} belongs to no layer.")
+    if unused := tensors.keys() - used:
+        raise InvalidInput(f"the tensor {min(unused)!r:.60} belongs to no layer.")
 
 
 def _run(layers: list[Layer], activation: str, values: Array) -> Array:
@@ -145,23 +148,23 @@ class Scorer:
 
     def bind(self, ruleset: Ruleset, cells: int) -> None:
         """Get ready to read a ruleset's observations."""
-        self._ruleset, self._describe = ruleset, (describe := Featurizer(ruleset))
+        self._ruleset, self._featurizer = ruleset, Featurizer(ruleset)
         sizes = self._trunk[0].inputs, self._choice.inputs, self._head[-1].outputs
-        if sizes != (describe.situation_size, describe.choice_size, 1):
+        if sizes != (self._featurizer.situation_size, self._featurizer.choice_size, 1):
             raise InvalidInput(f"its layers do not fit the features of {ruleset.id}.")
 
     def context(self, observations: Array) -> Array:
         """What a value head reads, in rows of `width`: here what the query is made from."""
-        values = self._describe.situations(observations)
+        values = self._featurizer.situations(observations)
         for layer in self._trunk[:-1]:
             values = ACTIVATIONS[self._activation](layer(values))
         return values
 
     def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
-        describe: Any = self._describe
+        featurizer: Any = self._featurizer
         if isinstance(observations, DeviceArray):
-            describe = on_device.device_featurizer(self._ruleset, observations.device)
-        situations, choices = describe(observations, rows, actions)
+            featurizer = on_device.device_featurizer(self._ruleset, observations.device)
+        situations, choices = featurizer(observations, rows, actions)
         hidden, queries = self._choice(choices), _run(self._trunk, self._activation, situations)
         if isinstance(hidden, DeviceArray):
             hidden = on_device.add_rows(hidden, queries, rows)
@@ -174,11 +177,8 @@ class ValueHead:
     """`value.0`, `value.1`, ... lead from a network's context to the seat's expected reward."""
 
     def __init__(self, tensors: Mapping[str, Array], activation: str, network: Mlp | Scorer):
-        self._layers, self._activation, self._network = (
-            _stack(tensors, "value"),
-            activation,
-            network,
-        )
+        self._layers = _stack(tensors, "value")
+        self._activation, self._network = activation, network
         _check_chain(self._layers)
         _check_all_used(tensors, self._layers)
         if (self._layers[0].inputs, self._layers[-1].outputs) != (network.width, 1):
@@ -198,8 +198,9 @@ def build_network(header: Header, tensors: Mapping[str, Array]) -> tuple[Network
     value = {name: layers.pop(name) for name in of_value}
     if header.inputs is None:
         network = NETWORKS[header.network](layers, header.activation)
-    elif header.network != "mlp" or (table := layers.pop("inputs.table", None)) is None:
+    elif header.network != "mlp" or "inputs.table" not in layers:
         raise InvalidInput("its table of inputs is missing, or belongs to no MLP.")
     else:
+        table = layers.pop("inputs.table")
         network = Mlp(layers, header.activation, table)
     return network, ValueHead(value, header.activation, network) if header.value else None

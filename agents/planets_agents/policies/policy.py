@@ -1,56 +1,29 @@
-"""A trained network as an agent."""
+"""A policy whose network scores the legal actions from an observation."""
 
-import os
 from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.features import legal_pairs
-from planets_agents.policies.files import Header, layout_of, write_policy
+from planets_agents.policies.files import layout_of
 from planets_agents.policies.kernels import pick_best
 from planets_agents.policies.networks import Network, ValueHead, build_network
 from planets_agents.policies.on_device import take_rows
-from planets_agents.seeded import SeededAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, View
 from planets_env.kit import Array
 from planets_env.utils.checks import indices, integers
 
 
-class Policy(SeededAgent):
-    """Plays a network's weights, with NumPy alone. Get one from `load_policy`.
-
-    Args:
-        header: The game and the kind of network.
-        tensors: The weights, which are copied.
-        name: What tables and errors call it.
-        deterministic: Take the likeliest action, where the default is to sample.
-    """
+class Policy(BasePolicy):
+    """Samples from the softmax of its scores, or takes the best if it is `deterministic`."""
 
     _network: Network
     _value: ValueHead | None = None
 
-    def __init__(
-        self,
-        header: Header,
-        tensors: Mapping[str, Array],
-        name: str = "policy",
-        deterministic: bool = False,
-    ) -> None:
-        self.header, self.name = header, name
-        self.deterministic = check_flag(name, deterministic)
-        self.tensors = {key: np.array(tensor) for key, tensor in tensors.items()}
-        self._ruleset: Ruleset | None = None
-        self._game, self._layout = header.game, header.layout
-        try:
-            for key, tensor in self.tensors.items():
-                if tensor.dtype != np.float32 or not np.isfinite(tensor).all():
-                    raise InvalidInput(f"{key!r:.60} must hold finite float32 numbers.")
-            self._build(self.tensors)
-        except InvalidInput as error:
-            raise InvalidInput(f"{name} is damaged: {error}") from None
-
     def _build(self, tensors: Mapping[str, Array]) -> None:
+        self._game, self._layout = self.header.game, self.header.layout
         self._network, self._value = build_network(self.header, tensors)
 
     def bind(self, ruleset: Ruleset) -> None:
@@ -110,26 +83,11 @@ class Policy(SeededAgent):
         """Whether it can tell chances to win."""
         return self._value is not None
 
-    def win_chances(self, games: Batch, slots: ArrayLike | None = None) -> Array:
-        """Each seat's expected share of the win, as `(slots, players)`. It may read secrets.
-
-        A finished game gives its result, and a truncated one equal shares.
-        """
-        if not self.has_critic:
-            raise InvalidInput(f"{self.name} has no critic, so it cannot tell chances to win.")
-        rows = indices("slots", slots, games.size)
-        chances, players = games.win_shares[rows], games.players[rows, None]
-        even = (np.arange(chances.shape[1]) < players) / players
-        chances = np.where(chances.any(axis=1, keepdims=True), chances, even)
-        if len(running := np.flatnonzero(games.to_act[rows] >= 0)):
-            chances[running] = self._win_chances(games, rows[running])
-        return chances
-
-    def _win_chances(self, games: Batch, slots: Array) -> Array:
+    def _running_win_chances(self, games: Batch, slots: Array) -> Array:
         """A value head speaks for the seat to act, and the others share what is left."""
         players, seats = games.players[slots, None], np.arange(games.rewards.shape[1])
         own = self._own_chances(games.observations[slots], players[:, 0])[:, None]
-        others = (seats < players) * (1 - own) / (players - 1)
+        others = np.where(seats < players, (1 - own) / (players - 1), 0)
         return np.where(seats == games.to_act[slots, None], own, others)
 
     def odds(self, games: Batch, slots: ArrayLike | None = None) -> Array:
@@ -181,13 +139,3 @@ class Policy(SeededAgent):
             observations = np.require(observations, requirements=["C", "W"])
         scores = self._network(observations, rows, actions)
         return np.require(scores, requirements=["C", "W"]), rows, actions
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a policy file."""
-        write_policy(path, self.header, self.tensors)
-
-
-def check_flag(name: str, deterministic: object) -> bool:
-    if not isinstance(deterministic, bool):
-        raise InvalidInput(f"{name}: deterministic is true or false, not {deterministic!r}.")
-    return deterministic

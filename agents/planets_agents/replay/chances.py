@@ -11,8 +11,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from planets_agents.abilities import WinEstimator, estimates_while_waiting
 from planets_agents.replay.decisions import seated_players
 from planets_env import AgentSource, Game, InvalidInput, Record, View
+from planets_env.players.abilities import offers
 from planets_env.players.player import instances
 from planets_env.utils.checks import Model, validated
 from planets_env.utils.errors import brief
@@ -63,9 +65,9 @@ class Critics:
 
     def _ask(self, seat: int, game: Game) -> float | None:
         agent = self._agents.get(seat)
-        if game.done or not hasattr(agent, "win_chance"):
+        if agent is None or game.done or not offers(agent, WinEstimator):
             return None
-        if seat != game.to_act and not getattr(agent, "win_chance_while_waiting", False):
+        if seat != game.to_act and not estimates_while_waiting(agent):
             return None
         view = game.view(seat)
         if seat not in self._latest or self._latest[seat][0] != view:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from planets_env import AgentSource, Game, InvalidInput, Record
 from planets_env.core.records import FORFEIT_NAME
+from planets_env.players.abilities import offers
 from planets_env.players.finding import installed_id, split_settings
 from planets_env.players.player import Player, make_players
 from planets_env.utils.checks import integer
@@ -23,8 +24,8 @@ def seated_players(record: Record, agents: Mapping[int, AgentSource]) -> dict[in
     return dict(zip(seats, make_players([*agents.values()], record.ruleset), strict=True))
 
 
-def installed_agents(record: Record, offering: str) -> dict[int, str]:
-    """The seats that were played by an installed agent that has a method.
+def installed_agents(record: Record, protocol: type) -> dict[int, str]:
+    """The seats that were played by an installed agent that offers a protocol.
 
     A record may come from anyone, so no file or module that it names is ever loaded.
     """
@@ -36,6 +37,6 @@ def installed_agents(record: Record, offering: str) -> dict[int, str]:
                 agent = Player(source, record.ruleset).agent
             except InvalidInput:  # The names are labels, which need not fit an agent of today.
                 continue
-            if hasattr(agent, offering):
+            if offers(agent, protocol):
                 found[seat] = source
     return found

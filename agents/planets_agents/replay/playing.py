@@ -4,11 +4,14 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from planets_agents.abilities import Adviser, only_ranks
+from planets_agents.interrupts import Unfinished
 from planets_agents.replay import chances
-from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask, only_ranks
+from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask
 from planets_env import AgentSource, Game, InvalidInput, Record, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
+from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
 from planets_env.players.player import make_players
 
@@ -30,19 +33,22 @@ def play_game(
     ruleset, seed = ruleset_for(name, agents, rules), resolve_seed(seed)
     game, seats = Game(ruleset, seed), GameSeats(make_players(agents, ruleset), seed)
     sources = [
-        seats.names[seat] if preferences and hasattr(agent, "preferences") else None
+        seats.names[seat] if preferences and offers(agent, Adviser) else None
         for seat, agent in seats.agents.items()
     ]
     decisions: list[Shares | None] = []
     names = dict(enumerate(seats.names))
     critics = chances.Critics(seats.agents if preferences else {}, names, ruleset.players)
-    while not game.done:
-        decisions.append(ask(seats, game) if sources[game.to_act] else None)
-        action = seats.choose(game)
-        critics.judge(game)  # After the choice, by when the agent has been reset.
-        *forced, _ = (game.clone() for _ in game.unfold(action))
-        for position in forced:
-            critics.judge(position)
+    try:
+        while not game.done:
+            decisions.append(ask(seats, game) if sources[game.to_act] else None)
+            action = seats.choose(game)
+            critics.judge(game)  # After the choice, by when the agent has been reset.
+            *forced, _ = (game.clone() for _ in game.unfold(action))
+            for position in forced:
+                critics.judge(position)
+    except KeyboardInterrupt:
+        raise Unfinished(_record_so_far(game, seats)) from None
     critics.judge(game)
     notes, ranked = {}, [only_ranks(agent) for agent in seats.agents.values()]
     if any(sources):
@@ -50,6 +56,14 @@ def play_game(
     if any(critics.noted.critics):
         notes[chances.NOTE] = critics.noted.model_dump()
     return game.record(seats.names, notes)
+
+
+def _record_so_far(game: Game, seats: GameSeats) -> Record:
+    """The game may have been stopped amid the forced moves that follow an action."""
+    whole = Game(game.ruleset, game.seed)
+    for action in game.history:
+        whole.step(action)
+    return whole.record(seats.names, seats.notes())
 
 
 def ruleset_for(name: str, agents: Sequence[AgentSource], rules: Mapping[str, Any]) -> Ruleset:

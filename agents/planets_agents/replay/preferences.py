@@ -6,14 +6,16 @@ probabilities, unless its attribute `preferences_only_rank` is true.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from planets_agents.abilities import Adviser, only_ranks
 from planets_agents.replay.decisions import decisions, seated_players
 from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource, Game, InvalidInput, Record
 from planets_env.core.records import FORFEIT_NAME
+from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
 from planets_env.utils.checks import Model, Seed, as_integer, validated
 from planets_env.utils.errors import brief
@@ -75,7 +77,7 @@ def with_preferences(
     """
     noted, players = noted_preferences(record), seated_players(record, agents)
     for player in players.values():
-        if not hasattr(player.agent, "preferences"):
+        if not offers(player.agent, Adviser):
             raise InvalidInput(
                 f"{player.name} has no preferences to show. A policy and search have."
             )
@@ -112,10 +114,6 @@ def _seeds(record: Record) -> list[int] | int:
     if len(seeds) != record.ruleset.players:
         raise InvalidInput("The record's notes.agent_seeds: there must be one for each seat.")
     return [seed or 0 for seed in seeds]
-
-
-def only_ranks(agent: Any) -> bool:
-    return bool(getattr(agent, "preferences_only_rank", False))
 
 
 def ask(seats: GameSeats, game: Game) -> Shares:

@@ -32,6 +32,7 @@ class SearchBot(CompiledAgent):
     """
 
     name = "search"
+    reads_events = False
     preferences_only_rank = True
     """Its shares rank the actions, and are not probabilities."""
 

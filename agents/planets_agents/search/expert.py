@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents.abilities import Critic, Guide, estimates_while_waiting, is_critic
 from planets_agents.knowledge import knowledge_of
 from planets_agents.search.candidates import TEMPERATURE, Candidates, expected_leads
 from planets_agents.search.halving import refine
@@ -11,6 +12,7 @@ from planets_agents.search.playouts import Playouts
 from planets_agents.seeded import CompiledAgent
 from planets_env import AgentSource, InvalidInput, Ruleset, View, Views
 from planets_env.kit import Array, derive_each, win_reward
+from planets_env.players.abilities import BatchAgent, RecurrentAgent, ViewsAgent, offers
 from planets_env.players.failures import making
 from planets_env.players.finding import agent_maker, agent_name
 from planets_env.players.player import Player
@@ -38,6 +40,7 @@ class Expert(CompiledAgent):
     """
 
     name = "expert"
+    reads_events = False
     preferences_only_rank = True
     """It always takes the action with the largest share."""
     win_chance_while_waiting = True
@@ -54,16 +57,18 @@ class Expert(CompiledAgent):
             simulations = integer("expert: simulations", simulations, 1, MAX_SIMULATIONS)
         self.simulations = simulations
         self.depth = integer("expert: depth", depth, 1, MAX_DEPTH)
-        self._policy = _load("policy", policy, "odds")
-        self._critic = self._policy if critic is None else _load("critic", critic, "win_chances")
-        self._opponent = None if opponent is None else _load("opponent", opponent, *_STATELESS)
+        self._policy = _load("policy", policy, Guide)
+        self._critic = self._policy if critic is None else _load("critic", critic, Critic)
+        self._opponent = (
+            None if opponent is None else _load("opponent", opponent, BatchAgent, ViewsAgent)
+        )
         self._ruleset: Ruleset | None = None
 
     def bind(self, ruleset: Ruleset) -> None:
         """Refuse a game that its policy, its critic or its opponent cannot play."""
         policy = _bound("policy", self._policy, ruleset).agent
         critic = _bound("critic", self._critic, ruleset).agent
-        if not getattr(critic, "has_critic", False):
+        if not is_critic(critic):
             raise InvalidInput(
                 f"expert: {agent_name(critic)} has no critic. "
                 "Name one that has, as in critic=baseline-v1."
@@ -94,7 +99,7 @@ class Expert(CompiledAgent):
         if view.ruleset.engine.rules.payoff is not win_reward:
             return None
         if not view.legal_actions():
-            waits = getattr(self._critic, "win_chance_while_waiting", False)
+            waits = estimates_while_waiting(self._critic)
             return self._critic.win_chance(view) if waits else None
         views, seeds = Views.of(view), np.array([self.peek_seed(view)])
         rows = np.zeros(_PLAYOUTS_FOR_A_CHANCE, np.int64)
@@ -129,7 +134,6 @@ class Expert(CompiledAgent):
         return leads
 
 
-_STATELESS = ("act_views", "act_batch")
 _NEEDS = {
     "policy": "a trained policy",
     "critic": "a trained policy",
@@ -137,7 +141,7 @@ _NEEDS = {
 }
 
 
-def _load(role: str, source: AgentSource, *methods: str) -> Any:
+def _load(role: str, source: AgentSource, *protocols: type) -> Any:
     """Now, since training may overwrite a file."""
     try:
         with making(name := agent_name(source)):
@@ -145,7 +149,7 @@ def _load(role: str, source: AgentSource, *methods: str) -> Any:
             agent = make()  # A copy of an instance, which may be bound to another game elsewhere.
     except InvalidInput as error:
         raise InvalidInput(f"expert: {role}: {error}") from None
-    if hasattr(agent, "act_recurrent") or not any(hasattr(agent, each) for each in methods):
+    if offers(agent, RecurrentAgent) or not offers(agent, *protocols):
         raise InvalidInput(f"expert: {role} must be {_NEEDS[role]}, which {name} is not.")
     return agent
 

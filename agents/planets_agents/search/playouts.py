@@ -1,11 +1,11 @@
 """Playouts in a batch of samples: a plan, then a policy for some turns, then a critic."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from planets_agents.policies import Policy
+from planets_agents.abilities import Critic, Guide
+from planets_agents.policies import BasePolicy
 from planets_env import Batch, Views
 from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, win_reward
 from planets_env.players.player import Player
@@ -21,8 +21,8 @@ class Playouts:
             compares plans at the same point of the game and of its dice.
     """
 
-    policy: Any
-    critic: Any
+    policy: Guide
+    critic: Critic
     opponent: Player | None
     depth: int
 
@@ -97,7 +97,7 @@ class _Samples:
 
 
 def _ask(opponent: Player, batch: Batch, slots: Array, seeds: Array, game_seeds: Array) -> Array:
-    if isinstance(opponent.agent, Policy):  # It may skip its offers, which cost ten times the rest.
+    if isinstance(opponent.agent, BasePolicy):  # It may skip its offers, which cost the most.
         return opponent.agent.choose(batch, slots, seeds)
     return opponent.ask_batch(
         lambda: batch.views(slots),

@@ -8,6 +8,7 @@ from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, Schedule
+from planets_agents.interrupts import Unfinished
 from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource
 from planets_env.core.ruleset import make_ruleset
@@ -45,21 +46,34 @@ def balance(
     games, seed = integer("games", games, 1, MAX_GAMES), resolve_seed(seed)
     lineup = Roster(ruleset, [agent], on_error).lineup((0,) * ruleset.players)
     size = _GAMES_IN_A_BATCH if lineup.in_batches else _GAMES_SINGLY
-    parts, played = [], Counter[int]()
+    parts: list[tuple[Outcomes, Counter[int]]] = []
+
+    def result() -> BalanceResult:
+        outcomes = Outcomes.join(outcomes for outcomes, _ in parts)
+        played = sum((actions for _, actions in parts), Counter[int]())
+        return BalanceResult.of(ruleset, lineup.players[0].name, seed, outcomes, played)
+
     with progress_bar("games", games, progress) as bar:
-        for start in range(0, games, size):
-            parts.append(_play(lineup, seed, range(games)[start : start + size], played))
-            bar.advance(parts[-1].games)
-    return BalanceResult.of(ruleset, lineup.players[0].name, seed, Outcomes.join(parts), played)
+        try:
+            for start in range(0, games, size):
+                numbers = range(games)[start : start + size]
+                parts.append(_play(lineup, seed, numbers))
+                bar.advance(len(numbers))
+        except KeyboardInterrupt:
+            if parts:
+                raise Unfinished(result()) from None
+            raise
+    return result()
 
 
-def _play(lineup: Lineup, seed: int, numbers: range, played: Counter[int]) -> Outcomes:
-    """Play some deals, and add their actions to `played`."""
+def _play(lineup: Lineup, seed: int, numbers: range) -> tuple[Outcomes, Counter[int]]:
+    """Play some deals, and count their actions."""
     players = lineup.ruleset.players
     rotations = Deals((0,) * players, domain_seed(Domain.MATCH, seed), numbers).schedule()
     # With one agent in every seat, a deal's other rotations would repeat the same game.
     schedule = Schedule(*(column[::players] for column in rotations))
     outcomes, _, histories = lineup.play(schedule)
+    played = Counter[int]()
     for row in range(outcomes.games):
         played.update(histories[row])
-    return outcomes.in_worlds(schedule.worlds(lineup.ruleset))
+    return outcomes.in_worlds(schedule.worlds(lineup.ruleset)), played

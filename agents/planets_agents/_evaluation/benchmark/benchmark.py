@@ -1,16 +1,18 @@
 """Running the benchmark."""
 
+import os
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
+from planets_agents._agents import FrozenAgent
 from planets_agents._evaluation.benchmark.result import BenchmarkResult, SectionResult
 from planets_agents._evaluation.benchmark.suite import SEED, Section, find_suite
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.match import Series
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster
-from planets_agents._evaluation.matches.sources import identity
+from planets_agents.interrupts import Unfinished
 from planets_agents.jobs import open_runner
 from planets_agents.reports.progress import progress_bar
 from planets_agents.reports.provenance import describe_game, versions
@@ -47,27 +49,39 @@ def benchmark(
     """
     scale = integer("scale", scale, 1, MAX_SCALE)
     sections = _choose(find_suite(suite), [only] if isinstance(only, str) else only)
-    accepted, refused = _enter(agent, sections, on_error)
+    accepted, refused = _enter(_read_once(agent), sections, on_error)
+    critic_source = _read_once(adjust_luck)
     for _, roster in accepted:
-        roster.critic = critic = find_critic(_own_copy(adjust_luck), roster.ruleset)
-    known_as = identity(agent)
-    total, results = scale * sum(section.games for section, _ in accepted), []
+        roster.critic = critic = find_critic(_own_copy(critic_source), roster.ruleset)
+    identity = accepted[0][1].digests()[0]
+    results: list[SectionResult] = []
+
+    def result() -> BenchmarkResult:
+        unplayed = [describe_game(roster.ruleset) for _, roster in accepted[len(results) :]]
+        return BenchmarkResult(
+            suite=suite,
+            agent=agent_name(agent),
+            identity=identity,
+            seed=SEED,
+            scale=scale,
+            sections=tuple(results),
+            refused=(*refused, *(f"{game}: the run was interrupted." for game in unplayed)),
+            versions=versions(),
+            critic=critic.name if critic else None,
+        )
+
+    total = scale * sum(section.games for section, _ in accepted)
     with open_runner(workers, ray) as runner, progress_bar("games", total, progress) as bar:
-        for section, roster in accepted:
-            series = Series(roster, domain_seed(Domain.BENCHMARK, SEED), runner, bar)
-            series.play_up_to(scale * section.games // section.players)
-            results.append(_summarize(section, series.result(SEED)))
-    return BenchmarkResult(
-        suite=suite,
-        agent=agent_name(agent),
-        identity=known_as,
-        seed=SEED,
-        scale=scale,
-        sections=tuple(results),
-        refused=tuple(refused),
-        versions=versions(),
-        critic=critic.name if critic else None,
-    )
+        try:
+            for section, roster in accepted:
+                series = Series(roster, domain_seed(Domain.BENCHMARK, SEED), runner, bar)
+                series.play_up_to(scale * section.games // section.players)
+                results.append(_summarize(section, series.result(SEED)))
+        except KeyboardInterrupt:
+            if results:
+                raise Unfinished(result()) from None
+            raise
+    return result()
 
 
 def _choose(sections: Sequence[Section], names: Sequence[str]) -> list[Section]:
@@ -96,8 +110,18 @@ def _enter(
             errors.append(error)
             refused.append(f"{describe_game(rules)}: {error}")
     if not accepted:
-        raise errors[0]
+        games = ", ".join(dict.fromkeys(section.game for section in sections))
+        if len(set(map(str, errors))) == 1:
+            raise errors[0]
+        raise InvalidInput(
+            f"{agent_name(agent)} plays none of the suite's games, which are {games}. A match or "
+            f"a tournament takes any game. Its last refusal: {errors[-1]}"
+        )
     return accepted, list(dict.fromkeys(refused))
+
+
+def _read_once(agent: Any) -> Any:
+    return FrozenAgent(agent) if isinstance(agent, str | os.PathLike) else agent
 
 
 def _own_copy(agent: Any) -> Any:

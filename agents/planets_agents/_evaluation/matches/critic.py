@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents._agents import digest_of
+from planets_agents.abilities import is_critic
 from planets_env import AgentSource, Batch, InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_env.players.player import Player
@@ -20,11 +22,11 @@ class Critic:
     """
 
     def __init__(self, source: AgentSource | bool, ruleset: Ruleset) -> None:
-        self.source: AgentSource = USUAL_CRITIC if isinstance(source, bool) else source
+        self._source: AgentSource = USUAL_CRITIC if isinstance(source, bool) else source
         try:
-            self._player = Player(self.source, ruleset)
+            self._player = Player(self._source, ruleset)
             self.name, agent = self._player.name, self._player.agent
-            if not (hasattr(agent, "win_chances") and getattr(agent, "has_critic", True)):
+            if not is_critic(agent):
                 raise InvalidInput(f"{self.name} has none. Name a policy that has one.")
         except InvalidInput as error:
             raise InvalidInput(
@@ -35,6 +37,9 @@ class Critic:
 
     def __getstate__(self) -> dict[str, Any]:
         return {"name": self.name, "_player": self._player.without_instances()}
+
+    def digest(self) -> str | None:
+        return digest_of(self._source, self._player.agent)
 
     def values(self, games: Batch, slots: Array) -> Array:
         """Each seat's expected share of the win. In a finished game that is its real share."""

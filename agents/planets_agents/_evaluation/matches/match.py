@@ -1,7 +1,6 @@
 """A match: one agent a seat, over paired deals."""
 
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
@@ -12,16 +11,17 @@ import numpy as np
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.result import MatchResult
-from planets_agents._evaluation.matches.roster import Roster, list_agents
+from planets_agents._evaluation.matches.roster import Played, Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
 from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
+from planets_agents.interrupts import Unfinished
 from planets_agents.jobs import Runner, open_runner
 from planets_agents.reports.progress import Bar, progress_bar
 from planets_env import AgentSource, InvalidInput
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
 from planets_env.utils.checks import integer
-from planets_env.utils.files import write_atomically
+from planets_env.utils.files import check_writable, write_atomically
 
 DEFAULT_GAMES = 1000
 FINEST_PRECISION = 0.0005
@@ -85,14 +85,17 @@ def match(
         progress_bar("games", 0, progress) as bar,
     ):
         series = Series(roster, domain_seed(domain, seed), runner, bar, folder)
-        if precision is None:
-            deals = whole_deals(games, ruleset.players)
-            bar.resize(deals * ruleset.players)
-            series.play_up_to(deals)
-        else:
-            while (deals := deals_for_precision(series.deal_shares(), precision)) > series.deals:
+        try:
+            if precision is None:
+                deals = whole_deals(games, ruleset.players)
                 bar.resize(deals * ruleset.players)
                 series.play_up_to(deals)
+            else:
+                series.play_until(precision)
+        except KeyboardInterrupt:
+            if series.deals:
+                raise Unfinished(series.result(seed)) from None
+            raise
     return series.result(seed)
 
 
@@ -105,46 +108,48 @@ class Series:
         self._roster, self._seed, self._runner = roster, seed, runner
         self._bar, self._records = bar, records
         self._lineup = tuple(range(len(roster.names)))
-        self.outcomes = Outcomes.none(len(self._lineup))
-        self._metrics: dict[str, list[Array]] = defaultdict(list)
+        self._parts: list[Played] = []
 
     @property
     def deals(self) -> int:
-        return self.outcomes.games // len(self._lineup)
+        return sum(part.outcomes.games for part in self._parts) // len(self._lineup)
 
     def result(self, seed: int) -> MatchResult:
         """The games so far, under the seed that the user knows."""
-        roster, critic = self._roster, self._roster.critic
-        metrics = {name: np.concatenate(parts) for name, parts in self._metrics.items()}
-        return MatchResult.of(
-            roster.ruleset,
-            seed,
-            roster.names,
-            self.outcomes,
-            metrics,
-            critic.name if critic else None,
-        )
+        roster = self._roster
+        critic = roster.critic.name if roster.critic else None
+        return MatchResult.of(roster.ruleset, seed, roster.names, *self._joined(), critic)
 
-    def deal_shares(self) -> Array:
-        """Each agent's mean share of the win, as (deals, agents), less any measured luck."""
-        shares = self.outcomes.deal_means(self.outcomes.shares())
-        if luck := self._metrics.get("luck"):
-            return without_luck(shares, self.outcomes.deal_means(np.concatenate(luck)))
-        return shares
+    def play_until(self, precision: float) -> None:
+        """Play until no interval is wider than twice that."""
+        while (deals := deals_for_precision(self._deal_shares(), precision)) > self.deals:
+            self._bar.resize(deals * len(self._lineup))
+            self.play_up_to(deals)
 
     def play_up_to(self, deals: int) -> None:
         jobs = self._roster.jobs(self._lineup, self._seed, range(self.deals, deals))
-        parts, number = [self.outcomes], self.outcomes.games
-        for outcomes, metrics, records in self._runner.map(self._roster, jobs):
+        number = self.deals * len(self._lineup)
+        for played in self._runner.map(self._roster, jobs):
             if self._records is not None:
-                for offset, record in enumerate(records):
+                for offset, record in enumerate(played.records):
                     write_atomically(self._records / f"game-{number + offset:06}.json", record)
-            parts.append(outcomes)
-            for name, metric in metrics.items():
-                self._metrics[name].append(metric)
-            number += outcomes.games
-            self._bar.advance(outcomes.games)
-        self.outcomes = Outcomes.join(parts)
+            self._parts.append(played._replace(records=[]))
+            number += played.outcomes.games
+            self._bar.advance(played.outcomes.games)
+
+    def _joined(self) -> tuple[Outcomes, dict[str, Array]]:
+        parts, none = self._parts, Outcomes.none(len(self._lineup))
+        names = parts[0].metrics if parts else ()
+        metrics = {name: np.concatenate([part.metrics[name] for part in parts]) for name in names}
+        return Outcomes.join([none, *(part.outcomes for part in parts)]), metrics
+
+    def _deal_shares(self) -> Array:
+        """Each agent's mean share of the win, as (deals, agents), less any measured luck."""
+        outcomes, metrics = self._joined()
+        shares = outcomes.deal_means(outcomes.shares())
+        if "luck" in metrics:
+            return without_luck(shares, outcomes.deal_means(metrics["luck"]))
+        return shares
 
 
 def _check_precision(precision: Any, games: int | None) -> None:
@@ -162,4 +167,5 @@ def _unused_folder(folder: Path) -> Path:
         raise InvalidInput(f"{folder}: is not a folder.")
     if any(folder.glob("game-*.json")):
         raise InvalidInput(f"{folder}: holds records already. Choose another folder.")
+    check_writable(folder / "game-000000.json")
     return folder

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planets_agents._agents import digest_of
 from planets_agents._evaluation.matches.critic import Critic
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.luck import measure_luck
@@ -13,9 +14,10 @@ from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
 from planets_agents.knowledge import knowledge_of
-from planets_agents.policies import Policy
+from planets_agents.policies import AfterstatePolicy
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import Array, find_device, win_reward
+from planets_env.players.abilities import BatchAgent, RecurrentAgent, offers
 from planets_env.players.player import instances, make_players
 from planets_env.utils.checks import one_of
 
@@ -61,13 +63,18 @@ class Roster:
         if count_trades and not self._count_trades:
             raise InvalidInput(f"{ruleset.id} has no trades to count.")
         self._needs_moves = keep_records or count_trades
-        self._players = make_players(sources, ruleset)
+        self._sources, self._players = sources, make_players(sources, ruleset)
         instances(self._players)  # Refuse now one that is listed twice and cannot be copied.
         self.names = [player.name for player in self._players]
 
     def __getstate__(self) -> dict[str, Any]:
         twins = {player: player.without_instances() for player in self._players}
-        return {**vars(self), "_players": [twins[player] for player in self._players]}
+        return {**vars(self), "_sources": (), "_players": [twins[each] for each in self._players]}
+
+    def digests(self) -> tuple[str | None, ...]:
+        """What each agent is. Ask before they play, which changes their attributes."""
+        pairs = zip(self._sources, self._players, strict=True)
+        return tuple(digest_of(source, player.agent) for source, player in pairs)
 
     def jobs(self, lineup: tuple[int, ...], seed: int, deals: range) -> Iterator[Deals]:
         """Cut a lineup's deals into jobs."""
@@ -94,10 +101,10 @@ class Roster:
             outcomes, rewards = play_natively(lineup, schedule)
             return Played(outcomes.in_worlds(worlds), self._metrics(rewards), [])
         outcomes, rewards, histories = lineup.play(schedule)
-        records = [
-            lineup.record(schedule, row, histories[row]).to_json()
-            for row in range(outcomes.games if self._keep_records else 0)
-        ]
+        records = []
+        if self._keep_records:
+            rows = range(outcomes.games)
+            records = [lineup.record(schedule, row, histories[row]).to_json() for row in rows]
         metrics = self._metrics(rewards)
         if self.critic:
             actions = [histories[row] for row in range(outcomes.games)]
@@ -119,8 +126,10 @@ class Roster:
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):
             return _NATIVE_GAMES if self._plays_natively(agent) else _NETWORK_GAMES
-        is_network = hasattr(agent, "act_batch") or hasattr(agent, "act_recurrent")
-        return _NETWORK_GAMES if is_network or isinstance(agent, Policy) else _SLOW_GAMES
+        is_network = offers(agent, BatchAgent, RecurrentAgent) or isinstance(
+            agent, AfterstatePolicy
+        )
+        return _NETWORK_GAMES if is_network else _SLOW_GAMES
 
 
 def list_agents(agents: Sequence[AgentSource], subject: str) -> list[AgentSource]:

@@ -1,6 +1,7 @@
 """The file in which a tournament keeps its games as it goes."""
 
 import json
+import logging
 import time
 from pathlib import Path
 from typing import Literal
@@ -25,6 +26,7 @@ _PLAYING_PER_SAVING = 20
 _IN_WORDS = {
     "deals": "number of games",
     "identities": "agents' weights or code",
+    "game_code": "game's code",
     "critic": "adjustment for luck",
 }
 
@@ -36,20 +38,31 @@ class _Header(Model):
 
 
 class Ledger:
-    """A tournament's finished games, in the plan's order. Without a folder it saves nothing."""
+    """A tournament's finished games, in the plan's order. Without a folder it saves nothing.
 
-    def __init__(self, plan: Plan, folder: Path | None) -> None:
+    Unless it is to `resume`, it begins anew, and leaves an earlier file until it has as many games.
+    """
+
+    def __init__(self, plan: Plan, folder: Path | None, resume: bool) -> None:
         self._plan = plan
         self._path = None if folder is None else folder / FILE_NAME
         self._parts = [Outcomes.none(plan.players)]
         self._luck = [np.zeros((0, plan.players))] if plan.critic else []
-        self._next_save = 0.0
-        if self._path is not None and self._path.exists():
-            columns = _load(self._path, plan, self._columns())
+        self._next_save, self._stored_games = 0.0, 0
+        if self._path is None or not self._path.exists():
+            self.save()  # Find out now if the folder cannot be written.
+            return
+        columns = _load(self._path, plan, self._columns())
+        self._stored_games = len(columns["turns"])
+        if resume:
             self._luck = [columns.pop("luck")] if plan.critic else []
             self._parts = [Outcomes(**columns)]
-        else:
-            self.save()  # Find out now if the folder cannot be written.
+        elif 0 < self._stored_games < plan.games:
+            logging.getLogger(__name__).warning(
+                "%s holds %d games of an unfinished run. They are played again, unless you resume.",
+                folder,
+                self._stored_games,
+            )
 
     def outcomes(self) -> Outcomes:
         self._parts = [Outcomes.join(self._parts)]
@@ -68,7 +81,7 @@ class Ledger:
             self.save()
 
     def save(self) -> None:
-        if self._path is None:
+        if self._path is None or self.outcomes().games < self._stored_games:
             return
         started, columns = time.monotonic(), self._columns()
         header = _Header(version=1, plan=self._plan, checksum=_checksum(columns))

@@ -29,6 +29,8 @@ class Plan(Model):
     """Each agent's version, or the hash of its weights or code."""
     critic: str | None = Field(default=None, exclude_if=not_)
     """The same for the critic, if luck is measured."""
+    game_code: str | None = Field(default=None, exclude_if=not_)
+    """The same for a game that is not one of ours."""
 
     @cached_property
     def lineups(self) -> list[tuple[int, ...]]:

@@ -12,10 +12,10 @@ from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.match import DEFAULT_GAMES
 from planets_agents._evaluation.matches.roster import Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_deals
-from planets_agents._evaluation.matches.sources import identity
 from planets_agents._evaluation.tournaments.ledger import FILE_NAME, Ledger
 from planets_agents._evaluation.tournaments.plan import Plan, distinct
 from planets_agents._evaluation.tournaments.result import TournamentResult
+from planets_agents.digests import code_digest
 from planets_agents.jobs import open_runner
 from planets_agents.reports.progress import progress_bar
 from planets_agents.reports.provenance import changed_rules, fingerprint
@@ -24,8 +24,9 @@ from planets_env import AgentSource, InvalidInput
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
 from planets_env.players.finding import agent_name
-from planets_env.utils.checks import integer
+from planets_env.utils.checks import flag, integer
 
+_UNKNOWN_CRITIC = "unknown"
 _REPORTS = [f"tournament{suffix}" for suffix in SUFFIXES]
 _PLOTS = ["tournament.png", "tournament.pdf"]
 
@@ -37,6 +38,7 @@ def tournament(
     seed: int | None = 0,
     *,
     out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     adjust_luck: bool | AgentSource = False,
     on_error: str = "raise",
     workers: int = 1,
@@ -50,13 +52,15 @@ def tournament(
         name: The game.
         agents: Two or more.
         games: For each lineup, rounded up to whole deals.
-        out: A folder for the games as they finish, and then for the tables and the plot. If it
-            holds a part of this tournament, that is not played again. `{id}` in its name stands
-            for a hash of all that fixes the games.
+        out: A folder for the games as they finish, and then for the tables and the plot. `{id}` in
+            its name stands for a hash of all that fixes the games, and gives a new folder.
+        resume: Keep the games that `out` holds of this very tournament, and play only the rest.
         **rules: The game's options. With `players=4`, every four agents meet.
 
     The other arguments are those of `match`.
     """
+    if flag("resume", resume) and out is None:
+        raise InvalidInput("resume needs out, the folder that holds the games so far.")
     agents = sorted(list_agents(agents, "A tournament"), key=agent_name)
     ruleset = make_ruleset(name, rules)
     roster = Roster(ruleset, agents, on_error)
@@ -69,15 +73,18 @@ def tournament(
         deals=whole_deals(integer("games", games, 1), ruleset.players),
         on_error=on_error,
         agents=distinct(roster.names),
-        identities=tuple(map(identity, agents)),
-        critic=(identity(critic.source) or critic.name) if critic else None,
+        identities=roster.digests(),
+        critic=(critic.digest() or _UNKNOWN_CRITIC) if critic else None,
+        game_code=code_digest(ruleset.engine.state, ruleset.spec.options),
     )
     if plan.games > MAX_GAMES:
         raise InvalidInput(f"That makes {plan.games:,} games in all. The most is {MAX_GAMES:,}.")
-    folder = None if out is None else _folder_for(plan, out)
+    if resume:
+        _check_known(plan)
+    folder = None if out is None else _folder_for(plan, out, resume)
 
     with open_runner(workers, ray) as runner, progress_bar("games", plan.games, progress) as bar:
-        ledger = Ledger(plan, folder)
+        ledger = Ledger(plan, folder, resume)
         played = ledger.outcomes().games
         bar.advance(played)
         try:
@@ -108,9 +115,29 @@ def _remaining_jobs(plan: Plan, roster: Roster, played: int) -> Iterator[Deals]:
         first = 0
 
 
-def _folder_for(plan: Plan, out: str | os.PathLike[str]) -> Path:
-    plan_id = fingerprint(json.dumps(plan.model_dump()).encode())[-8:]
-    folder = Path(os.fspath(out).replace("{id}", plan_id))
+def _check_known(plan: Plan) -> None:
+    unknown = [
+        name for name, digest in zip(plan.agents, plan.identities, strict=True) if not digest
+    ]
+    if plan.critic == _UNKNOWN_CRITIC:
+        unknown.append("the critic")
+    if unknown:
+        raise InvalidInput(
+            f"Cannot resume: nothing shows that {unknown[0]} is unchanged, since it cannot be "
+            "pickled. Name it as module:Class, with its weights' file among the settings."
+        )
+
+
+def _folder_for(plan: Plan, out: str | os.PathLike[str], resume: bool) -> Path:
+    """Under `{id}`, each run has a folder of its own, and the latest is the one to resume."""
+    pattern, plan_id = os.fspath(out), fingerprint(json.dumps(plan.model_dump()).encode())[-8:]
+    folder = latest = Path(pattern.replace("{id}", plan_id))
+    number = 1
+    while "{id}" in pattern and os.path.lexists(folder / FILE_NAME):
+        number += 1
+        latest, folder = folder, Path(pattern.replace("{id}", f"{plan_id}-{number}"))
+    if resume:
+        folder = latest
     if not os.path.lexists(folder / FILE_NAME):
         for file in [*_REPORTS, *_PLOTS]:
             if os.path.lexists(folder / file):
