@@ -48,6 +48,13 @@ def test_the_widest_tables_can_be_read(browser, site):
     assert set(tab.read(".md-typeset__scrollwrap", "each.scrollWidth - each.clientWidth")) == {0}
 
 
+def test_a_table_that_scrolls_on_a_phone_keeps_its_row_names(browser, site):
+    tab = Tab(browser, (site / "results.html").as_uri(), PHONE)
+    tab.until(lambda: tab.boxes(".md-typeset__scrollwrap"))
+    assert max(tab.read(".md-typeset__scrollwrap", "(each.scrollLeft = 999, each.scrollLeft)")) > 50
+    assert min(box["left"] for box in tab.boxes("article td:first-child")) > 0
+
+
 def test_search_finds_a_word(browser, site):
     tab = Tab(browser, (site / "index.html").as_uri(), PHONE)
     tab.find(".md-header [for=__search]").click()
