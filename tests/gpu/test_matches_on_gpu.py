@@ -1,4 +1,6 @@
-"""A policy chooses on a GPU as it does on the CPU."""
+"""Agents choose in games on a GPU as they do on the CPU."""
+
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -14,13 +16,13 @@ from planets_agents.policies.on_device import device_featurizer
 from planets_env.players.player import Player
 
 
-def random_mlp(activation="relu"):
+def random_mlp():
     ruleset, draw = pe.ruleset(KUHN), np.random.default_rng(0).standard_normal
     widths, tensors = (ruleset.observation.size, 23, 9, ruleset.action_count), {}
     for layer in range(3):
         tensors[f"layers.{layer}.weight"] = draw((widths[layer + 1], widths[layer]), np.float32) / 3
         tensors[f"layers.{layer}.bias"] = draw(widths[layer + 1], np.float32) / 3
-    return Policy(Header(game=KUHN, layout=None, network="mlp", activation=activation), tensors)
+    return Policy(Header(game=KUHN, layout=None, network="mlp", activation="relu"), tensors)
 
 
 def assert_same_result(name, agents, games):
@@ -29,20 +31,30 @@ def assert_same_result(name, agents, games):
     assert all(map(np.array_equal, results[0].outcomes, results[1].outcomes))
 
 
-@pytest.mark.parametrize("activation", ["relu", "tanh"])
-def test_a_network_gives_the_same_bits(activation):
+def test_a_policy_takes_arrays_from_a_gpu():
     on_cpu, on_gpu = twins()
     step_both(on_cpu, on_gpu, 3)
-    (policy := random_mlp(activation)).bind(on_cpu.ruleset)
-    expected, found = (policy.probabilities(b.observations, on_cpu.masks) for b in (on_cpu, on_gpu))
+    (policy := random_mlp()).bind(on_cpu.ruleset)
+    expected, found = (policy.probabilities(b.observations, b.masks) for b in (on_cpu, on_gpu))
     assert expected.tobytes() == found.tobytes()
 
 
-def test_a_match_has_the_same_games(monkeypatch):
-    asked, act = [], Policy.act_on_device
-    monkeypatch.setattr(Policy, "act_on_device", lambda *given: asked.append(1) or act(*given))
-    assert_same_result(KUHN, [random_mlp(), "random"], 60)
-    assert asked
+def test_a_match_has_the_same_games():
+    class Lowest:
+        devices: ClassVar = []
+
+        def act(self, view):
+            return view.legal_actions()[0]
+
+        def act_batch(self, observations, masks, seeds):
+            return masks.argmax(axis=1)
+
+        def act_on_device(self, batch, slots, seeds):
+            self.devices.append(batch.device)
+            return batch.masks[slots].argmax(axis=1)
+
+    assert_same_result(KUHN, [random_mlp(), Lowest()], 60)
+    assert set(Lowest.devices) == {gpu().name}
 
 
 def test_a_subclass_that_chooses_differently_is_asked_its_own_way():

@@ -35,7 +35,7 @@ def match(
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
-    device: Annotated[str, typer.Option(help="cpu, or cuda to run policies on a GPU.")] = "cpu",
+    device: Annotated[str, typer.Option(help="cpu, or cuda to run the games on a GPU.")] = "cpu",
     out: common.Out = None,
     as_json: common.AsJson = False,
 ) -> None:

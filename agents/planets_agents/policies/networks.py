@@ -1,32 +1,24 @@
-"""The two kinds of network that a policy file can hold, in NumPy.
-
-Given a `DeviceArray`, the linear layers and ReLU stay on its GPU. All else goes on on the host.
-"""
+"""The two kinds of network that a policy file can hold, in NumPy."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from itertools import pairwise
-from typing import Any, Protocol
-from weakref import WeakKeyDictionary
+from typing import Protocol
 
 import numpy as np
 
-from planets_agents.policies import on_device
 from planets_agents.policies.features import Featurizer
 from planets_agents.policies.files import Header
 from planets_agents.policies.kernels import add_products
-from planets_env import DeviceArray, InvalidInput, Ruleset
+from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
-    "relu": lambda x: on_device.rectify(x) if isinstance(x, DeviceArray) else np.maximum(x, 0),
+    "relu": lambda x: np.maximum(x, 0),
     "tanh": np.tanh,
     "leaky_relu": lambda x: np.maximum(x, np.float32(0.01) * x),
     "elu": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
     "silu": lambda x: x * (1 + np.tanh(x / 2)) / 2,
 }
-_PLACED = WeakKeyDictionary["Layer", tuple[Any, Any]]()
-"""Layers' weights on the GPU that they last ran on. A copy of a layer starts without."""
 
 
 class Network(Protocol):
@@ -49,11 +41,6 @@ class Layer:
         self._weights, self._bias = np.array(weight.T, order="C"), np.array(bias)
 
     def __call__(self, inputs: Array) -> Array:
-        if isinstance(inputs, DeviceArray):
-            if self not in _PLACED or _PLACED[self][0].device is not inputs.device:
-                place = partial(DeviceArray.of, inputs.device)
-                _PLACED[self] = place(self._weights), place(self._bias)
-            return on_device.apply_layer(inputs, *_PLACED[self])
         sums = np.empty((len(inputs), self.outputs), np.float32)
         sums[:] = self._bias
         add_products(inputs, self._weights, np.empty(self.inputs + 1, np.uint32), sums)
@@ -120,8 +107,6 @@ class Mlp:
 
     def context(self, observations: Array) -> Array:
         """What a value head reads, in rows of `width`: here the inputs."""
-        if isinstance(observations, DeviceArray) and self._table is None:
-            return on_device.scale(observations, self._high)
         counts = observations[:, : len(self._high)]
         return counts / self._high if self._table is None else look_up(self._table, counts)
 
@@ -161,15 +146,9 @@ class Scorer:
         return values
 
     def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
-        featurizer: Any = self._featurizer
-        if isinstance(observations, DeviceArray):
-            featurizer = on_device.device_featurizer(self._ruleset, observations.device)
-        situations, choices = featurizer(observations, rows, actions)
+        situations, choices = self._featurizer(observations, rows, actions)
         hidden, queries = self._choice(choices), _run(self._trunk, self._activation, situations)
-        if isinstance(hidden, DeviceArray):
-            hidden = on_device.add_rows(hidden, queries, rows)
-        else:
-            hidden += queries[rows]
+        hidden += queries[rows]
         return _run(self._head, self._activation, ACTIVATIONS[self._activation](hidden))[:, 0]
 
 

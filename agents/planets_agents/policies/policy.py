@@ -10,8 +10,7 @@ from planets_agents.policies.features import legal_pairs
 from planets_agents.policies.files import layout_of
 from planets_agents.policies.kernels import pick_best
 from planets_agents.policies.networks import Network, ValueHead, build_network
-from planets_agents.policies.on_device import take_rows
-from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, View
+from planets_env import Batch, InvalidInput, Ruleset, View
 from planets_env.kit import Array
 from planets_env.utils.checks import indices, integers
 
@@ -97,7 +96,8 @@ class Policy(BasePolicy):
 
     def choose(self, games: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
         """An action for the seat to act in each running game, as for a search's playouts."""
-        return self.act_on_device(games, slots, seeds)
+        rows = indices("slots", slots, games.size)
+        return self.act_batch(games.observations[rows], games.masks[rows], seeds)
 
     def act_batch(self, observations: Array, masks: Array, seeds: ArrayLike) -> Array:
         """Choose in many `int8` observations, with one seed for each. Call `bind` first."""
@@ -106,12 +106,6 @@ class Policy(BasePolicy):
         row_seeds = integers("seeds", seeds, len(masks))
         pick_best(scores, rows, actions, row_seeds, not self.deterministic, chosen)
         return chosen
-
-    def act_on_device(self, batch: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
-        """`act_batch` for some of a batch's slots, with the network where the batch is."""
-        rows, seen = indices("slots", slots, batch.size), batch.observations
-        observations = take_rows(seen, rows) if isinstance(seen, DeviceArray) else seen[rows]
-        return self.act_batch(observations, batch.masks[rows], seeds)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """How likely each action is to be sampled, with one row an observation."""
@@ -135,7 +129,6 @@ class Policy(BasePolicy):
         if not masks.any(axis=1).all():
             raise InvalidInput(f"{self.name} was given a mask with no legal action.")
         rows, actions = legal_pairs(masks)
-        if not isinstance(observations, DeviceArray):
-            observations = np.require(observations, requirements=["C", "W"])
+        observations = np.require(observations, requirements=["C", "W"])
         scores = self._network(observations, rows, actions)
         return np.require(scores, requirements=["C", "W"]), rows, actions

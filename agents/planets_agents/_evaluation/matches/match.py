@@ -63,7 +63,7 @@ def match(
             in Python for that.
         workers: How many local processes share the games. The result does not depend on it.
         ray: The address of a Ray cluster to play on instead.
-        device: A GPU, such as `"cuda"`, for the games and for policies. The result is the same.
+        device: A GPU, such as `"cuda"`, for the games. The result is the same.
         domain: The purpose of the games. Two purposes share no deals, whatever their seeds.
         progress: Whether to show a progress bar.
         **rules: The game's options.
