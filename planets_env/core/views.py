@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from planets_env.core.engine.journal import Journal
+from planets_env.core.engine.journal import MAX_EVENTS, Journal
 from planets_env.core.engine.state import Narration
+from planets_env.core.journals import journal_size
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View, look
 from planets_env.utils.arrays import Array
-from planets_env.utils.checks import indices
+from planets_env.utils.checks import indices, integer
 from planets_env.utils.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -70,6 +71,12 @@ class Views:
             raise InvalidInput(f"The seat of view {row} is not to act. Use that view's own sample.")
         history = Journal(self.journals[0]).limit if self.journals.size else 0
         return Batch._from_views(self, seeds, chosen, history)
+
+    def listening(self, history: int) -> Self:
+        """The same states with blank journals, so that samples keep so many of their own events."""
+        blank = np.zeros(journal_size(integer("history", history, 1, MAX_EVENTS)), np.int8)
+        Journal(blank).limit = history
+        return type(self)(self.rulesets, self.states, np.tile(blank, (len(self), 1)))
 
     def take(self, rows: ArrayLike) -> Self:
         """Some of these views. A row may be named many times."""

@@ -33,12 +33,11 @@ class Recorder:
     ) -> None:
         if game.seed is None:  # It was put there from a position, and so has no record.
             return
-        text = game.record(agents, notes).to_json()
-        # Only the very same record can take the name of an earlier one.
-        tag = blake2b(text.encode(), digest_size=6).hexdigest()
-        path = self._folder / f"{game.ruleset.name}-{self._saved:06d}-{tag}.json"
-        self._saved += 1
+        number, self._saved = self._saved, self._saved + 1
         try:
-            write_atomically(path, text)
+            text = game.record(agents, notes).to_json()
+            # Only the very same record can take the name of an earlier one.
+            tag = blake2b(text.encode(), digest_size=6).hexdigest()
+            write_atomically(self._folder / f"{game.ruleset.name}-{number:06d}-{tag}.json", text)
         except InvalidInput as error:  # The step has happened, and its caller needs the result.
             warnings.warn(f"A record was not saved. {error}", stacklevel=2)

@@ -8,6 +8,7 @@ from planets_agents._games.mission_planets.offers import list_offers
 from planets_agents.bots import GreedyBot, RandomBot
 from planets_agents.policies import Baseline, BaselineV1
 from planets_agents.search import Expert, halving
+from planets_agents.seeded import CompiledAgent
 
 GAMES = ["space_pirates", "space_pirates_advanced", "mission_planets", "mission_planets-v1"]
 
@@ -170,3 +171,16 @@ def test_a_policy_file_guides_it_and_counts_toward_its_identity(tmp_path):
 def test_a_game_without_a_shipped_policy_needs_one_named():
     with pytest.raises(pe.InvalidInput, match=r"kuhn_poker-v0.*expert:policy="):
         match("kuhn_poker", ["expert", "random"])
+
+
+def test_a_known_opponent_hears_what_happens_in_the_playouts():
+    heard = []
+
+    class Listener(CompiledAgent):
+        def act_views(self, views, seeds):
+            heard.extend(len(view.events) for view in views)
+            return [view.legal_actions()[0] for view in views]
+
+    expert = Expert(opponent=Listener, simulations=8)
+    match("space_pirates_advanced", [expert, "random"], games=2, max_rounds=10)
+    assert heard and all(heard)

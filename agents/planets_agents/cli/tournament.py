@@ -1,6 +1,8 @@
 """`planets tournament`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +35,7 @@ def tournament(
     as_json: common.AsJson = False,
 ) -> None:
     """Play a round robin, and rate the agents."""
-    with common.running_agents():
+    with common.running_agents(), _offering_to_resume():
         result = planets_agents.tournament(
             name,
             agents,
@@ -50,3 +52,12 @@ def tournament(
         )
     common.print_report(result, as_json)
     print(f"Saved in {result.folder}", file=sys.stderr)
+
+
+@contextmanager
+def _offering_to_resume() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("To go on from the finished games, add --resume.", file=sys.stderr)
+        raise

@@ -10,6 +10,8 @@ from planets_env import Batch, Views
 from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, win_reward
 from planets_env.players.player import Player
 
+_EVENTS_OF_A_PLAYOUT = 128
+
 
 @dataclass(frozen=True)
 class Playouts:
@@ -28,7 +30,10 @@ class Playouts:
 
     def values(self, views: Views, rows: Array, plans: Array, seeds: Array) -> Array:
         """Each plan's chance to win, in the sample that its seed draws of its row's view."""
-        games, engine = _Samples(self, views.sample(seeds, rows), seeds), views.ruleset.engine
+        games, engine = (
+            _Samples(self, self._sample(views, rows, seeds), seeds),
+            views.ruleset.engine,
+        )
         games.follow(plans)
         if engine.rules.payoff is not win_reward:  # A critic tells who wins, but not how much.
             games.play_until(np.inf)
@@ -38,9 +43,14 @@ class Playouts:
 
     def at_once(self, views: Views, rows: Array, plans: Array, seeds: Array) -> tuple[Array, Array]:
         """The chances right after the plans, and whether each one's last action was played."""
-        games = _Samples(self, views.sample(seeds, rows), seeds)
+        games = _Samples(self, self._sample(views, rows, seeds), seeds)
         completed = games.follow(plans)
         return games.chances(), completed
+
+    def _sample(self, views: Views, rows: Array, seeds: Array) -> Batch:
+        if self.opponent and self.opponent.reads_events:
+            views = views.listening(_EVENTS_OF_A_PLAYOUT)
+        return views.sample(seeds, rows)
 
 
 class _Samples:
