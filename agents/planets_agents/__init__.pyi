@@ -10,6 +10,7 @@ from ._evaluation.tournaments.tournament import tournament
 from .dataset import write_dataset
 from .interrupts import Unfinished
 from .policies import load_policy
+from .solver import Solution, load_solution, solve
 
 __all__ = [
     "AgentFailed",
@@ -17,13 +18,16 @@ __all__ = [
     "BenchmarkResult",
     "FrozenAgent",
     "MatchResult",
+    "Solution",
     "TournamentResult",
     "Unfinished",
     "balance",
     "benchmark",
     "load_policy",
+    "load_solution",
     "make_agent",
     "match",
+    "solve",
     "tournament",
     "write_dataset",
 ]

@@ -35,7 +35,7 @@ def features(game, seat, action=None):
     state, out = state_of(game), np.zeros(MOST_FEATURES + 1, np.int64)
     rules = knowledge_of(game.ruleset.engine).afterstates
     rules.describe(
-        state, seat, 0 if action is None else rules.play_case(state, action, 0), True, out
+        state, seat, 0 if action is None else rules.cases.play_case(state, action, 0), True, out
     )
     return out[1 : 1 + out[0]].tolist()
 

@@ -32,6 +32,12 @@ def match(
     ] = False,
     adjust_luck: common.AdjustLuck = False,
     critic: common.Critic = None,
+    regret: Annotated[
+        bool, typer.Option("--regret", help="Solve the game, and show what each agent gave away.")
+    ] = False,
+    solution: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Show the regret by this saved solution.")
+    ] = None,
     on_error: common.OnError = "raise",
     workers: common.Workers = 1,
     ray: common.Ray = None,
@@ -41,7 +47,7 @@ def match(
 ) -> None:
     """Measure win rates, with 95% intervals."""
     rules = common.parse_rules(rule, name)
-    check_outputs(out or (), [*agents, critic], rules)
+    check_outputs(out or (), [*agents, critic, solution], rules)
     with keeping_partial_report(out), common.running_agents():
         result = planets_agents.match(
             name,
@@ -50,6 +56,7 @@ def match(
             seed,
             precision=precision,
             adjust_luck=adjust_luck if critic is None else critic,
+            regret=regret if solution is None else solution,
             on_error=on_error,
             records=records,
             count_trades=count_trades,

@@ -11,16 +11,20 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from planets_agents.knowledge.observation_features import observation_fits
+from planets_agents.knowledge.seat_network import mark
 from planets_env import Event, InvalidInput, Ruleset
-from planets_env.kit import Array, Engine, rule
+from planets_env.kit import Array, Engine, rule, win_reward
 
 __all__ = [
     "Afterstates",
+    "Cases",
     "Knowledge",
     "ScorerFeatures",
     "TradeActions",
     "WorldFile",
     "knowledge_of",
+    "mark",
     "shipped_policy",
 ]
 
@@ -38,11 +42,11 @@ class ScorerFeatures(NamedTuple):
     """Of an observation, the components, a legal action and the row."""
 
 
-class Afterstates(NamedTuple):
-    """Compiled rules with which a network values the positions that actions lead to.
+class Cases(NamedTuple):
+    """Compiled rules that say where an action leads, in place of the game's successors.
 
-    An action has numbered cases. Each belongs to an outcome of chance, and among the cases of one
-    outcome the seat may choose.
+    A game with secrets needs them. An action has numbered cases. Each belongs to an outcome of
+    chance, and among the cases of one outcome the seat may choose.
     """
 
     count_cases: Callable[[Any, int], int]
@@ -53,9 +57,21 @@ class Afterstates(NamedTuple):
     """Plays a case on a copy, and returns a code for the moment at which it has stopped."""
     changes_rivals: Callable[[int], bool]
     """Whether an action can change the features of other seats than the one to act."""
-    describe: Callable[[Any, int, int, bool, Array], int]
-    """Marks a seat's features at a moment, at home or away, and returns how many exist."""
-    home_fields: tuple[str, ...]
+
+
+class Afterstates(NamedTuple):
+    """How a network values the positions that actions lead to.
+
+    A game without secrets needs no part: its observation and its successors serve.
+    """
+
+    describe: Callable[[Any, int, int, bool, Array], int] | None = None
+    """A rule that marks a seat's features at a moment, at home or away, and returns how many exist.
+
+    Without `cases` the moment is 0. Without this, the features are the observation's cells.
+    """
+    cases: Cases | None = None
+    home_fields: tuple[str, ...] = ()
     """The fields that set a world apart. Features of single places count only in the home world."""
 
 
@@ -108,6 +124,8 @@ class Knowledge:
     """Named counts for each seat, given the events of each move of a game and its player count."""
     list_offers: Callable[[Any], Array] | None = None
     """The trades that a search may try in a view, as rows of actions padded with `NO_ACTION`."""
+    count_positions: Callable[[Ruleset], Iterable[int]] = lambda ruleset: ()
+    """Parts that add up to a low estimate, so that `solve` can refuse a large game at once."""
     folder: Path | None = None
     """Holds the shipped policies, as `<agent>/<game id>.safetensors`. Without the id's version, a
     file serves all versions."""
@@ -118,6 +136,7 @@ def knowledge_of(engine: Engine) -> Knowledge:
     """What is installed for an engine, if anything. Its own `heuristic` serves as `greedy`."""
     offered = entry_points(group=_GROUP)
     knowledge = _load(offered[engine.name]) if engine.name in offered.names else Knowledge()
+    knowledge = replace(knowledge, afterstates=_afterstates(engine, knowledge.afterstates))
     if (heuristic := engine.heuristic) is None:
         return knowledge
 
@@ -126,6 +145,19 @@ def knowledge_of(engine: Engine) -> Knowledge:
         return heuristic(state)
 
     return replace(knowledge, greedy=choose)
+
+
+def _afterstates(engine: Engine, own: Afterstates | None) -> Afterstates | None:
+    """A game without secrets has them unasked, if winning is all that counts in it."""
+    rules = engine.rules
+    if own is None:
+        serves = not rules.has_secrets and rules.payoff is win_reward and observation_fits(engine)
+        return Afterstates() if serves else None
+    if rules.has_secrets and own.cases is None:
+        raise InvalidInput(f"{engine.name} has secrets, so its `Afterstates` need `cases`.")
+    if own.describe is None and (own.cases or not observation_fits(engine)):
+        raise InvalidInput(f"The `Afterstates` of {engine.name} need a `describe`.")
+    return own
 
 
 def shipped_policy(agent_id: str, ruleset: Ruleset) -> Path | None:

@@ -9,7 +9,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from planets_env.kit import MAX_SEATS, Array, add_rectified, add_rows, copy, rule
+from planets_env.kit import (
+    MAX_SEATS,
+    Array,
+    BaseState,
+    add_rectified,
+    add_rows,
+    copy,
+    count,
+    has,
+    rule,
+)
 
 MOST_FEATURES = 127
 """How many can be on at once for one seat. A row of them begins with their count."""
@@ -113,3 +123,15 @@ def value_head(weights: Weights, activations: Activations, players: int) -> None
         together += activations.chances[seat]
     for seat in range(players):
         activations.chances[seat] /= together
+
+
+@rule
+def share_out(state: BaseState, chances: Array) -> None:
+    """The chances in a game that has ended."""
+    for seat in range(state.players):
+        if not state.winners:
+            chances[seat] = 1 / state.players
+        elif has(state.winners, seat):
+            chances[seat] = 1 / count(state.winners)
+        else:
+            chances[seat] = 0

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planets_agents.knowledge import Afterstates, knowledge_of
+from planets_agents.knowledge.observation_features import count_observation_features
 from planets_agents.knowledge.seat_network import MOST_FEATURES, Activations, Appraiser, Weights
 from planets_agents.policies.afterstate_kernels import (
     ActionValues,
@@ -37,8 +38,10 @@ def afterstates_of(ruleset: Ruleset) -> Afterstates:
 
 
 def count_features(ruleset: Ruleset) -> int:
+    if (describe := afterstates_of(ruleset).describe) is None:
+        return count_observation_features(ruleset.engine)
     state = ruleset.engine.state(ruleset.templates[0].copy())
-    return afterstates_of(ruleset).describe(state, 0, 0, False, np.zeros(MOST_FEATURES, np.int64))
+    return describe(state, 0, 0, False, np.zeros(MOST_FEATURES + 1, np.int64))
 
 
 def world_checksums(ruleset: Ruleset) -> Array:

@@ -14,19 +14,20 @@ from planets_agents.knowledge.seat_network import (
     Appraiser,
     Weights,
     encode,
+    share_out,
     value_head,
 )
 from planets_agents.policies.kernels import gumbel
+from planets_agents.policies.successor_values import successor_rules
 from planets_env import Ruleset
 from planets_env.kit import (
     MAX_SEATS,
     NO_ACTION,
     Array,
-    BaseState,
     Engine,
+    Successors,
     bit,
     copy,
-    count,
     derive,
     fill,
     has,
@@ -65,7 +66,7 @@ class ActionValues(NamedTuple):
     played: Array
     """The chances after the chosen action."""
     features: Array
-    """Each seat's after that action, if it has a single case and the game goes on. May be empty."""
+    """Each seat's after that action, unless the game ends or it has several cases. May be empty."""
 
     @classmethod
     def blank(cls, ruleset: Ruleset, size: int, players: int, described: bool = False) -> Self:
@@ -86,6 +87,8 @@ class Workspace(NamedTuple):
     actions: Array
     outcomes: Array
     chances: Array
+    successors: Successors
+    observation: Array
 
     @classmethod
     def of(cls, ruleset: Ruleset) -> Self:
@@ -95,18 +98,9 @@ class Workspace(NamedTuple):
             actions=np.zeros(ruleset.action_count, int),
             outcomes=np.zeros((_MOST_OUTCOMES, MAX_SEATS)),
             chances=np.zeros(MAX_SEATS),
+            successors=Successors.of(ruleset.engine.state),
+            observation=np.zeros(ruleset.observation.size, np.int8),
         )
-
-
-@rule
-def _share_out(state: BaseState, chances: Array) -> None:
-    for seat in range(state.players):
-        if not state.winners:
-            chances[seat] = 1 / state.players
-        elif has(state.winners, seat):
-            chances[seat] = 1 / count(state.winners)
-        else:
-            chances[seat] = 0
 
 
 @rule
@@ -115,13 +109,27 @@ def _keep(target: Array, chances: Array, players: int, factor: float) -> None:
         target[seat] = factor * chances[seat]
 
 
-@cache
-def assess_kernel(engine: Engine) -> Callable[..., None]:
-    """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best."""
+@rule
+def _one_case(state: Any, action: int) -> int:
+    return 1
+
+
+@rule
+def _always(action: int) -> bool:
+    return True
+
+
+@rule
+def _described_already(workspace: Any, cells: Array, action: int, home: bool, out: Array) -> None:
+    pass
+
+
+def _case_rule(engine: Engine) -> Callable[..., None]:
+    """The rule that puts an action's value into the workspace's `chances`, by the game's cases."""
     game: Any = knowledge_of(engine).afterstates
-    count_cases, weigh_case, play_case = game.count_cases, game.weigh_case, game.play_case
-    changes_rivals, describe = game.changes_rivals, game.describe
-    state_type, conceal, busy_size = engine.state, engine.rules.conceal, engine.state.busy_size
+    count_cases, weigh_case, play_case, changes_rivals = game.cases
+    describe = game.describe
+    state_type, busy_size = engine.state, engine.state.busy_size
 
     @rule
     def value_action(
@@ -147,7 +155,7 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
                     encode(weights, activations, other)
             stale = changes_rivals(action)
             if trial.done:
-                _share_out(trial, activations.chances)
+                share_out(trial, activations.chances)
             else:
                 value_head(weights, activations, players)
             if (
@@ -161,6 +169,21 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
             for other in range(players):
                 workspace.chances[other] += workspace.outcomes[lowest(met), other]
             met = rest(met)
+
+    return value_action
+
+
+@cache
+def assess_kernel(engine: Engine) -> Callable[..., None]:
+    """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best."""
+    game: Any = knowledge_of(engine).afterstates
+    state_type, conceal = engine.state, engine.rules.conceal
+    if game.cases:
+        count_cases, changes_rivals = game.cases.count_cases, game.cases.changes_rivals
+        value_action, describe_outcome = _case_rule(engine), _described_already
+    else:
+        count_cases, changes_rivals = _one_case, _always
+        value_action, describe_outcome = successor_rules(engine)
 
     def assess(
         weights: Weights,
@@ -204,6 +227,9 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
                         copy(valued.features[index, :players], activations.features)
                         if cases > 1 or trial.done:
                             valued.features[index, 0, 0] = 0  # A count of zero: no features.
+            if len(valued.features):
+                cells, action = decisions.states[decisions.rows[index]], valued.actions[index]
+                describe_outcome(workspace, cells, action, home, valued.features[index])
 
     return kernel(assess, engine.name)
 

@@ -31,7 +31,7 @@ class Script(Struct):
 
 def scripted(state_type: type[State]) -> type[State]:
     """The type of a game's state that is followed by a `Script`, and takes its chance from it."""
-    return cast(type[State], with_script(state_type, Script.size))
+    return cast(type[State], with_script(cast(type, state_type), Script.size))
 
 
 @rule

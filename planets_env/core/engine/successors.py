@@ -1,7 +1,6 @@
 """Every state that a move can lead to, found by running it under every script of its draws."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -123,7 +122,6 @@ def _normalize(probabilities: Array, listed: int) -> None:
         probabilities[row] /= whole
 
 
-@cache
 def successor_rule(
     state_type: type[BaseState], play: Callable[[Any, int], None]
 ) -> Callable[[Successors, Array, int], int]:

@@ -30,7 +30,7 @@ def measure_luck(
     # The rotations of a deal share their rerolls, so that equal games cancel as their results do.
     streams = derive_each(schedule.game_seeds, MAX_SEED - 1)
     agents = [player.agent for player in lineup.players]
-    for number, actions in enumerate(_by_step(histories)):
+    for number, actions in enumerate(by_step(histories)):
         moving = actions != FORFEIT
         slots = np.flatnonzero(moving)
         probabilities = _action_probabilities(games, slots, actions, agents, schedule.seated)
@@ -40,7 +40,7 @@ def measure_luck(
     return luck
 
 
-def _by_step(histories: Sequence[Sequence[int]]) -> Array:
+def by_step(histories: Sequence[Sequence[int]]) -> Array:
     """The actions as (steps, games). A game that is over stands still, as one that is forfeited."""
     actions = np.full((max(map(len, histories)), len(histories)), FORFEIT)
     for row, history in enumerate(histories):

@@ -17,6 +17,7 @@ from planets_agents._evaluation.matches.statistics import deals_for_precision, w
 from planets_agents.interrupts import Unfinished
 from planets_agents.jobs import Runner, open_runner
 from planets_agents.reports.progress import Bar, progress_bar
+from planets_agents.solver.solving import SolutionSource, solution_for
 from planets_env import AgentSource, InvalidInput
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
@@ -35,6 +36,7 @@ def match(
     *,
     precision: float | None = None,
     adjust_luck: bool | AgentSource = False,
+    regret: bool | SolutionSource = False,
     on_error: str = "raise",
     records: str | os.PathLike[str] | None = None,
     count_trades: bool = False,
@@ -56,6 +58,8 @@ def match(
         adjust_luck: Also give each agent's win rate with the luck taken out, which has the same
             mean and a tighter interval. `precision` then goes by that. `True` uses the critic of
             `baseline-v1`, and an agent that has `win_chances` gives its own.
+        regret: Also give the share of the win that each agent's choices gave away. `True` solves
+            the game first; a `Solution` or its file saves that time.
         on_error: An agent that raises an error or plays an illegal action stops the match
             with `AgentFailed` under `"raise"`, and loses that game under `"forfeit"`.
         records: A folder in which to save every game as `game-000000.json` and so on.
@@ -79,6 +83,8 @@ def match(
     folder = None if records is None else _unused_folder(Path(records))
     roster = Roster(ruleset, agents, on_error, folder is not None, count_trades, device)
     roster.critic = find_critic(adjust_luck, ruleset)
+    if regret is not False:
+        roster.solution = solution_for(ruleset, None if regret is True else regret, progress)
 
     with (
         open_runner(workers, ray, gpus=int(roster.on_gpu)) as runner,

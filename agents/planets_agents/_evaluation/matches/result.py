@@ -12,6 +12,7 @@ from planets_agents._evaluation.matches.statistics import (
     Estimate,
     estimate_mean,
     estimate_rate,
+    estimate_regret,
     variance_removed,
     without_luck,
 )
@@ -35,6 +36,8 @@ class AgentResult:
         reward: Its mean reward with the 95% interval, in a game that has a payoff of its own.
         trading: Its offers, trades and so on, as means a game, if they were counted.
         adjusted: Its `win_rate`, `low` and `high` with the luck taken out, if that was asked for.
+        regret: The share of the win that its choices gave away in a game, as a mean with the 95%
+            interval, if that was asked for.
     """
 
     name: str
@@ -47,15 +50,19 @@ class AgentResult:
     reward: Estimate | None = None
     trading: dict[str, float] = field(default_factory=dict, hash=False)
     adjusted: AdjustedRate | None = None
+    regret: Estimate | None = None
 
     def to_dict(self, flat: bool = False) -> dict[str, Any]:
-        """Without the metrics that the match did not take. Only `adjusted` nests, unless `flat`."""
+        """Without the metrics that the match did not take. Two of them nest, unless `flat`."""
         row = asdict(self)
         row |= row.pop("trading")
         if reward := row.pop("reward"):
             row |= zip(("mean_reward", "reward_low", "reward_high"), reward, strict=True)
         if adjusted := row.pop("adjusted"):
             row |= adjusted.columns() if flat else {"adjusted": dict(adjusted)}
+        if regret := row.pop("regret"):
+            columns = dict(zip(("regret", "regret_low", "regret_high"), regret, strict=True))
+            row |= columns if flat else {"regret": regret.named("mean")}
         return row
 
 
@@ -83,7 +90,7 @@ class MatchResult(Summary):
         by_deal = {name: outcomes.deal_means(metric) for name, metric in metrics.items()}
         rewards, bound = by_deal.pop("reward", None), ruleset.engine.max_payoff
         shares = outcomes.by_agent(outcomes.shares())
-        luck = by_deal.pop("luck", None)
+        luck, regret = by_deal.pop("luck", None), by_deal.pop("regret", None)
         adjusted = None if luck is None else without_luck(shares.mean(axis=1), luck)
         scores = outcomes.by_agent(outcomes.scores)
         forfeits = outcomes.by_agent(outcomes.forfeits())
@@ -97,6 +104,7 @@ class MatchResult(Summary):
                 reward=None if rewards is None else estimate_mean(rewards[:, index], bound),
                 trading={key: float(deals[:, index].mean()) for key, deals in by_deal.items()},
                 adjusted=None if adjusted is None else AdjustedRate.of(adjusted[:, index]),
+                regret=None if regret is None else estimate_regret(regret[:, index]),
             )
             for index, name in enumerate(names)
         )
@@ -131,9 +139,13 @@ class MatchResult(Summary):
         ]
         if self.agents[0].reward:
             columns += ["Mean reward", "Its 95% interval"]
+        if self.agents[0].regret:
+            columns += ["Regret", "Its 95% interval"]
         for row, agent in zip(rows, self.agents, strict=True):
             if reward := agent.reward:
                 row += [f"{reward.value:+z.3f}", f"{reward.low:+z.3f} to {reward.high:+z.3f}"]
+            if regret := agent.regret:
+                row += [f"{regret.value:.5f}", f"{regret.low:.5f} to {regret.high:.5f}"]
         table = Table(describe_game(self.ruleset), columns, rows)
         table = with_adjusted(table, [agent.adjusted for agent in self.agents])
         table = table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])

@@ -12,9 +12,11 @@ from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.luck import measure_luck
 from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.regret import measure_regret
 from planets_agents._evaluation.matches.schedule import Deals, whole_deals
 from planets_agents.knowledge import knowledge_of
 from planets_agents.policies import AfterstatePolicy
+from planets_agents.solver import Solution
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import Array, find_device, win_reward
 from planets_env.players.abilities import BatchAgent, RecurrentAgent, offers
@@ -46,6 +48,8 @@ class Roster:
 
     critic: Critic | None = None
     """If set, each game's `luck` is among the metrics."""
+    solution: Solution | None = None
+    """Likewise for its `regret`."""
 
     def __init__(
         self,
@@ -106,9 +110,12 @@ class Roster:
             rows = range(outcomes.games)
             records = [lineup.record(schedule, row, histories[row]).to_json() for row in rows]
         metrics = self._metrics(rewards)
-        if self.critic:
+        if self.critic or self.solution:
             actions = [histories[row] for row in range(outcomes.games)]
-            metrics["luck"] = measure_luck(self.critic, lineup, schedule, actions)
+            if self.critic:
+                metrics["luck"] = measure_luck(self.critic, lineup, schedule, actions)
+            if self.solution:
+                metrics["regret"] = measure_regret(self.solution, self.ruleset, schedule, actions)
         if count := self._count_trades:
             moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
             games = [count(each, self.ruleset.players) for each in moves]
@@ -121,7 +128,8 @@ class Roster:
 
     def _plays_natively(self, agent: Any) -> bool:
         """The native loop keeps no actions."""
-        return not (self._needs_moves or self.critic) and is_native(agent, self.ruleset)
+        needs_moves = self._needs_moves or self.critic or self.solution
+        return not needs_moves and is_native(agent, self.ruleset)
 
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):

@@ -87,6 +87,26 @@ def estimate_mean(deals: Array, bound: float) -> Estimate:
     return Estimate(float(np.mean(deals)), (2 * low - 1) * bound, (2 * high - 1) * bound)
 
 
+def estimate_regret(deals: Array) -> Estimate:
+    """The mean of one regret a deal. Most are about 0 and a few are large.
+
+    So the total is taken to have a gamma distribution, and one more deal as bad as the worst joins
+    it for the upper end, as in Fay and Feuer's interval. Without any regret, it has no width.
+    """
+    total, worst = float(np.sum(deals)), float(np.max(deals))
+    if total == 0:
+        return Estimate(0.0, 0.0, 0.0)
+    variance = len(deals) * float(np.var(deals)) + worst**2
+    low, high = _gamma_quantile(total, variance, -Z), _gamma_quantile(total + worst, variance, Z)
+    return Estimate(total / len(deals), low / len(deals), high / len(deals))
+
+
+def _gamma_quantile(mean: float, variance: float, z: float) -> float:
+    """By Wilson and Hilferty's cube of a normal variable."""
+    spread = variance / (9 * mean**2)
+    return mean * max(1 - spread + z * sqrt(spread), 0) ** 3
+
+
 def deals_for_precision(shares: Array, precision: float) -> int:
     """How many deals to have played before looking again, given (deals, agents) shares so far.
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from planets_agents._games.space_pirates import components, features, greedy
 from planets_agents._games.space_pirates.afterstates import AFTERSTATES
+from planets_agents._games.space_pirates.positions import count_positions
 from planets_agents.knowledge import Knowledge, ScorerFeatures
 
 KNOWLEDGE = Knowledge(
@@ -15,5 +16,6 @@ KNOWLEDGE = Knowledge(
     world_file=components.WORLD_FILE,
     playouts={"space_pirates": 6000, "space_pirates_advanced": 3000},
     guided_playouts=192,
+    count_positions=count_positions,
     folder=Path(__file__).parent,
 )
