@@ -104,17 +104,24 @@ class Game:
         self._to_act = state.to_act
 
     @classmethod
-    def from_json(cls, text: str) -> Self:
-        """Load what `to_json` wrote. A damaged or impossible state raises `InvalidInput`."""
-        ruleset, buffer, seed, history = load_game(text)
+    def from_json(cls, text: str, ruleset: Ruleset | None = None) -> Self:
+        """Load what `to_json` wrote. A damaged or impossible state raises `InvalidInput`.
+
+        The `ruleset` serves a text that was written without its rules.
+        """
+        ruleset, buffer, seed, history = load_game(text, ruleset)
         game = cls.from_buffer(ruleset, buffer)
         game._seed, game._history = seed, array(_ACTION_ID, history)
         return game
 
-    def to_json(self) -> str:
-        """The whole game as text, hidden parts and future dice included."""
+    def to_json(self, with_rules: bool = True) -> str:
+        """The whole game as text, hidden parts and future dice included.
+
+        Who keeps many games of one ruleset may leave out the rules, which hold all its worlds.
+        """
         with self._lock:
-            return dump_game(self._ruleset, self._buffer, self._seed, self._history.tolist())
+            history = self._history.tolist()
+            return dump_game(self._ruleset, self._buffer, self._seed, history, with_rules)
 
     def record(
         self, agents: Sequence[str] = (), notes: Mapping[str, Any] | None = None

@@ -36,7 +36,7 @@ class SavedGame(Model):
     format: Literal["planets-state"]
     version: Literal[1, 2]
     game: str
-    rules: dict[str, Any]
+    rules: dict[str, Any] | None = None
     numbering: Whole | None = None
     seed: Whole | None = Limit(ge=0, le=MAX_SEED)
     history: list[Whole]
@@ -44,13 +44,15 @@ class SavedGame(Model):
     journal: dict[str, Any]
 
 
-def dump_game(ruleset: Ruleset, buffer: bytearray, seed: int | None, history: list[int]) -> str:
+def dump_game(
+    ruleset: Ruleset, buffer: bytearray, seed: int | None, history: list[int], with_rules: bool
+) -> str:
+    rules = {"rules": ruleset.rules, "numbering": numbering(ruleset)} if with_rules else {}
     saved = {
         "format": "planets-state",
         "version": VERSION,
         "game": ruleset.id,
-        "rules": ruleset.rules,
-        "numbering": numbering(ruleset),
+        **rules,
         "seed": seed,
         "history": history,
         "state": _dump(ruleset.engine.state(buffer)),
@@ -65,16 +67,12 @@ def _as_text(saved: dict[str, Any]) -> str:
     return json.dumps(saved, separators=(",", ":"))
 
 
-def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
+def load_game(text: str, known: Ruleset | None) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     """The ruleset, buffer, seed and history of a saved game, all checked."""
     data = parse_json(text, "saved game")
     protected = isinstance(data, dict) and EXACT in data
     saved = validated(SavedGame, restore_json(data, "saved game"), "saved game")
-    check_self_contained(find_game(saved.game)[1].options, saved.rules)
-    if saved.numbering is None and not protected:
-        refuse_sorted_board(saved.rules, "saved game")
-    ruleset = make_ruleset(saved.game, saved.rules)
-    check_numbering(saved.numbering, ruleset, "saved game")
+    ruleset = _ruleset_of(saved, protected, known)
     world = integer("saved game: state.world", saved.state.get("world"), 0, len(ruleset.worlds) - 1)
     buffer = ruleset.blank_game(world)
     state = ruleset.engine.state(buffer)
@@ -91,10 +89,25 @@ def load_game(text: str) -> tuple[Ruleset, bytearray, int | None, list[int]]:
     return ruleset, buffer, saved.seed, saved.history
 
 
+def _ruleset_of(saved: SavedGame, protected: bool, known: Ruleset | None) -> Ruleset:
+    if saved.rules is None:
+        if known is None or known.id != saved.game:
+            raise InvalidInput(
+                "saved game: rules: is missing, and no ruleset of its game is given."
+            )
+        return known
+    check_self_contained(find_game(saved.game)[1].options, saved.rules)
+    if saved.numbering is None and not protected:
+        refuse_sorted_board(saved.rules, "saved game")
+    ruleset = make_ruleset(saved.game, saved.rules)
+    check_numbering(saved.numbering, ruleset, "saved game")
+    return ruleset
+
+
 def _has_its_own_seed(saved: SavedGame, ruleset: Ruleset, text: str, data: Any) -> bool:
     """Tell a seed of version 1 that only looks rounded from one that is."""
     if saved.seed is None:  # It cannot be dealt again, but most tools show in the text.
-        rules = {key: value for key, value in ruleset.rules.items() if key in saved.rules}
+        rules = {key: value for key, value in ruleset.rules.items() if key in (saved.rules or ())}
         return text.strip() == _as_text(data | {"rules": rules})
     replayed = ruleset.blank_game(saved.state["world"])
     ruleset.kernels.start(replayed, saved.seed)
