@@ -17,7 +17,7 @@ from benchmarks.speed.peers import pgx_loop
 from benchmarks.speed.timing import Work, interleave
 from benchmarks.tables import Table, show
 from planets_env.kit import find_device
-from planets_training import SelfPlayPPO, self_play_env
+from planets_training import SelfPlayLookahead, SelfPlayPPO, self_play_env
 
 STEPS_A_WAIT = 32
 CPU_SIZE_A_THREAD = 1024
@@ -59,8 +59,8 @@ def batches(device: str, size: int, rounds: int) -> Table:
 
 def training_loop(name: str, device: str, size: int, lookahead: bool) -> Work:
     env = self_play_env(name, size, device=device)
-    settings = {"lookahead": lookahead, "batch_size": size, "device": device, "seed": 0}
-    model = SelfPlayPPO("ScorerPolicy", env, **settings)
+    settings = {"batch_size": size, "device": device, "seed": 0}
+    model = (SelfPlayLookahead if lookahead else SelfPlayPPO)("ScorerPolicy", env, **settings)
 
     def work() -> int:
         before = model.num_timesteps

@@ -1,4 +1,4 @@
-"""Search for a learning rate and an entropy bonus, and give up on weak runs early. Needs optuna."""
+"""Search for a learning rate and a temperature, and give up on weak runs early. Needs optuna."""
 
 import argparse
 from functools import partial
@@ -21,12 +21,14 @@ class Pruner(EvaluationCallback):
 
 
 def objective(arguments, trial):
-    ppo = {
+    learner = {
         "learning_rate": trial.suggest_float("learning_rate", 1e-4, 1e-2, log=True),
-        "ent_coef": trial.suggest_float("ent_coef", 0.01, 0.2, log=True),
+        "ent_coef": trial.suggest_float("ent_coef", 0.004, 0.05, log=True),
     }
     evaluation = {"every_steps": arguments.steps // 4, "final_opponents": ["greedy"]}
-    config = make_config(arguments.game, steps=arguments.steps, ppo=ppo, evaluation=evaluation)
+    config = make_config(
+        arguments.game, steps=arguments.steps, learner=learner, evaluation=evaluation
+    )
     result = train(config, arguments.out / f"trial-{trial.number}", callbacks=[Pruner(trial)])
     return result.matches[0].win_rate
 

@@ -9,8 +9,8 @@ from typing import Any
 from benchmarks.tables import DOCS, Table, publish, show
 from benchmarks.training.runs import COMMANDS, GAMES, MISSION, repeat, saved
 from planets_agents.reports.figure import saved_figure
-from planets_training.curves import plot_curve
-from planets_training.logs import Evaluation
+from planets_training.run.curves import plot_curve
+from planets_training.run.logs import Evaluation
 
 
 def rate(row: Any) -> str:
@@ -55,10 +55,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="*", choices=COMMANDS, default=COMMANDS)
     parser.add_argument("--games", nargs="*", choices=GAMES, default=GAMES)
+    parser.add_argument("--resume", action="store_true", help="finish the runs that were begun")
     arguments = parser.parse_args()
     for kind in arguments.kinds:
         for game in arguments.games:
-            repeat(kind, game)
+            repeat(kind, game, arguments.resume)
 
     tables = {make.__name__: make() for make in (baselines, commands)}
     for title, table in tables.items():

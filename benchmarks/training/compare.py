@@ -10,16 +10,17 @@ from typing import Any
 import torch
 
 from benchmarks.tables import DOCS, Table, publish, show
-from benchmarks.training import kuhn
 from benchmarks.training.runs import MISSION, RESULTS
 from planets_agents import match
+from planets_env.openspiel import exploitability
 from planets_env.utils.files import write_atomically
 from planets_training import make_config
-from planets_training.learner import Learner
+from planets_training.run.learner import Learner
 
+KUHN = "kuhn_poker"
 FILE = RESULTS / "comparison.json"
-SECONDS = {MISSION: 25, kuhn.GAME: 5}
-RULES: dict[str, Any] = {MISSION: {"max_offers": 0}, kuhn.GAME: {}}
+SECONDS = {MISSION: 25, KUHN: 5}
+RULES: dict[str, Any] = {MISSION: {"max_offers": 0}, KUHN: {}}
 GAMES, SEEDS = 6000, 3
 
 LOOKAHEAD, AVERAGED = "Lookahead", "... playing with averaged weights"
@@ -33,12 +34,15 @@ def blindfold(learner: Learner) -> None:
 
 
 VARIANTS: dict[str, tuple[dict[str, Any], Callable[[Learner], None] | None]] = {
-    "PPO in which every seat learns": ({"lookahead": {"enabled": False}}, None),
+    "PPO in which every seat learns": ({"algorithm": "ppo"}, None),
     LOOKAHEAD: ({}, None),
     "... with a critic that sees one seat's view": ({}, blindfold),
-    "... with Adam in place of SOAP": ({"ppo": {"optimizer": "adam", "learning_rate": 2e-3}}, None),
-    "... with `sharpness = 1`": ({"lookahead": {"sharpness": 1}}, None),
-    "... with a pull toward a slow copy": ({"lookahead": {"pull": 1}}, None),
+    "... with Adam in place of SOAP": (
+        {"learner": {"optimizer": "adam", "learning_rate": 2e-3}},
+        None,
+    ),
+    "... with `sharpness = 1`": ({"learner": {"sharpness": 1}}, None),
+    "... with the KL term": ({"learner": {"kl_coef": 1}}, None),
 }
 
 
@@ -46,8 +50,10 @@ def trial(game: str, variant: str, seed: int) -> dict[str, Any]:
     """Train from random weights, and score the result. Lookahead also scores its mean weights."""
     changes, alter = VARIANTS[variant]
     basics = {"rules": RULES[game], "curriculum": {"share": 0}, "averaging": 0.25, "seed": seed}
-    basics["ppo"] = {"num_envs": 256, "batch_size": 256} if game == kuhn.GAME else {}
-    config = make_config(game, {"lookahead": {"pull": 0}}, changes, basics)
+    if game == KUHN:
+        basics |= {"num_envs": 256, "learner": {"batch_size": 256}}
+    plain = {} if "algorithm" in changes else {"algorithm": "lookahead", "learner": {"kl_coef": 0}}
+    config = make_config(game, plain, changes, basics)
     Learner(config).improve(0)  # Compiling is not on the clock.
     learner = Learner(config)
     if alter:
@@ -63,9 +69,9 @@ def trial(game: str, variant: str, seed: int) -> dict[str, Any]:
 
 
 def score(game: str, learner: Learner) -> float:
-    if game == kuhn.GAME:
-        return kuhn.exploitability(learner.snapshot())
-    return match(game, [learner.snapshot(), "greedy"], GAMES, **RULES[game]).agents[0].win_rate
+    if game == KUHN:
+        return exploitability(learner.agent(), KUHN)
+    return match(game, [learner.agent(), "greedy"], GAMES, **RULES[game]).agents[0].win_rate
 
 
 def comparison(results: Any) -> Table:
@@ -88,22 +94,20 @@ def _spread(runs: list[Any], written: Callable[[float], str], unit: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", nargs="*", choices=SECONDS, default=SECONDS)
     parser.add_argument("--publish", action="store_true", help="rewrite the table in the docs")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    results = json.loads(FILE.read_text(encoding="utf-8")) if FILE.exists() else {}
-    for game in arguments.games:
+    results: dict[str, Any] = {}
+    for game in SECONDS:
         for seed in range(SEEDS):
             for variant in VARIANTS:
                 for name, figures in trial(game, variant, seed).items():
                     print(game, name, seed, figures, flush=True)
                     results.setdefault(game, {}).setdefault(name, {})[str(seed)] = figures
-                write_atomically(FILE, json.dumps(results, indent=1) + "\n")
-    if results.keys() == SECONDS.keys():
-        show("comparison", comparison(results))
+    show("comparison", comparison(results))
     if arguments.publish:
+        write_atomically(FILE, json.dumps(results, indent=1) + "\n")
         publish(DOCS / "training-results.md", {"comparison": comparison(results)})
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import planets_env as pe
 from planets_agents import match
 from planets_env.utils.files import write_atomically
-from planets_training import folder as files
+from planets_training.run import folder as files
 
 RESULTS = Path(__file__).parents[1] / "results" / "training"
 RUNS = Path("runs", "published")
@@ -41,13 +41,14 @@ def saved(kind: str, game: str) -> Any:
     return json.loads((RESULTS / f"{kind}-{game}.json").read_text(encoding="utf-8"))
 
 
-def repeat(kind: str, game: str) -> None:
-    """Run a training, or finish one that was begun, and save its figures."""
+def repeat(kind: str, game: str, resume: bool) -> None:
+    """Run a training, or with `resume` finish one that was begun, and save its figures."""
     folder, words = RUNS / f"{kind}-{game}", COMMANDS[kind][game]
-    words += " --set version=1" * (kind == "baseline")
-    resume = ["--resume"] if (folder / files.MANIFEST).exists() else []
+    if kind == "baseline":
+        words += " --set version=1"
+    how = "--resume" if resume and (folder / files.MANIFEST).exists() else "--overwrite"
     program = Path(sys.executable).with_name("planets-train")
-    subprocess.run([program, *shlex.split(words), "--out", folder, *resume], check=True)
+    subprocess.run([program, *shlex.split(words), "--out", folder, how], check=True)
 
     runs = [_figures(each) for each in sorted(folder.glob("seed-*")) or [folder]]
     result: dict[str, Any] = {"command": f"planets-train {words}", "runs": runs}

@@ -7,7 +7,7 @@ import pytest
 
 import planets_env as pe
 from planets_agents.bots import GreedyBot, GreedyV1
-from planets_training.config import make_config
+from planets_training import make_config
 
 SAMPLES = Path(__file__).parent / "samples"
 SCORES = {
@@ -61,9 +61,11 @@ def test_a_config_keeps_every_value():
     saved = json.loads((SAMPLES / "config-v1.json").read_text(encoding="utf-8"))
     loaded = make_config("mission_planets", SAMPLES / "config-v1.json").model_dump(mode="json")
     assert saved.pop("version") == 1
+    assert (loaded["algorithm"], loaded["num_envs"]) == ("ppo", saved["ppo"].pop("num_envs"))
+    saved["learner"] = saved.pop("ppo") | {"lead": saved["shaping"].pop("lead")}
+    saved["league"]["snapshots"] = saved["league"].pop("past_selves")
     for key, value in saved.items():
         assert loaded[key] == (loaded[key] | value if isinstance(value, dict) else value)
-    assert not loaded["lookahead"]["enabled"]
 
 
 def test_a_first_version_state_opens_amid_forced_moves_though_its_seed_looks_rounded():

@@ -81,7 +81,7 @@ def test_seeds_trained_on_a_cluster_equal_the_local_ones(isolated, tmp_path):
 import sys, ray
 from planets_training import make_config, train_seeds
 few = {"games": 4, "final_games": 4}
-config = make_config("space_pirates", steps=512, ppo={"num_envs": 16}, evaluation=few)
+config = make_config("space_pirates", steps=512, num_envs=16, evaluation=few)
 ray.init(num_cpus=1, include_dashboard=False, object_store_memory=100 * 2**20)
 train_seeds(config, sys.argv[1], 2, ray="auto")
 train_seeds(config, sys.argv[2], 2)

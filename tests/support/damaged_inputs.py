@@ -17,7 +17,7 @@ import planets_env as pe
 from planets_agents.knowledge import shipped_policy
 from planets_agents.policies import files as policy_files
 from planets_env.core import record_format
-from planets_training.config import make_config
+from planets_training import make_config
 
 PRESETS = sorted(Path(pe.__file__).parent.glob("games/*/*/*.toml"))
 SAMPLES = sorted((Path(__file__).parents[1] / "compatibility/samples").glob("[rs]*-v*.json"))

@@ -1,31 +1,44 @@
 """Small runs and models that the training tests share."""
 
 import csv
+import sys
 from pathlib import Path
 
 import pytest
+import torch
 
 import planets_env as pe
 from planets_training import make_config
 from planets_training.cli import main
 
+sys.path.append(str(Path(__file__).parents[2] / "examples"))  # For nfsp.py.
+
 NAMES = ["space_pirates", "space_pirates_advanced", "mission_planets"]
 SAMPLES = Path(__file__).parents[1] / "training" / "samples"
 ROLLOUT = 64
 TINY = {
-    "network": {"trunk": [8], "head": [8]},
-    "ppo": {"num_envs": 8, "n_steps": 8, "batch_size": 32},
-    "lookahead": {"critic": [8]},
-    "warm_start": {"decisions": 300},
+    "num_envs": 8,
+    "learner": {"n_steps": 8, "batch_size": 32},
     "evaluation": {"games": 4, "final_games": 4, "every_steps": 4 * ROLLOUT},
     "rules": {"max_rounds": 12},
 }
-LEAGUE = {"past_selves": 2, "snapshot_steps": ROLLOUT, "opponents": ["random"]}
-PLAIN_PPO = {"lookahead": {"enabled": False}}
+NARROW = {
+    "afterstate": {"network": {"trunk": [64, 64, 64]}},
+    "lookahead": {"network": {"trunk": [8]}, "learner": {"critic_arch": [8]}},
+    "ppo": {"network": {"trunk": [8]}},
+    "nfsp:NFSP": {"network": {"trunk": [8]}, "learner": {"reservoir_size": 100, "q_width": 8}},
+}
+"""Every algorithm, with a small network."""
+LEAGUE = {"snapshots": 2, "snapshot_steps": ROLLOUT, "opponents": ["random"]}
 
 
-def tiny(name="space_pirates", rollouts=3, **changes):
-    return make_config(name, TINY, {"steps": rollouts * ROLLOUT}, changes)
+def tiny(name="space_pirates", rollouts=3, algorithm="lookahead", **changes):
+    budget = {"algorithm": algorithm, "steps": rollouts * ROLLOUT}
+    return make_config(name, TINY, NARROW[algorithm], budget, changes)
+
+
+def flat(module):
+    return torch.nn.utils.parameters_to_vector(module.parameters()).detach().cpu()
 
 
 def midgame(name, size=64, steps=30, **rules):

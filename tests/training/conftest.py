@@ -3,4 +3,4 @@ import pytest
 
 @pytest.fixture
 def quick_curves(monkeypatch):
-    monkeypatch.setattr("planets_training.run.draw_curve", lambda *_: None)
+    monkeypatch.setattr("planets_training.run.training.draw_curve", lambda *_: None)

@@ -47,12 +47,10 @@ def counted():
     return transformed(lambda x: np.rint(x * HIGH).astype(np.int8), Box(0, HIGH, dtype=np.int8))
 
 
-def with_mask():
-    env = plain()
-    space = Dict(cells=env.observation_space, mask=Box(0, 1, (RULESET.action_count,), np.float32))
-    return wrappers.TransformObservation(
-        env, lambda x: {"cells": x, "mask": env.action_masks().astype(np.float32)}, space
-    )
+def in_halves():
+    half, cells = len(HIGH) // 2, len(HIGH)
+    space = Dict(first=Box(0, 1, (half,)), second=Box(0, 1, (cells - half,)))
+    return transformed(lambda x: {"first": x[:half], "second": x[half:]}, space)
 
 
 def peeking():
@@ -73,6 +71,24 @@ class Shaped(gymnasium.Wrapper):
     def step(self, action):
         observation, reward, *rest = self.env.step(action)
         return observation, reward + self.unwrapped.game.scores[0], *rest
+
+
+class Halved(gymnasium.RewardWrapper):
+    def reward(self, reward):
+        return reward / 2
+
+
+class Inverted(gymnasium.ObservationWrapper):
+    def observation(self, observation):
+        return 1 - observation
+
+
+class Smoothed(gymnasium.ObservationWrapper):
+    mean = 0
+
+    def observation(self, observation):
+        self.mean = (self.mean + observation) / 2
+        return self.mean
 
 
 class Stubborn(gymnasium.ActionWrapper):
@@ -118,8 +134,8 @@ SAVED = {
     "reshaped": lambda: wrappers.ReshapeObservation(plain(), (1, len(HIGH))),
     "NormalizeObservation": lambda: wrappers.NormalizeObservation(plain()),
     "VecNormalize": lambda: sb3.VecNormalize(sb3.VecMonitor(vectorized(rescaled)), clip_obs=2),
-    "rewards": lambda: sb3.VecNormalize(vectorized(lambda: Shaped(plain())), norm_obs=False),
-    "ActionMasker": lambda: ActionMasker(plain(), lambda env: env.unwrapped.action_masks()),
+    "rewards": lambda: sb3.VecNormalize(vectorized(lambda: Halved(plain())), norm_obs=False),
+    "own class": lambda: Inverted(plain()),
 }
 
 
@@ -135,10 +151,9 @@ THROUGH_TORCH = {
     "extractor": lambda: trained(plain(), features_extractor_class=Noisy),
     "lean": lambda: trained(rescaled(), LeanMlpPolicy, features_extractor_class=Noisy),
     "scorer": lambda: trained(transformed(np.floor), ScorerPolicy, ruleset=RULESET),
-    "VecEnvWrapper": lambda: trained(Reversed(sb3.VecNormalize(vectorized()))),
-    "key": lambda: trained(Reversed(sb3.VecExtractDictObs(vectorized(with_mask), "cells"))),
+    "mixing": lambda: trained(sb3.VecNormalize(vectorized(lambda: transformed(np.sort)))),
     "dict": lambda: trained(
-        sb3.VecNormalize(vectorized(with_mask), norm_obs_keys=["cells"]), "MultiInputPolicy"
+        sb3.VecNormalize(vectorized(in_halves), norm_obs_keys=["first"]), "MultiInputPolicy"
     ),
 }
 
@@ -154,7 +169,7 @@ def test_other_models_play_through_torch(make, tmp_path):
 
 
 def test_the_agent_is_frozen_and_leaves_the_training_alone():
-    model = trained(Reversed(sb3.VecNormalize(vectorized(rescaled))))
+    model = trained(sb3.VecNormalize(vectorized(lambda: transformed(np.sort))))
     (game,), generator = model.env.get_attr("game"), torch.get_rng_state()
     view, state = game.view(game.to_act), game.to_json()
     agent = as_agent(model)
@@ -181,18 +196,26 @@ def test_a_model_without_masks_keeps_its_order_among_legal_actions(algorithm):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: wrappers.FrameStackObservation(plain(), 2), "FrameStack.*depends on more"),
+        (lambda: wrappers.FrameStackObservation(plain(), 2), "FrameStack"),
         (lambda: sb3.VecFrameStack(vectorized(), 2), "VecFrameStack"),
         (lambda: wrappers.TimeAwareObservation(wrappers.TimeLimit(plain(), 99)), "TimeAware"),
-        (lambda: wrappers.DelayObservation(plain(), 1), "Delay.*depends on more"),
-        (lambda: Stubborn(plain()), "Stubborn.*changes the actions"),
-        (lambda: ActionMasker(plain(), lambda env: ~env.action_masks()), "changes the masks"),
-        (peeking, "TransformObservation.*game"),
+        (lambda: wrappers.DelayObservation(plain(), 1), "Delay"),
+        (lambda: Stubborn(plain()), "Stubborn"),
+        (lambda: ActionMasker(plain(), lambda env: ~env.action_masks()), "ActionMasker"),
+        (lambda: Shaped(plain()), "Shaped"),
+        (lambda: Reversed(vectorized()), "Reversed"),
+        (lambda: Smoothed(plain()), "Smoothed.*depends on more"),
+        (peeking, "TransformObservation.*reads the env"),
     ],
 )
 def test_wrappers_that_an_agent_cannot_follow_are_refused(make, cause):
     with pytest.raises(pe.InvalidInput, match=f"{cause}.*model.predict"):
         as_agent(MaskablePPO("MlpPolicy", make()))
+
+
+def test_preprocess_stands_for_a_wrapper_that_is_not_known():
+    model = trained(Reversed(vectorized()))
+    assert_plays_as(model, as_agent(model, preprocess=lambda rows: rows[:, ::-1].copy()))
 
 
 def test_a_recurrent_model_is_refused():
@@ -213,7 +236,7 @@ def test_a_loaded_model_needs_its_statistics(tmp_path):
     assert_plays_as(model, as_agent(MaskablePPO.load(path), env=env))
 
 
-@pytest.mark.parametrize("wrapper", ["rescaled", "roots", "NormalizeObservation"])
+@pytest.mark.parametrize("wrapper", ["rescaled", "roots", "own class", "NormalizeObservation"])
 def test_a_loaded_model_needs_its_wrappers(wrapper, tmp_path):
     trained(SAVED[wrapper]()).save(tmp_path / "model.zip")
     model = MaskablePPO.load(tmp_path / "model.zip")

@@ -2,37 +2,37 @@ import numpy as np
 import pytest
 from training_tools import LEAGUE, tiny
 
-from planets_training.learner import Learner
+from planets_training.run.learner import Learner
 
 
-def test_past_selves_stay_frozen_and_the_league_stays_small():
-    learner = Learner(tiny(league={"past_selves": 2, "snapshot_steps": 1}))
-    first = learner.league.selves[0].policy
+def test_snapshots_stay_frozen_and_the_league_stays_small():
+    learner = Learner(tiny(league={"snapshots": 2, "snapshot_steps": 1}))
+    first = learner.league.snapshots[0].agent
     weights = {name: tensor.copy() for name, tensor in first.tensors.items()}
     for _ in range(12):
         learner.improve(0.0)
-        assert sum(not past.retired for past in learner.league.selves) == 2
-    assert len(learner.env.seating.players) == len(learner.league.selves) <= 6
+        assert sum(not past.retired for past in learner.league.snapshots) == 2
+    assert len(learner.env.seating.players) == len(learner.league.snapshots) <= 6
     assert all(np.array_equal(first.tensors[name], weights[name]) for name in weights)
-    assert not np.array_equal(learner.snapshot().tensors["choice.weight"], weights["choice.weight"])
+    assert not np.array_equal(learner.agent().tensors["choice.weight"], weights["choice.weight"])
 
 
-def test_the_odds_favor_those_that_the_learner_loses_to():
+def test_the_draw_favors_those_that_the_learner_loses_to():
     named = {"opponents": ["greedy", "random"], "opponent_share": 0.4}
-    learner = Learner(tiny(league=LEAGUE | named))
+    learner = Learner(tiny(league=LEAGUE | named), opponents=named["opponents"])
     league, env = learner.league, learner.env
-    league.admit(learner.past_self(), env)
+    league.admit(learner.snapshot(), env)
     env.record[2:] = (8, 8), (8, 2)
     assert league.take_record(env) == (16, 10)
-    assert env.odds == pytest.approx([0.3, 0.2, 0.2, 0.27, 0.03])
-    league.admit(learner.past_self(), env)
-    assert [past.retired for past in league.selves].count(False) == 2
-    assert league.selves[0].losses == 4
-    assert all(past.retired or past.losses != 1 for past in league.selves)
+    assert env.seat_probabilities == pytest.approx([0.3, 0.2, 0.2, 0.27, 0.03])
+    league.admit(learner.snapshot(), env)
+    assert [past.retired for past in league.snapshots].count(False) == 2
+    assert league.snapshots[0].losses == 4
+    assert all(past.retired or past.losses != 1 for past in league.snapshots)
 
 
-def test_without_past_selves_the_named_opponents_have_all_other_seats():
-    env = Learner(tiny(league={"past_selves": 0, "opponents": ["greedy"]})).env
+def test_without_snapshots_the_named_opponents_have_all_other_seats():
+    env = Learner(tiny(league={"snapshots": 0, "opponents": ["greedy"]}), opponents=["greedy"]).env
     assert ((env.seating.seated == 0).sum(axis=1) == 1).all()
 
 

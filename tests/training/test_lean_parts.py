@@ -10,7 +10,7 @@ from training_tools import midgame
 
 import planets_env as pe
 from planets_training import LeanMlpPolicy, LeanRolloutBuffer, ScorerPolicy, vec_env
-from planets_training.lean import LegalDistribution
+from planets_training.networks.lean import LegalDistribution
 
 
 def test_the_lean_policy_computes_what_the_stock_one_does():

@@ -5,14 +5,14 @@ import pytest
 import torch
 from training_tools import midgame
 
-from planets_training.lean import LegalDistribution
-from planets_training.offers import Offers
+from planets_training.networks.lean import LegalDistribution
+from planets_training.selfplay.offers import Offers
 
 
 def always(answer):
     def assess(_, masks):
         rows, actions = masks.nonzero(as_tuple=True)
-        return LegalDistribution(1000.0 * (actions == answer), rows, actions, len(masks)), None
+        return LegalDistribution(1000.0 * (actions == answer), rows, actions, len(masks))
 
     return assess
 
@@ -57,8 +57,8 @@ def test_only_the_cards_of_an_offer_are_rationed_and_charged(name, drafts):
     ruleset = midgame(name, 1, 0).ruleset
     offers, actions = Offers(ruleset, None, torch.device("cpu")), torch.arange(ruleset.action_count)
     even = LegalDistribution(0.0 * actions, 0 * actions, actions, 1)
-    odds = offers.rationed(even).log_probs.exp()
-    rare = odds < odds.max() / 10
+    shares = offers.rationed(even).log_probs.exp()
+    rare = shares < shares.max() / 10
     assert rare.sum() == drafts
     assert torch.equal(rare, offers.costs > 0)
     assert all(ruleset.action_names[a].startswith(("give:", "want:")) for a in actions[rare])

@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 import torch
 from safetensors import safe_open
-from stable_baselines3.common.callbacks import ConvertCallback
-from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, column, command, tiny
+from stable_baselines3.common.callbacks import CallbackList, ConvertCallback
+from training_tools import LEAGUE, ROLLOUT, column, command, tiny
 
 import planets_env as pe
-from benchmarks.training.kuhn import exploitability
 from planets_agents import match
 from planets_agents.bots import RandomBot
+from planets_env.openspiel import exploitability
 from planets_training import EvaluationCallback, load_run, make_config, train
-from planets_training.folder import read_manifest
+from planets_training.run.folder import read_manifest
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
 
@@ -40,8 +40,8 @@ def test_callbacks_log_and_end_a_run_which_can_then_go_on(tmp_path):
             self.logger.record("mine/calls", self.n_calls)
 
     config = tiny(rollouts=7)
-    assert train(config, tmp_path, callbacks=[Impatient()]).steps == 4 * ROLLOUT
-    assert column(tmp_path / "progress.csv", "mine/calls") == ["8.0", "16.0", "24.0", "32.0"]
+    assert train(config, tmp_path, callbacks=[CallbackList([Impatient()])]).steps == 4 * ROLLOUT
+    assert column(tmp_path / "progress.csv", "mine/calls") == ["8", "16", "24", "32"]
     at_once = ConvertCallback(lambda *_: False)
     assert train(config, tmp_path, callbacks=[at_once], resume=True).steps == 4 * ROLLOUT + 8
     assert train(config, tmp_path, resume=True).steps >= 7 * ROLLOUT
@@ -57,17 +57,17 @@ def test_a_reward_an_observation_and_an_opponent_of_ones_own(tmp_path, monkeypat
     assert max(sys.modules["own_parts"].calls) > 8  # The lookahead's copies are paid by it too.
     assert "league_win_rate" in (out / "progress.csv").read_text()
     with safe_open(out / "checkpoint.safetensors", "numpy") as file:
-        assert file.get_tensor("network.mlp_extractor.policy_net.0.weight").shape == (8, 4)
+        assert file.get_tensor("policy/mlp_extractor.policy_net.0.weight").shape == (8, 4)
     assert match("space_pirates", [load_run(out), "random"], games=2).games == 2
     with pytest.raises(pe.InvalidInput, match="other settings for opponents"):
         train(config, out, resume=True)
 
 
 def test_the_defaults_learn_an_outside_game_without_bots_features_or_points(tmp_path):
-    config = make_config("kuhn_poker", steps=60_000, ppo={"num_envs": 256, "batch_size": 256})
+    config = make_config("kuhn_poker", steps=60_000, num_envs=256, learner={"batch_size": 256})
     result = train(config, tmp_path)
     assert [row.opponent for row in result.matches] == ["random"]
-    assert exploitability(load_run(tmp_path)) < 0.15  # Random play has 0.458.
+    assert exploitability(load_run(tmp_path), "kuhn_poker") < 0.15  # Random play has 0.458.
 
 
 def test_the_callers_generators_stay_as_they_were(tmp_path):
@@ -76,13 +76,13 @@ def test_the_callers_generators_stay_as_they_were(tmp_path):
         between()
         return random.random(), np.random.rand(), torch.rand(()).item()
 
-    config = tiny(rollouts=1, warm_start={"agent": "greedy"})
+    config = tiny(rollouts=1, warm_start={"agent": "greedy", "decisions": 300})
     assert draws(lambda: train(config, tmp_path)) == draws(lambda: None)
 
 
-@pytest.mark.parametrize("changes", [{}, PLAIN_PPO])
-def test_a_run_that_diverges_keeps_its_last_good_files(changes, tmp_path):
-    config = tiny(checkpoint_seconds=0, ppo={"final_learning_rate": 1e30}, **changes)
+@pytest.mark.parametrize("algorithm", ["afterstate", "lookahead", "ppo"])
+def test_a_run_that_diverges_keeps_its_last_good_files(algorithm, tmp_path):
+    config = tiny(checkpoint_seconds=0, learner={"final_learning_rate": 1e30}, algorithm=algorithm)
     with pytest.raises(pe.PlanetsError, match="diverged"):
         train(config, tmp_path)
     assert column(tmp_path / "progress.csv", "steps") == ["64"]
@@ -90,7 +90,7 @@ def test_a_run_that_diverges_keeps_its_last_good_files(changes, tmp_path):
 
 
 def test_a_long_history_is_thinned_and_stays_out_of_the_header(tmp_path, monkeypatch):
-    monkeypatch.setattr("planets_training.logs.MOST_ROLLOUTS", 4)
+    monkeypatch.setattr("planets_training.run.logs.MOST_ROLLOUTS", 4)
     train(tiny(rollouts=10), tmp_path)
     assert column(tmp_path / "progress.csv", "steps") == ["64", "320", "576"]
     with safe_open(tmp_path / "checkpoint.safetensors", "numpy") as file:

@@ -18,9 +18,11 @@ from training_tools import NAMES, SAMPLES, midgame
 
 import planets_env as pe
 from planets_agents import match
+from planets_agents.bots import GreedyBot
 from planets_agents.policies import Policy, load_policy
 from planets_agents.policies.files import FORMAT, read_tensors, write_tensors
 from planets_training import ScorerPolicy, as_agent, vec_env
+from planets_training.sb3.traces import could_come_from
 
 
 def opinionated(name, kind="MlpPolicy", rules=None, **settings):
@@ -119,7 +121,10 @@ def normalized(**settings):
         (normalized, "VecNormalize"),
         (lambda: trained(RescaleObservation, np.float32(-1), np.float32(1)), "space"),
         (lambda: trained(DtypeObservation, np.int8), "space"),
-        (lambda: trained(TransformObservation, np.sqrt, None), "a wrapper changed"),
+        (lambda: trained(TransformObservation, np.sqrt, None), "not a game's own"),
+        (lambda: trained(TransformObservation, lambda x: 1 - x, None), "not a game's own"),
+        (lambda: trained(TransformObservation, lambda x: np.roll(x, 7), None), "not a game's own"),
+        (lambda: trained(TransformObservation, np.zeros_like, None), "not a game's own"),
     ],
 )
 def test_a_zip_that_cannot_be_rebuilt_is_refused(make, cause, tmp_path):
@@ -127,6 +132,25 @@ def test_a_zip_that_cannot_be_rebuilt_is_refused(make, cause, tmp_path):
     model.save(tmp_path / "model.zip")
     with pytest.raises(pe.InvalidInput, match=cause):
         load_policy(tmp_path / "model.zip")
+
+
+def test_a_zip_without_observations_needs_its_owners_word(tmp_path):
+    trained(TransformObservation, np.copy, None).save(file := tmp_path / "m.zip", ["_last_obs"])
+    with pytest.raises(pe.InvalidInput, match=r"no observations.*unwrapped=true"):
+        load_policy(file)
+    assert match("space_pirates", [f"{file}:unwrapped=true", "random"], games=2).games == 2
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_games_own_observations_are_never_taken_for_a_wrappers(name):
+    for rules in ({}, {"players": 4, "universe" if "mission" in name else "board": "random"}):
+        games, bot = pe.Batch(name, 16, seed=1, **rules), GreedyBot()
+        bot.bind(games.ruleset)
+        for _ in range(60):
+            seen = games.ruleset.observation.scaled(games.observations)
+            assert could_come_from(seen, games.ruleset)
+            assert rules or all(could_come_from(row[None], games.ruleset) for row in seen[:4])
+            games.step(bot.act_views(games.views(), np.arange(16)))
 
 
 def test_a_zip_whose_rewards_alone_were_normalized_plays(tmp_path):

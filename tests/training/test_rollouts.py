@@ -8,7 +8,7 @@ import torch
 from training_tools import tiny
 
 from planets_training import SeatRollout, SelfPlayPPO, self_play_env
-from planets_training.learner import Learner
+from planets_training.run.learner import Learner
 
 GAMMA, LAMBDA = 0.9, 0.7
 
@@ -98,13 +98,12 @@ def test_every_seat_of_real_games_gets_its_result_or_its_last_value():
 
 
 def test_lookahead_values_each_action_as_single_games_do(monkeypatch):
-    monkeypatch.setattr("planets_training.lookahead._TRIED_ABOVE", 1e-3)
+    monkeypatch.setattr("planets_training.selfplay.lookahead_rollout._TRIED_ABOVE", 1e-3)
     rules = {"players": [2, 3, 4], "max_rounds": 4, "board": "small"}
-    ppo = {"gamma": GAMMA, "gae_lambda": LAMBDA, "num_envs": 3, "n_steps": 24}
-    changes = {"network": {"kind": "mlp"}, "shaping": {"decision_cost": 0.1}}
-    changes["lookahead"] = {"sharpness": 3, "play_temperature": None}
-    learner = Learner(tiny("space_pirates", rules=rules, ppo=ppo, **changes))
-    model, env, scaled = learner.model, learner.env, learner.ruleset.observation.scaled
+    settings = {"gamma": GAMMA, "gae_lambda": LAMBDA, "n_steps": 24, "play_temperature": None}
+    changes = {"network": {"kind": "mlp"}, "shaping": {"decision_cost": 0.1}, "num_envs": 3}
+    learner = Learner(tiny("space_pirates", rules=rules, learner=settings, **changes))
+    model, env, scaled = learner.model, learner.env, learner.env.ruleset.observation.scaled
     torch.nn.init.normal_(model.critic.layers[-1].weight)
     model.train, games, played, play = lambda: None, [], [], env.play
 
@@ -115,7 +114,7 @@ def test_lookahead_values_each_action_as_single_games_do(monkeypatch):
 
     def value(game, first):
         order = [(first + steps) % game.players for steps in range(game.players)]
-        views = torch.zeros(1, 4, learner.ruleset.observation.size)
+        views = torch.zeros(1, 4, env.ruleset.observation.size)
         for place, seat in enumerate(order):
             views[0, place] = torch.tensor(scaled(game.view(seat).observation))
         return (
@@ -131,19 +130,21 @@ def test_lookahead_values_each_action_as_single_games_do(monkeypatch):
         return rewards + np.where(own, GAMMA, 1) * later, later, after.done
 
     env.play = watched
-    model.collect_rollouts(env, learner.callback, model.rollout_buffer, 24)
-    columns, policy, endings = model.rollout_buffer.columns, learner.snapshot(), 0
+    model.collect_rollouts()
+    columns, policy, endings = model.rollout_buffer.columns, learner.agent(), 0
     for slot in range(3):
         following = None
         for step in reversed(range(24)):
             game = games[step][slot]
-            mover, odds = game.to_act, policy.preferences(game.view(game.to_act))
-            values = {action: outcome(game, action)[0] for action in odds}
-            found = {action: columns["action_values"][step, slot, action].item() for action in odds}
+            mover, shares = game.to_act, policy.preferences(game.view(game.to_act))
+            values = {action: outcome(game, action)[0] for action in shares}
+            found = {
+                action: columns["action_values"][step, slot, action].item() for action in shares
+            }
             assert found == pytest.approx({a: v[mover] for a, v in values.items()}, abs=1e-4)
             _, later, done = outcome(game, played[step][slot])
-            sharp = {action: share**3 for action, share in odds.items()}
-            returns = sum(sharp[a] * values[a] for a in odds) / sum(sharp.values())
+            sharp = {action: share**3 for action, share in shares.items()}
+            returns = sum(sharp[a] * values[a] for a in shares) / sum(sharp.values())
             if following is not None and not done:
                 discounts = np.where(np.arange(game.players) == mover, GAMMA, 1)
                 returns = returns + discounts * LAMBDA * (following - later)

@@ -1,22 +1,31 @@
-"""SelfPlayPPO as users of Stable-Baselines3 meet it."""
+"""What is particular to PPO and lookahead. What all algorithms share is in test_algorithms.py."""
 
-import csv
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+import torchgen
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.callbacks import StopTrainingOnMaxEpisodes
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
-from training_tools import midgame
+from stable_baselines3.common.vec_env import VecNormalize
+from torch.utils._python_dispatch import TorchDispatchMode
+from training_tools import flat, midgame
 
 import planets_env as pe
 from planets_agents.policies import Policy, load_policy
-from planets_training import ScorerPolicy, SelfPlayPPO, as_agent, self_play_env, vec_env
+from planets_training import (
+    ScorerPolicy,
+    SelfPlayLookahead,
+    SelfPlayPPO,
+    as_agent,
+    self_play_env,
+    vec_env,
+)
 
 GAME, SHORT = "space_pirates", {"max_rounds": 3}
 BOTH_WAYS = pytest.mark.parametrize("lookahead", [False, True])
@@ -31,34 +40,69 @@ class Narrow(BaseFeaturesExtractor):
         return self.layer(observations)
 
 
-def small(policy="MlpPolicy", env=None, **settings):
+def small(policy="MlpPolicy", env=None, lookahead=False, **settings):
     shape = {"trunk": [8], "head": [8]} if policy == "ScorerPolicy" else {"net_arch": [8]}
     settings["policy_kwargs"] = shape | settings.get("policy_kwargs", {})
     env = env or self_play_env(GAME, 8, **SHORT)
-    return SelfPlayPPO(policy, env, n_steps=4, seed=0, critic_arch=[4], **settings)
+    if lookahead:
+        return SelfPlayLookahead(policy, env, n_steps=4, seed=0, critic_arch=[4], **settings)
+    return SelfPlayPPO(policy, env, n_steps=4, seed=0, **settings)
 
 
-def flat(module):
-    return torch.nn.utils.parameters_to_vector(module.parameters()).detach()
+def test_the_loss_is_maskable_ppos():
+    settings = {"clip_range": 0.05, "clip_range_vf": 0.02, "ent_coef": 0.1, "vf_coef": 0.3}
+    ours = small(**settings, batch_size=None, learning_rate=0.05).learn(32)
+    batch = next(ours.minibatches())
+    env, shape = vec_env(GAME, 2, "random"), {"net_arch": [8]}
+    stock = MaskablePPO("MlpPolicy", env, n_epochs=1, policy_kwargs=shape, **settings)
+    stock.policy.load_state_dict(ours.policy.state_dict())
+    stock.set_logger(Logger(None, []))
+    columns = (batch[name] for name in ("values", "log_probs", "advantages", "returns", "masks"))
+    sample = MaskableRolloutBufferSamples(
+        ours.scaled(batch["observations"]), batch["actions"], *columns
+    )
+    stock.rollout_buffer.get = lambda _: [sample]
+    stock.rollout_buffer.returns[0] = 1
+    stock.train()
+    metrics = {name: x.item() for name, x in ours.loss(batch).items()}
+    assert 0 < metrics["clip_fraction"] < 1
+    expected = {name: stock.logger.name_to_value[f"train/{name}"] for name in metrics}
+    assert metrics == pytest.approx(expected, abs=1e-5)
+
+
+@BOTH_WAYS
+def test_a_model_follows_the_board_and_the_rewards_of_its_new_env(lookahead, tmp_path):
+    model, games = small("ScorerPolicy", lookahead=lookahead), midgame(GAME, 256, 4, board="small")
+    model.save(tmp_path / "model")
+    view, seen = next(iter(games.views())), games.ruleset.observation.scaled(games.observations)
+    assert as_agent(model).win_chance(view) is not None
+    env = self_play_env(GAME, 8, board="small", reward="points")
+    model.set_env(env)
+    for moved in (model, type(model).load(tmp_path / "model", env)):
+        agent = as_agent(moved.learn(64))
+        own = moved.predict(seen, action_masks=games.masks, deterministic=True)[0]
+        assert np.array_equal(own, agent.probabilities(games.observations, games.masks).argmax(1))
+        assert agent.win_chance(view) is None
 
 
 @BOTH_WAYS
 @pytest.mark.parametrize("policy", ["MlpPolicy", "ScorerPolicy"])
-def test_a_saved_model_plays_and_goes_on_as_it_was(policy, lookahead, tmp_path):
-    model = small(policy, lookahead=lookahead).learn(64)
-    assert isinstance(model, MaskablePPO)
-    model.save(tmp_path / "model")
-    games, loaded = midgame(GAME), SelfPlayPPO.load(tmp_path / "model")
-    seen = games.ruleset.observation.scaled(games.observations)
-    odds = as_agent(loaded).probabilities(games.observations, games.masks)
-    assert (
-        model.predict(seen, deterministic=True, action_masks=games.masks)[0] == odds.argmax(1)
-    ).all()
+def test_each_operator_has_a_kernel_for_mps(policy, lookahead):
+    used = set()
 
-    loaded = SelfPlayPPO.load(tmp_path / "model", self_play_env(GAME, 4))
-    assert not lookahead or torch.equal(flat(loaded.critic), flat(model.critic))
-    assert loaded.learn(32, reset_num_timesteps=False).num_timesteps == 96
-    assert not torch.equal(flat(loaded.policy), flat(model.policy))
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+            used.add(operator.name().removeprefix("aten::"))
+            return operator(*args, **kwargs or {})
+
+    model = small(policy, lookahead=lookahead)
+    with Recorder():
+        model.learn(64)
+    file = Path(torchgen.__file__).with_name("packaged") / "ATen/native/native_functions.yaml"
+    entries = {entry.partition("(")[0]: entry for entry in file.read_text().split("\n- func: ")}
+    by_device = [name for name in used if re.search(r"\n +CPU[,:]", entries.get(name, ""))]
+    assert "index_select" in by_device
+    assert [name for name in by_device if not re.search(r"MPS|Composite", entries[name])] == []
 
 
 @BOTH_WAYS
@@ -67,20 +111,6 @@ def test_an_extractor_of_ones_own_is_trained(policy, lookahead):
     model = small(policy, lookahead=lookahead, policy_kwargs={"features_extractor_class": Narrow})
     before = flat(model.policy.features_extractor)
     assert not torch.equal(flat(model.learn(64).policy.features_extractor), before)
-
-
-@pytest.mark.filterwarnings("ignore:Training and eval env")
-def test_stock_callbacks_and_loggers_work(tmp_path):
-    model = small(learning_rate=lambda left: left / 100, clip_range_vf=0.5)
-    model.set_logger(configure(str(tmp_path), ["csv"]))
-    judge = MaskableEvalCallback(vec_env(GAME, 2, "random", **SHORT), eval_freq=4, warn=False)
-    model.learn(10_000, [judge, StopTrainingOnMaxEpisodes(4)])
-    assert 64 < model.num_timesteps < 1000
-    assert np.isfinite(judge.last_mean_reward)
-    with (tmp_path / "progress.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    assert {"rollout/ep_len_mean", "time/fps", "train/approx_kl"} <= rows[0].keys()
-    assert any(0.009 < float(row["train/learning_rate"] or 0) < 0.01 for row in rows)
 
 
 def test_target_kl_ends_an_update_early():
@@ -128,22 +158,19 @@ def test_a_policy_file_gives_the_models_chance_to_win(policy, tmp_path):
         )
 
 
-def test_a_lower_temperature_sharpens_the_policy_for_a_while():
+def test_a_lower_temperature_sharpens_the_agent_alone():
     model, games = small("ScorerPolicy", lookahead=True, ent_coef=0.1).learn(64), midgame(GAME)
-    weights, warm = (
-        flat(model.policy),
-        as_agent(model).probabilities(games.observations, games.masks),
-    )
-    with model.at_temperature(0.05):
-        cool = as_agent(model).probabilities(games.observations, games.masks)
+    weights = flat(model.policy)
+    warm = as_agent(model).probabilities(games.observations, games.masks)
+    model.play_temperature = 0.05
+    model.set_progress(1)
+    cool = as_agent(model).probabilities(games.observations, games.masks)
     assert cool == pytest.approx(warm**2 / (warm**2).sum(axis=1, keepdims=True), abs=1e-4)
     assert torch.equal(flat(model.policy), weights)
 
 
-def test_a_scorer_saves_itself_and_refuses_what_it_would_ignore(tmp_path):
+def test_a_scorer_refuses_what_it_would_ignore():
     policy = small("ScorerPolicy").policy
-    policy.save(tmp_path / "policy")
-    assert torch.equal(flat(ScorerPolicy.load(tmp_path / "policy")), flat(policy))
     with pytest.raises(pe.InvalidInput, match="trunk and head"):
         small("ScorerPolicy", policy_kwargs={"net_arch": [4]})
     env = VecNormalize(vec_env(GAME, 8, "random"))
@@ -155,8 +182,7 @@ def test_a_scorer_saves_itself_and_refuses_what_it_would_ignore(tmp_path):
 def test_trainers_and_envs_that_do_not_fit_are_refused():
     with pytest.raises(pe.InvalidInput, match="several seats"):
         MaskablePPO("MlpPolicy", self_play_env(GAME, 8), n_steps=8).learn(1)
-    for env in (vec_env(GAME, 2), VecMonitor(self_play_env(GAME, 2))):
-        with pytest.raises(pe.InvalidInput, match="needs a self_play_env"):
-            SelfPlayPPO("MlpPolicy", env)
+    with pytest.raises(pe.InvalidInput, match="up to 2 players"):
+        small(lookahead=True).set_env(self_play_env(GAME, 8, players=3))
     with pytest.raises(pe.InvalidInput, match="reward function"):
         small(env=self_play_env(GAME, 8, reward=lambda step: step.rewards[:, 0])).learn(1)

@@ -5,27 +5,17 @@ import json
 import numpy as np
 import pytest
 import torch
-from training_tools import ROLLOUT, command, midgame, weights
+from training_tools import command, midgame, tiny
 
 import planets_env as pe
-from planets_agents import load_policy, match
+from planets_agents import load_policy, make_agent, match
 from planets_agents.policies import BaselineV1
 from planets_agents.policies.afterstate_kernels import ActionValues
-from planets_training import SelfPlayTD, as_agent, make_config, self_play_env, train
-from planets_training.afterstates import AfterstateRollout
-from planets_training.seat_network import _Embedding
+from planets_training import SelfPlayTD, as_agent, load_run, self_play_env, train
+from planets_training.networks.afterstate import _Embedding
+from planets_training.selfplay.afterstate_rollout import AfterstateRollout
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
-
-
-def tiny(rollouts, **changes):
-    small = {
-        "network": {"kind": "afterstate", "trunk": [64, 64, 64]},
-        "ppo": {"num_envs": 8, "n_steps": 8, "batch_size": 32},
-        "evaluation": {"opponents": [], "final_opponents": []},
-        "rules": {"players": [2, 3], "max_rounds": 8},
-    }
-    return make_config("space_pirates", small, {"steps": rollouts * ROLLOUT}, changes)
 
 
 def test_the_targets_equal_a_plain_computation():
@@ -86,23 +76,42 @@ def test_it_learns_and_survives_save_and_load(tmp_path):
     assert match(name, [agent, "random"], 200, **rules).agents[0].low > 0.65
 
 
-def test_a_resumed_run_with_a_league_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    league = {"past_selves": 2, "snapshot_steps": ROLLOUT, "opponents": ["random"]}
-    config = tiny(4, league=league, checkpoint_seconds=0)
-    train(config, tmp_path / "whole")
-    real = SelfPlayTD.train
+def test_a_warm_start_on_another_world_plays_as_its_agent_did(tmp_path):
+    start = {"warm_start": {"agent": "baseline-v1"}, "network": {"trunk": [192, 64, 64]}}
+    still = {"learning_rate": 0, "final_learning_rate": 0}
+    config = tiny(
+        rollouts=1, algorithm="afterstate", rules={"board": "small"}, learner=still, **start
+    )
+    train(config, tmp_path)
+    for board in ("small", "default"):
+        games = midgame("space_pirates", board=board)
+        expected = make_agent("baseline-v1", games.ruleset).odds(games)
+        for trained in (load_policy(tmp_path), load_run(tmp_path)):
+            assert np.array_equal(trained.odds(games), expected)
 
-    def train_until_interrupted(model):
-        if model.num_timesteps > 2 * ROLLOUT:
-            raise KeyboardInterrupt
-        real(model)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(SelfPlayTD, "train", train_until_interrupted)
-        train(config, tmp_path / "broken")
-    assert weights(tmp_path / "broken") != weights(tmp_path / "whole")
-    train(config, tmp_path / "broken", resume=True)
-    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+def test_predict_takes_views_and_refuses_bare_observations():
+    model, games = (
+        SelfPlayTD("SeatNetwork", self_play_env("space_pirates", 2)),
+        midgame("space_pirates"),
+    )
+    expected = as_agent(model).act_views(games.views(), np.arange(len(games)))
+    assert np.array_equal(model.predict(games.views())[0], expected)
+    assert model.predict(next(iter(games.views())))[0] == expected[0]
+    with pytest.raises(pe.InvalidInput, match="reads views"):
+        model.predict(games.ruleset.observation.scaled(games.observations))
+
+
+def test_it_stays_on_the_cpu_of_a_machine_with_a_gpu(tmp_path, monkeypatch):
+    def on_a_gpu_machine(device):
+        return torch.device("cuda" if device == "auto" else device)
+
+    monkeypatch.setattr("stable_baselines3.common.base_class.get_device", on_a_gpu_machine)
+    env = self_play_env("space_pirates", 2)
+    SelfPlayTD("SeatNetwork", env).save(tmp_path / "model")
+    assert SelfPlayTD.load(tmp_path / "model").device.type == "cpu"
+    with pytest.raises(pe.InvalidInput, match="on the CPU, not on cuda"):
+        SelfPlayTD("SeatNetwork", env, device="cuda")
 
 
 @pytest.mark.parametrize(
@@ -111,12 +120,12 @@ def test_a_resumed_run_with_a_league_ends_as_an_unbroken_one(tmp_path, monkeypat
         ({"shaping": {"reward": "points"}}, "reward for a win"),
         ({"network": {"trunk": [64, 32]}}, "multiples of 64"),
         ({"warm_start": {"agent": "greedy"}}, "imitates nobody"),
+        ({"warm_start": {"agent": "baseline-v1"}}, r"trunk = \[192, 64, 64\]"),
     ],
 )
-def test_what_it_cannot_do_is_refused_before_the_folder_is_made(tmp_path, changes, cause):
+def test_what_it_cannot_do_is_refused(changes, cause):
     with pytest.raises(pe.InvalidInput, match=cause):
-        train(tiny(1, **changes), tmp_path / "run")
-    assert not (tmp_path / "run").exists()
+        tiny(algorithm="afterstate", **changes)
 
 
 def test_exploit_goes_on_from_the_baseline(tmp_path, capsys):

@@ -1,25 +1,25 @@
 import json
-import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
 from filelock import FileLock
-from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from training_tools import LEAGUE, PLAIN_PPO, ROLLOUT, SAMPLES, TINY, column, command, tiny, weights
+from training_tools import LEAGUE, ROLLOUT, SAMPLES, TINY, column, command, tiny, weights
 
 import planets_env as pe
 from planets_agents import match
 from planets_agents.dataset import play_games
-from planets_agents.policies import load_policy
 from planets_env.players.player import Player
 from planets_training import make_config, train, train_seeds
-from planets_training.checkpoint import load_checkpoint
-from planets_training.folder import read_manifest
-from planets_training.learner import Learner
-from planets_training.seeds import _train_away
+from planets_training.run.agents import Agents
+from planets_training.run.folder import read_manifest
+from planets_training.run.learner import Learner
+from planets_training.run.seeds import _train_away
+from planets_training.run.training import Job
+
+WARM_START = {"agent": "greedy", "decisions": 300}
 
 
 @pytest.fixture
@@ -31,9 +31,9 @@ def config_file(tmp_path):
 
 def test_a_run_leaves_its_policy_logs_and_results(tmp_path, config_file, capsys):
     out = tmp_path / "run"
-    code, printed, _ = command(
+    code, printed, said = command(
         capsys, "space_pirates", "--config", config_file, "--out", out, "--seed", 4, "--json",
-        "--rule", "players=[2,3]", "--set", "ppo.n_epochs=2",
+        "--rule", "players=[2,3]", "--set", "learner.n_epochs=2",
         "--set", "evaluation.rules={\"players\":4}",
     )  # fmt: skip
     results, manifest = json.loads(printed), json.loads((out / "manifest.json").read_text())
@@ -43,7 +43,9 @@ def test_a_run_leaves_its_policy_logs_and_results(tmp_path, config_file, capsys)
     assert played[:4] == [("random", 2), ("random", 3), ("greedy", 2), ("greedy", 3)]
     assert played[4:] == [("random", 4), ("greedy", 4)]
     assert column(out / "evaluations.csv", "held_out") == ["False", "True"] * 2
-    assert (manifest["config"]["seed"], manifest["config"]["ppo"]["n_epochs"]) == (4, 2)
+    assert (manifest["config"]["seed"], manifest["config"]["learner"]["n_epochs"]) == (4, 2)
+    assert "Algorithm: afterstate" in said
+    assert manifest["config"]["algorithm"] == results["algorithm"] == "afterstate"
     assert "torch" in manifest["versions"]
     assert column(out / "progress.csv", "steps") == ["64", "128"]
     assert column(out / "evaluations.csv", "steps") == ["0", "0", "128", "128"]
@@ -55,25 +57,27 @@ def test_a_run_leaves_its_policy_logs_and_results(tmp_path, config_file, capsys)
 
 def test_self_play_learns(tmp_path, quick_curves):
     evaluation = {"opponents": ["random"], "final_opponents": ["random"], "final_games": 400}
-    ppo = {"num_envs": 256, "batch_size": 256}
-    config = make_config("space_pirates_advanced", steps=40_000, ppo=ppo, evaluation=evaluation)
+    sizes = {"algorithm": "lookahead", "num_envs": 256, "learner": {"batch_size": 256}}
+    config = make_config("space_pirates_advanced", sizes, steps=40_000, evaluation=evaluation)
     result = train(config, tmp_path)
     assert result.curve[0].low < 0.6 < 0.75 < result.matches[0].low
 
 
 def test_a_warm_start_learns_the_agents_choices():
     def agreement():
-        policy = learner.snapshot()
+        policy = learner.agent()
         shares = policy.probabilities(games.observations, games.masks)
         return (shares.argmax(axis=1) == games.actions).mean()
 
-    changes = {"warm_start": {"decisions": 50_000}, "league": {"past_selves": 1}}
+    changes = {"warm_start": {"agent": "greedy", "decisions": 50_000}, "league": {"snapshots": 1}}
     learner = Learner(make_config("mission_planets", changes))
-    games = play_games(learner.ruleset, [Player("greedy", learner.ruleset)] * 2, 9, range(9))
+    games = play_games(
+        learner.env.ruleset, [Player("greedy", learner.env.ruleset)] * 2, 9, range(9)
+    )
     before = agreement()
     assert sum(learner.warm_start("greedy")) >= 50_000
     assert before < 0.45 < 0.6 < agreement()
-    assert (learner.league.selves[0].policy.tensors["head.0.bias"] != 0).any()
+    assert (learner.league.snapshots[0].agent.tensors["head.0.bias"] != 0).any()
 
 
 @pytest.mark.parametrize(
@@ -81,23 +85,22 @@ def test_a_warm_start_learns_the_agents_choices():
     [
         (
             "space_pirates",
-            {"network": {"kind": "mlp"}, "averaging": 0.5, "warm_start": {"agent": "greedy"}},
+            {"network": {"kind": "mlp"}, "averaging": 0.5, "warm_start": WARM_START},
         ),
         ("mission_planets", {"rules": {"players": [2, 4]}, "league": LEAGUE}),
-        ("space_pirates", {"rules": {"players": [2, 3]}, "league": LEAGUE, **PLAIN_PPO}),
     ],
 )
 def test_a_resumed_run_ends_as_an_unbroken_one(name, changes, tmp_path, monkeypatch, quick_curves):
-    config = tiny(name, 8, checkpoint_seconds=0, **changes)
+    config = tiny(name, 8, **changes)
     train(config, tmp_path / "whole")
     improve, stops = Learner.improve, [1, 3, 7]
 
-    def breaking(learner, progress):
-        figures = improve(learner, progress)
+    def breaking(learner, *arguments):
+        going_on = improve(learner, *arguments)
         if stops and learner.steps >= stops[0] * ROLLOUT:
             stops.pop(0)
-            raise KeyboardInterrupt
-        return figures
+            signal.raise_signal(signal.SIGINT)
+        return going_on
 
     monkeypatch.setattr(Learner, "improve", breaking)
     for resume in (False, True, True):
@@ -129,35 +132,6 @@ train(Config.model_validate_json({config.model_dump_json()!r}), sys.argv[1])
     train(config, tmp_path / "whole")
     assert weights(killed) == weights(tmp_path / "whole")
     assert not list(killed.glob(".*.part.*"))
-
-
-def test_a_run_of_the_first_release_goes_on_as_it_began(tmp_path, capsys, quick_curves):
-    run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
-    saved = load_file(run / "checkpoint.safetensors")
-    learner = Learner(read_manifest(run).config)
-    history = load_checkpoint(run / "checkpoint.safetensors", learner)
-    policy, env = learner.model.policy, learner.env
-    assert (learner.model.lookahead, env.odds[0]) == (False, 0)
-    assert all((saved[f"network.{k}"] == x.numpy()).all() for k, x in policy.state_dict().items())
-    moments = policy.optimizer.state[policy.trunk[0].weight]
-    assert (moments["exp_avg"].numpy() == saved["optimizer.0.exp_avg"]).all()
-    assert (env.seating.seated == saved["seated"]).all()
-    assert (env.batch.to_act == saved["seats"]).all()
-
-    assert command(capsys, "space_pirates", "--out", run, "--resume")[0] == 0
-    steps = list(map(int, column(run / "progress.csv", "steps")))
-    assert steps[: len(history.rollouts)] == [row["steps"] for row in history.rollouts] != steps
-    assert steps[-1] >= 192
-    assert command(capsys, "space_pirates", "--out", run, "--resume", "--steps", 300)[0] == 0
-    assert read_manifest(run).config.ppo.optimizer == "adam"
-
-
-def test_the_frozen_run_of_version_2_plays_and_goes_on(tmp_path, capsys, quick_curves):
-    run = shutil.copytree(SAMPLES / "run-v2", tmp_path / "run")
-    game = pe.Game("space_pirates", 0)
-    assert 0 < load_policy(run).win_chance(game.view(game.to_act)) < 1
-    assert command(capsys, "space_pirates", "--out", run, "--resume", "--steps", 192)[0] == 0
-    assert column(run / "progress.csv", "steps") == ["64", "128", "192"]
 
 
 def test_a_larger_budget_extends_a_finished_run(tmp_path, quick_curves):
@@ -193,7 +167,7 @@ def test_a_used_folder_is_never_overwritten_unasked(tmp_path, quick_curves):
 
 def test_several_seeds_are_the_runs_that_each_would_give(tmp_path, quick_curves):
     result = train_seeds(tiny(rollouts=2, seed=3), tmp_path / "all", 2)
-    _, files = _train_away((tiny(rollouts=2, seed=4), {}))
+    _, files = _train_away((Job(config := tiny(rollouts=2, seed=4), None, Agents(config)), {}))
     assert files["policy.safetensors"] == weights(tmp_path / "all" / "seed-4")
     assert files["policy.safetensors"] != weights(tmp_path / "all" / "seed-3")
     assert "Seed 4" in str(result)
@@ -206,7 +180,7 @@ def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, q
         capsys, "exploit", agent, "--config", config_file, "--out", tmp_path / "run"
     )
     league = json.loads((tmp_path / "run" / "manifest.json").read_text())["config"]["league"]
-    assert (code, league["opponents"], league["past_selves"]) == (0, [str(agent)], 0)
+    assert (code, league["opponents"], league["snapshots"]) == (0, [str(agent)], 0)
     assert "lower bound" in printed
 
 
@@ -218,7 +192,7 @@ def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, q
         ("space_pirates --steps 0", "steps"),
         ("space_pirates --minutes nan", "minutes"),
         ("space_pirates --seed -1", "seed"),
-        ("space_pirates --set ppo.gama=1", "Did you mean 'gamma'"),
+        ("space_pirates --set learner.gama=1", "Did you mean 'gamma'"),
         ("space_pirates --set ppo=1", "ppo"),
         ("space_pirates --set network.policy=json:loads", "not a subclass"),
         ("space_pirates --set shaping.reward=nowhere:reward", "nowhere"),
@@ -229,7 +203,12 @@ def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, q
         ("space_pirates --warm-start gredy", "Did you mean 'greedy'"),
         ("space_pirates --device abacus", "'abacus' cannot be used"),
         ("space_pirates --seeds 2 --device abacus", "'abacus' cannot be used"),
-        ("space_pirates --set ppo.n_steps=1000000000", "memory"),
+        ("space_pirates --set learner.n_steps=1000000000", "memory"),
+        ("space_pirates --algorithm pop", "Did you mean 'ppo'"),
+        ("space_pirates --algorithm json:JSONDecoder", "not a subclass of SelfPlayAlgorithm"),
+        ("space_pirates --algorithm planets_training:SelfPlayAlgorithm", "has no collect"),
+        ("space_pirates --set league.opponent_share=0.2", "no effect: nobody is named"),
+        ("space_pirates --set league.snapshots=0", "no effect: nobody is named"),
         ("space_pirates --resume", "no run to resume"),
         ("space_pirates --ray auto", "--seeds"),
         ("space_pirates --seeds 0", "seeds"),

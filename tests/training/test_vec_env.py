@@ -75,6 +75,16 @@ def test_attributes_and_methods():
         env.env_method("jump")
     with pytest.raises(pe.InvalidInput, match="all of them"):
         env.set_attr("note", 1, indices=0)
+    env.set_attr("note", 1)
+    env.set_attr("note", 2)
+    assert env.get_attr("note") == [2] * 3
+    for name in ("ruleset", "num_envs"):
+        with pytest.raises(pe.InvalidInput, match="cannot be changed"):
+            env.set_attr(name, None)
+    with pytest.raises(pe.InvalidInput, match="render_mode"):
+        env.set_attr("render_mode", "oil")
+    env.set_attr("render_mode", "rgb_array")
+    assert env.env_method("render", indices=0)[0].ndim == 3
 
 
 def test_bad_steps_change_nothing():

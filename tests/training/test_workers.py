@@ -16,12 +16,16 @@ from training_tools import LEAGUE, ROLLOUT, column, tiny, weights
 from planets_agents.jobs import WorkerLost
 from planets_env import InvalidInput
 from planets_training import train, train_seeds
+from planets_training.selfplay.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
 CLUSTER = "planets_agents.jobs.cluster"
 
 
-def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path):
+def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path, monkeypatch):
+    (scratch := tmp_path / "a space & a %20").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+
     def kill_the_other(seen, _):
         if seen["self"].num_timesteps > 2 * ROLLOUT:
             for child in set(psutil.Process().children()) - earlier:
@@ -41,6 +45,37 @@ def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path):
     assert weights(broken) == weights(whole)
     longer = tiny(rollouts=6, checkpoint_seconds=0, league=LEAGUE)
     assert train(longer, whole, resume=True).steps >= longer.steps
+
+
+LOADED_IN_A_GROUP = """
+import os, sys, torch.distributed as dist
+from planets_training import SelfPlayPPO, self_play_env
+SelfPlayPPO("MlpPolicy", self_play_env("kuhn_poker", 8), device="cpu").save("model")
+rank = int(os.fork() == 0)
+# As one of NCCL, this group has no backend for the CPU.
+dist.init_process_group("cuda:gloo", store=dist.FileStore("store", 2), rank=rank, world_size=2)
+env = self_play_env("kuhn_poker", 8, seed=rank)
+model = SelfPlayPPO.load("model", env, "cpu", distributed=True).learn(256)
+total = sum(weights.sum().item() for weights in model.policy.parameters())
+os.write(1, f"{model.num_timesteps} {total}\\n".encode())
+model.workers.total(0)
+os._exit(0) if rank else os.wait()
+"""
+
+
+def test_a_loaded_model_learns_with_the_others_in_a_group_of_any_backend(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    command = [sys.executable, "-c", LOADED_IN_A_GROUP]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=300)
+    assert done.returncode == 0, done.stderr
+    first, second = done.stdout.splitlines()
+    assert first == second and first.startswith("256 ")
+
+
+def test_an_error_of_its_own_is_not_blamed_on_another_process(monkeypatch):
+    monkeypatch.setattr("torch.distributed.all_reduce", Mock(side_effect=RuntimeError("no memory")))
+    with pytest.raises(RuntimeError, match="no memory"):
+        Workers(count=2).total(1)
 
 
 @pytest.mark.slow

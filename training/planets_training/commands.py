@@ -1,10 +1,10 @@
 """The options of `planets-train`. Torch is imported only once they are read."""
 
-import os
+import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -27,12 +27,21 @@ from planets_env.core.registry import find_game
 from planets_env.players.finding import parse_settings, split_settings
 from planets_env.utils.exact import with_exact
 from planets_training import require_extra
-from planets_training.config import Config, make_config, revised
+
+if TYPE_CHECKING:
+    from planets_training.run.config import Config
 
 _NOT_THE_LEARNERS = {
     "rules", "seed", "steps", "minutes", "device", "threads", "checkpoint_seconds", "evaluation",
 }  # fmt: skip
 
+Algorithm = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="afterstate, lookahead, ppo or module:Class. Default: the strongest that suits.",
+    ),
+]
 Minutes = Annotated[float | None, typer.Option(help="Train for this long.")]
 Steps = Annotated[int | None, typer.Option(help="Train for this many of the learner's decisions.")]
 Seed = Annotated[int | None, typer.Option(help="With --steps, it decides the weights. Default: 0.")]
@@ -42,7 +51,7 @@ ConfigFile = Annotated[
 ]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Such as ppo.n_epochs=2. May be repeated."),
+    typer.Option("--set", metavar="KEY=VALUE", help="Such as learner.n_epochs=2. May be repeated."),
 ]
 WarmStart = Annotated[
     str | None, typer.Option(metavar="AGENT", help="First imitate this agent's games.")
@@ -57,6 +66,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the run in
 def self_play(
     name: GameName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
+    algorithm: Algorithm = None,
     minutes: Minutes = None,
     steps: Steps = None,
     seed: Seed = None,
@@ -83,17 +93,17 @@ def self_play(
     `planets-train exploit AGENT` trains a best response to an agent instead.
     """
     require_extra("planets-train")
-    from planets_training.folder import read_manifest
-    from planets_training.run import train
-    from planets_training.seeds import train_seeds
+    from planets_training.run.folder import read_manifest
+    from planets_training.run.launch import is_leader
+    from planets_training.run.seeds import train_seeds
+    from planets_training.run.training import train
 
     options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
-    changes = _changes(config_file, warm_start, setting, rule, options)
+    changes = _changes(config_file, warm_start, setting, rule, options | {"algorithm": algorithm})
     if opponent:
         changes.append({"league": {"opponents": opponent}})
-    reads = resume and _leads()
-    config = _config(name, out, reads, changes)
-    if reads and seeds is None:
+    config = _config(name, out, resume, changes)
+    if resume and is_leader() and seeds is None:
         seeds = read_manifest(out).seeds
     how: dict[str, Any] = {"resume": resume, "overwrite": overwrite, "progress": True}
     if seeds is not None:
@@ -110,6 +120,7 @@ def exploit(
         str | None, typer.Option(metavar="NAME", help="Needed unless AGENT's file names it.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: under runs/.")] = None,
+    algorithm: Algorithm = None,
     minutes: Minutes = None,
     steps: Steps = None,
     seed: Seed = None,
@@ -128,17 +139,17 @@ def exploit(
     It goes on from baseline-v1, unless options choose another learner or the game has none.
     """
     require_extra("planets-train")
-    from planets_training.run import train
+    from planets_training.run.training import train
 
     out = out or Path("runs", f"exploit-{datetime.now():%Y%m%d-%H%M%S}")
     options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
-    changes = _changes(config_file, warm_start, setting, rule, options)
-    name = game or _game_of(agent)
+    changes = _changes(config_file, warm_start, setting, rule, options | {"algorithm": algorithm})
+    name = game or _game_of(agent, out if resume else None)
     if not resume and device in (None, "cpu") and _leaves_the_learner_open(changes):
         changes = [*_from_baseline(name), *changes]
-    changes.append({"league": {"opponents": [agent], "past_selves": 0}})
+    changes.append({"league": {"opponents": [agent], "snapshots": 0}})
     changes.append({"evaluation": {"opponents": [agent], "final_opponents": [agent]}})
-    config = _config(name, out, resume and _leads(), changes)
+    config = _config(name, out, resume, changes)
     result = train(config, out, workers=workers, resume=resume, overwrite=overwrite, progress=True)
     _report(result, out, as_json)
     for row in () if as_json else result.matches:
@@ -154,15 +165,17 @@ def _leaves_the_learner_open(changes: Sequence[Any]) -> bool:
 
 
 def _from_baseline(name: str) -> list[Any]:
-    if shipped_policy("baseline-v1", ruleset(name)) is None:
-        return []
-    gently = {"learning_rate": 5e-4, "ent_coef": 0.005, "batch_size": 4096}
-    return [
-        {"network": {"kind": "afterstate"}, "warm_start": {"agent": "baseline-v1"}, "ppo": gently}
-    ]
+    from planets_training.algorithms.settings import TUNED
+
+    has_baseline = shipped_policy("baseline-v1", ruleset(name)) is not None
+    return [TUNED / "exploit.toml"] if has_baseline else []
 
 
-def _game_of(agent: str) -> str:
+def _game_of(agent: str, resumed: Path | None) -> str:
+    from planets_training.run.folder import read_manifest
+
+    if resumed:
+        return read_manifest(resumed).config.game
     path, _ = split_settings(agent)
     game = load_policy(path).header.game if Path(path).exists() else None
     if game is None:
@@ -189,23 +202,26 @@ def _changes(
     return [*changes, {"rules": parse_rules(rules), **given}]
 
 
-def _config(name: str, out: Path, resume: bool, changes: Sequence[Any]) -> Config:
-    from planets_training.folder import read_manifest
+def _config(name: str, out: Path, resume: bool, changes: Sequence[Any]) -> "Config":
+    from planets_training.run.folder import read_manifest
+    from planets_training.run.launch import is_leader
+    from planets_training.run.tuning import choose_config, make_config, revised
 
-    if not resume:
-        return make_config(name, *changes)
-    return revised(read_manifest(out).config, {"game": find_game(name)[0]}, *changes)
-
-
-def _leads() -> bool:
-    """Under torchrun, only the first process needs the folder, and speaks."""
-    from planets_training.launch import launched_by_torchrun
-
-    return not launched_by_torchrun() or os.environ["RANK"] == "0"
+    if not is_leader():  # It gets the leader's config, and may lack the files that this names.
+        return make_config(name)
+    if resume:
+        return revised(read_manifest(out).config, {"game": find_game(name)[0]}, *changes)
+    config, passed_over = choose_config(name, *changes)
+    print(f"Algorithm: {printable(config.algorithm)}", file=sys.stderr)
+    for algorithm, reason in passed_over.items():
+        print(f"  Not {algorithm}: {printable(reason)}", file=sys.stderr)
+    return config
 
 
 def _report(result: Report, out: Path, as_json: bool) -> None:
-    if not _leads():
+    from planets_training.run.launch import is_leader
+
+    if not is_leader():
         return
     if as_json:
         print_json(with_exact(result.to_dict()))

@@ -1,7 +1,8 @@
 """From files to policies, the shipped ones included."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -31,8 +32,13 @@ def _starts_as_zip(file: Path) -> bool:
         return content.read(4) == b"PK\3\4"
 
 
-def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> BasePolicy:
-    """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`."""
+def load_policy(
+    path: str | os.PathLike[str], deterministic: bool = False, unwrapped: bool = False
+) -> BasePolicy:
+    """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`.
+
+    `unwrapped` vouches that no wrapper changed a `.zip`'s observations, where it cannot tell.
+    """
     file = Path(path)
     if file.is_dir():
         file /= POLICY_FILE
@@ -40,9 +46,12 @@ def load_policy(path: str | os.PathLike[str], deterministic: bool = False) -> Ba
             raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
     if not file.is_file():
         raise InvalidInput(f"{file}: there is no such file.")
-    read = read_policy
+    read: Callable[[Path], tuple[Header, dict[str, Array]]] = read_policy
     if _starts_as_zip(file):  # It needs torch, which only the training package may import.
-        read = entry_points(group="planets_agents.policy_readers")["zip"].load()
+        read_zip = entry_points(group="planets_agents.policy_readers")["zip"].load()
+        read = partial(read_zip, unwrapped=flag(f"{path}: unwrapped", unwrapped))
+    elif unwrapped:
+        raise InvalidInput(f"{path}: unwrapped is for a .zip. A policy file holds its wrappers.")
     while True:  # Training may replace the file between its digest and its weights.
         digest = file_digest(file)
         header, tensors = read(file)

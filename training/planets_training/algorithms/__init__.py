@@ -1,0 +1,1 @@
+"""The algorithms, one a file, on a base that favors none."""

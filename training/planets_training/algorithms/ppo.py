@@ -1,0 +1,151 @@
+"""Proximal policy optimization (Schulman and others, 2017), in which every seat learns."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from pydantic import StrictBool
+from torch import Tensor
+
+from planets_env import AgentSource, InvalidInput, Ruleset
+from planets_env.kit import Array
+from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm
+from planets_training.algorithms.imitation import WarmStart, imitate
+from planets_training.algorithms.settings import TUNED, Amount, Positive, Settings, Share
+from planets_training.selfplay.env import Step
+from planets_training.selfplay.rollouts import Columns, SeatRollout
+
+
+class PpoSettings(Settings):
+    """As in MaskablePPO, but for `lead`: the potential of each point by which a seat leads."""
+
+    gamma: Share = 1.0
+    gae_lambda: Share = 0.8
+    clip_range: Positive = 0.2
+    clip_range_vf: Positive | None = None
+    normalize_advantage: StrictBool = True
+    ent_coef: Amount = 0.005
+    final_ent_coef: Amount | None = None
+    vf_coef: Amount = 0.5
+    target_kl: Positive | None = None
+    lead: Amount = 0.0
+
+
+class SelfPlayPPO(SelfPlayAlgorithm):
+    """MaskablePPO's loss on trajectories that each follow one seat.
+
+    Its policy is `"MlpPolicy"`, `"ScorerPolicy"` or any `MaskableActorCriticPolicy`.
+    """
+
+    Settings = PpoSettings
+    tuned = TUNED / "ppo"
+    settings: PpoSettings
+    rollout_buffer: SeatRollout
+
+    def build(self) -> None:
+        if vars(self).get("lookahead"):
+            raise InvalidInput("This model learned by lookahead. Load it as a SelfPlayLookahead.")
+        if self.settings.lead and "points" not in self.ruleset.observation.slices:
+            raise InvalidInput(f"A lead needs points, which {self.ruleset.id} does not observe.")
+
+    def make_rollout(self) -> SeatRollout:
+        self.check_rollout_memory(self.ruleset.observation.size + 9 * self.ruleset.action_count)
+        settings = self.settings
+        return SeatRollout(settings.n_steps, self.most_players, settings.gamma, settings.gae_lambda)
+
+    @property
+    def predicts_wins(self) -> bool:
+        return self.pays_wins and self.settings.gamma == 1 and not self.settings.lead
+
+    def collect(self) -> Collected:
+        observations, masks = self.observations(), self.action_masks()
+        learning = self.tensor(self.env.learning)
+        actions, values, log_probs = self.policy(self.inputs(observations), action_masks=masks)
+        step = self.env.play(actions.cpu().numpy())
+        potentials = self.potentials(observations)
+        values = values.flatten() + potentials
+        self.rollout_buffer.add(
+            self.tensor(step.seats),
+            values,
+            self.tensor(step.rewards),
+            self.tensor(step.terminated | step.truncated),
+            final_values=self._final_values(step),
+            learning=learning,
+            observations=observations,
+            masks=masks,
+            actions=actions,
+            log_probs=log_probs,
+            potentials=potentials,
+        )
+        return Collected(step, lambda: (values, log_probs))
+
+    def finish_rollout(self) -> None:
+        games = self.env.batch
+        self.rollout_buffer.finish(self.tensor(games.to_act), self._values(games.observations))
+        self.logger.record("train/explained_variance", self.rollout_buffer.explained_variance())
+
+    def loss(self, batch: Columns) -> Metrics:
+        settings = self.settings
+        values, log_probs, entropy = self.policy.evaluate_actions(
+            self.inputs(batch["observations"]), batch["actions"], action_masks=batch["masks"]
+        )
+        advantages = batch["advantages"]
+        if settings.normalize_advantage and len(advantages) > 1:
+            deviation, mean = torch.std_mean(advantages)
+            advantages = (advantages - mean) / (deviation + 1e-8)
+
+        log_ratio = log_probs - batch["log_probs"]
+        ratio = log_ratio.exp()
+        clipped_ratio = ratio.clamp(1 - settings.clip_range, 1 + settings.clip_range)
+        policy_loss = -torch.minimum(ratio * advantages, clipped_ratio * advantages).mean()
+
+        values = values.flatten() + batch["potentials"]
+        if (reach := settings.clip_range_vf) is not None:
+            values = batch["values"] + (values - batch["values"]).clamp(-reach, reach)
+        value_loss = torch.nn.functional.mse_loss(values, batch["returns"])
+        entropy_loss = log_probs.mean() if entropy is None else -entropy.mean()
+        return {
+            "loss": policy_loss + settings.ent_coef * entropy_loss + settings.vf_coef * value_loss,
+            "policy_gradient_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy_loss": entropy_loss,
+            "approx_kl": (ratio.detach() - 1 - log_ratio.detach()).mean(),
+            "clip_fraction": (ratio != clipped_ratio).float().mean(),
+        }
+
+    def ends_update(self, metrics: Metrics) -> bool:
+        if self.settings.target_kl is None:
+            return False
+        own = metrics["approx_kl"].item() if metrics else 0.0
+        (total,) = self.workers.total(own)
+        return total / self.workers.count > 1.5 * self.settings.target_kl
+
+    def warm_start(
+        self, agent: AgentSource, settings: WarmStart, rulesets: Sequence[Ruleset], seed: int
+    ) -> Iterator[int]:
+        """Imitate an agent, yielding how many more decisions were learned from."""
+        return imitate(self, agent, settings, rulesets, seed, self.potentials)
+
+    def potentials(self, observations: Tensor) -> Tensor:
+        """What the lead in each `int8` observation is taken to be worth. Values add to it."""
+        if not self.settings.lead:
+            return torch.zeros(len(observations), device=self.device)
+        points = observations[:, self.ruleset.observation.slices["points"]].float()
+        return self.settings.lead * (points[:, 0] - points[:, 1:].amax(dim=1))
+
+    def _values(self, observations: Array) -> Tensor:
+        seen = self.tensor(observations)
+        values: Tensor = self.policy.predict_values(self.inputs(seen)).flatten()
+        return values + self.potentials(seen)
+
+    def _final_values(self, step: Step) -> Tensor | None:
+        """A truncated game has no result, so each seat is paid what it could still expect."""
+        if not step.truncated.any():
+            return None
+        games, values = self.env.batch, torch.zeros(step.rewards.shape, device=self.device)
+        for seat in range(self.env.most_players):
+            slots = np.flatnonzero(step.truncated & (seat < games.players))
+            if len(slots):
+                seen = games.final_observations(np.minimum(seat, games.players - 1), slots)
+                values[slots, seat] = self._values(seen)
+        return values

@@ -1,0 +1,1 @@
+"""The networks that the algorithms train, and an optimizer for them."""

@@ -1,0 +1,1 @@
+"""A training run: its config, league, folder, checkpoints, logs and matches."""

@@ -1,0 +1,199 @@
+"""Everything that a run needs to go on, in one safetensors file with a JSON header.
+
+An array's name is a path, such as `policy/hidden.weight` or `worker.0/rollout_buffer/values`.
+"""
+
+import re
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from stable_baselines3.common.save_util import recursive_setattr
+
+from planets_agents.policies.files import read_tensors, write_tensors
+from planets_env import Game, InvalidInput
+from planets_env.kit import Array
+from planets_env.utils.checks import Model, validated
+from planets_env.utils.files import parse_json
+from planets_training.algorithms.base import SelfPlayAlgorithm
+from planets_training.devices import as_numpy
+from planets_training.networks.weights import check_finite
+from planets_training.run.learner import Learner
+from planets_training.run.logs import History
+
+FORMAT = "planets-checkpoint"
+_SEATING = ("seated", "agent_seeds", "decisions")
+_MOST_UNPACKED = 2**30
+_MOST_BYTES_A_GAME = 2**18
+_NAMES_OF_VERSION_2 = {
+    r"network\.": "policy/",
+    r"optimizer\.": "policy.optimizer/",
+    r"slow\.": "ema_policy/",
+    r"(average|critic|critic_optimizer)\.": r"\1/",
+    r"self\.(\d+)\.": r"snapshot.\1/",
+    r"(worker\.\d+)\.carried\.": r"\1/rollout_buffer/",
+    r"(worker\.\d+)\.": r"\1/",
+}
+
+Arrays = dict[str, Array]
+
+
+class Header(Model):
+    version: Literal[1, 2, 3] = 3
+    steps: int
+    in_curriculum: bool
+    env_seeds: list[int]
+    """One for each worker."""
+    snapshots: list[tuple[float, float, bool]]
+    """The games against each, the losses in them, and whether it has retired."""
+
+
+def save_checkpoint(path: Path, learner: Learner, history: History) -> None:
+    """Write a checkpoint between two rollouts, atomically. All workers must call this."""
+    learner.check()
+    model, snapshots = learner.model, learner.league.snapshots
+    shares = learner.workers.gather((learner.env.batch.seed, _share_of(learner)))
+    if not learner.workers.leads:
+        return
+    arrays = _state_of(model.parts(model.shared_state) | _average_of(learner))
+    check_finite(map(torch.as_tensor, arrays.values()))
+    arrays["history"] = _packed(history.model_dump_json())
+    for number, snapshot in enumerate(snapshots):
+        arrays |= _named(f"snapshot.{number}", snapshot.weights)
+    for rank, (_, share) in enumerate(shares):
+        arrays |= _named(f"worker.{rank}", share)
+    header = Header(
+        steps=learner.steps,
+        in_curriculum=learner.in_curriculum,
+        env_seeds=[seed for seed, _ in shares],
+        snapshots=[(each.games, each.losses, each.retired) for each in snapshots],
+    )
+    write_tensors(path, FORMAT, header.model_dump(mode="json"), arrays)
+
+
+def load_checkpoint(path: Path, learner: Learner, games: bool = True) -> History:
+    """Put a new learner where a checkpoint left off. All workers must call this."""
+    model, workers = learner.model, learner.workers
+    header, history, arrays = workers.share(_read(path) if workers.leads else None)  # type: ignore[misc]
+    try:
+        _restore(model, model.parts(model.shared_state) | _average_of(learner), arrays)
+        model.num_timesteps, learner.in_curriculum = header.steps, header.in_curriculum
+        learner.league.snapshots = []
+        for number, (played, lost, retired) in enumerate(header.snapshots):
+            snapshot = learner.snapshot(_under(f"snapshot.{number}", arrays))
+            snapshot.games, snapshot.losses, snapshot.retired = played, lost, retired
+            learner.league.snapshots.append(snapshot)
+        if games and len(header.env_seeds) == workers.count:
+            learner.deal(header.env_seeds[workers.rank])
+            _restore_share(learner, _under(f"worker.{workers.rank}", arrays))
+        else:
+            learner.deal()
+    except (LookupError, ValueError, RuntimeError, zlib.error) as error:
+        raise InvalidInput(f"{path}: does not fit this run: {error!s:.300}") from None
+    return history
+
+
+def _read(path: Path) -> tuple[Header, History, Arrays]:
+    table, arrays = read_tensors(path, FORMAT)
+    if table.get("version") == 1:  # It had one worker, and the history in its header.
+        history = table.pop("history", None)
+        table |= {"env_seeds": [table.pop("env_seed", None)]}
+        arrays = {name if "." in name else f"worker.0.{name}": x for name, x in arrays.items()}
+    else:
+        try:
+            history = parse_json(_unpacked(arrays["history"]), f"{path}: the history")
+        except (KeyError, zlib.error):
+            raise InvalidInput(f"{path}: is damaged: its history cannot be read.") from None
+    if table.get("version") in (1, 2):
+        table["snapshots"] = table.pop("past_selves", None)
+        arrays = {_present_name(name): array for name, array in arrays.items()}
+        arrays["temperature/value"] = np.array(table.pop("temperature", 0.0))
+    header = validated(Header, table, str(path))
+    return header, validated(History, history, f"{path}: the history"), arrays
+
+
+def _present_name(name: str) -> str:
+    for pattern, present in _NAMES_OF_VERSION_2.items():
+        if re.match(pattern, name):
+            return re.sub(pattern, present, name, count=1)
+    return name
+
+
+def _average_of(learner: Learner) -> dict[str, Any]:
+    return {} if learner.average is None else {"average": learner.average}
+
+
+def _state_of(parts: Mapping[str, Any]) -> Arrays:
+    arrays: Arrays = {}
+    for name, part in parts.items():
+        if isinstance(part, torch.optim.Optimizer):
+            for number, moments in part.state_dict()["state"].items():
+                arrays |= _named(name, {f"{number}.{key}": x for key, x in moments.items()})
+        else:
+            state = part.state_dict() if hasattr(part, "state_dict") else {"value": part}
+            arrays |= _named(name, state)
+    return arrays
+
+
+def _restore(model: SelfPlayAlgorithm, parts: Mapping[str, Any], arrays: Arrays) -> None:
+    for name, part in parts.items():
+        state = {key: torch.tensor(array) for key, array in _under(name, arrays).items()}
+        if isinstance(part, torch.optim.Optimizer):
+            moments: dict[int, Any] = {}
+            for key, tensor in state.items():
+                number, _, moment = key.partition(".")
+                moments.setdefault(int(number), {})[moment] = tensor
+            part.load_state_dict(part.state_dict() | {"state": moments})
+        elif hasattr(part, "state_dict"):
+            part.load_state_dict(state)
+        elif isinstance(part, torch.Tensor | np.ndarray):
+            torch.as_tensor(part).detach().copy_(state["value"])
+        else:
+            recursive_setattr(model, name, state["value"].item())
+
+
+def _worker_parts(model: SelfPlayAlgorithm) -> dict[str, Any]:
+    return model.parts(("rollout_buffer", *model.worker_state))
+
+
+def _share_of(learner: Learner) -> Arrays:
+    """One worker's games and state. The rules are the manifest's, so no game repeats them."""
+    env = learner.env
+    games = (env.seating.game(slot).to_json(with_rules=False) for slot in range(env.num_envs))
+    arrays = {name: getattr(env.seating, name) for name in _SEATING}
+    arrays |= {"episodes": np.asarray(env.batch.episodes), "seats": env.first_seats}
+    return arrays | {"games": _packed("\n".join(games))} | _state_of(_worker_parts(learner.model))
+
+
+def _restore_share(learner: Learner, arrays: Arrays) -> None:
+    env, rulesets = learner.env, learner.env.batch.rulesets
+    games = _unpacked(arrays["games"], env.num_envs * _MOST_BYTES_A_GAME).decode().split("\n")
+    for slot, text in zip(range(env.num_envs), games, strict=True):
+        game = Game.from_json(text, rulesets[slot % len(rulesets)])
+        env.batch.put(slot, game, int(arrays["episodes"][slot]))
+        if env.seating.shadows:
+            env.seating.shadows[slot] = game
+    for name in _SEATING:
+        getattr(env.seating, name)[:] = arrays[name]
+    env.first_seats[:] = arrays["seats"]
+    _restore(learner.model, _worker_parts(learner.model), arrays)
+
+
+def _packed(text: str) -> Array:
+    return np.frombuffer(zlib.compress(text.encode(), 1), np.uint8)
+
+
+def _unpacked(packed: Array, limit: int = 0) -> bytes:
+    return zlib.decompressobj().decompress(packed.tobytes(), max(limit, _MOST_UNPACKED))
+
+
+def _named(prefix: str, parts: Mapping[str, Any]) -> Arrays:
+    return {f"{prefix}/{name}": as_numpy(part) for name, part in parts.items()}
+
+
+def _under(prefix: str, arrays: Arrays) -> Arrays:
+    start = f"{prefix}/"
+    return {name.removeprefix(start): x for name, x in arrays.items() if name.startswith(start)}

@@ -1,0 +1,73 @@
+"""An agent for the models that no policy file can hold."""
+
+import os
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+from stable_baselines3.dqn.policies import DQNPolicy
+
+from planets_agents.policies import Policy
+from planets_agents.policies.files import layout_of
+from planets_env import InvalidInput, Ruleset
+from planets_env.kit import Array
+from planets_training.networks.lean import LeanPolicy
+from planets_training.networks.weights import copy_policy
+from planets_training.sb3.mlp_weights import as_array
+from planets_training.sb3.preprocessing import Preprocessing
+
+
+class TorchPolicy(Policy):
+    """Plays a copy of a model's own policy, on the CPU. Get one from `as_agent`."""
+
+    def __init__(
+        self, policy: BasePolicy, prepare: Preprocessing, ruleset: Ruleset, name: str
+    ) -> None:
+        self.name, self.deterministic, self._ruleset = name, False, None
+        self._game, self._layout = ruleset.id, layout_of(ruleset)
+        self._network = _TorchNetwork(policy, prepare)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Refuse, since a policy file holds no code."""
+        raise InvalidInput(
+            f"{self.name} plays through torch: a policy file holds only a scorer or a plain MLP, "
+            "whose wrappers change each cell by itself. Keep it with model.save, and call "
+            "as_agent after loading it with its env."
+        )
+
+
+class _TorchNetwork:
+    def __init__(self, policy: Any, prepare: Preprocessing) -> None:
+        if isinstance(policy, RecurrentActorCriticPolicy) or not isinstance(
+            policy, ActorCriticPolicy | MaskableActorCriticPolicy | DQNPolicy
+        ):
+            raise InvalidInput(
+                f"a {type(policy).__name__} is recurrent, or neither an actor-critic nor a DQN. "
+                "Write an agent whose act(view) calls model.predict."
+            )
+        self._policy = copy_policy(policy).cpu()
+        self._policy.set_training_mode(False)
+        self._prepare = prepare
+
+    def bind(self, ruleset: Ruleset, cells: int) -> None:
+        self._cells, self._actions = cells, ruleset.action_count
+
+    @torch.no_grad()
+    def __call__(self, observations: Array, rows: Array, actions: Array) -> Array:
+        policy, masks = self._policy, np.zeros((len(observations), self._actions), bool)
+        masks[rows, actions] = True
+        seen = self._prepare(observations[:, : self._cells])
+        inputs: Any = policy.obs_to_tensor(seen)[0]
+        if isinstance(policy, LeanPolicy):
+            scores = as_array(policy.score(inputs, torch.tensor(rows), torch.tensor(actions))[0])
+        elif isinstance(policy, DQNPolicy):
+            best = np.where(masks, as_array(policy.q_net(inputs)), -np.inf).argmax(axis=1)
+            scores = np.where(actions == best[rows], 0, -np.inf).astype(np.float32)
+        else:
+            given = [masks] if isinstance(policy, MaskableActorCriticPolicy) else []
+            found: Any = policy.get_distribution(inputs, *given)
+            scores = as_array(found.distribution.logits)[rows, actions]
+        return scores
