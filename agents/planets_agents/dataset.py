@@ -17,6 +17,7 @@ from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, derive_each, domain_seed, episode_seeds, resolve_seed
+from planets_env.players.failures import AgentFailed
 from planets_env.players.finding import agent_name
 from planets_env.players.player import Player, make_players
 from planets_env.utils.checks import integer
@@ -81,7 +82,7 @@ def write_dataset(
 ) -> Dataset:
     """Play games with one agent a seat, or one for all seats, and save every decision.
 
-    After Ctrl-C the finished games are saved beside `path`, with `.partial` before its suffix.
+    After Ctrl-C or an agent's failure, the finished games are saved as `<stem>.partial<suffix>`.
     """
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InvalidInput(f"{path}: a dataset's name ends in {' or '.join(SUFFIXES)}.")
@@ -114,7 +115,7 @@ def write_dataset(
                     each_game = sum(column.nbytes for column in parts[0]) // len(numbers)
                     check_memory(3 * each_game * games, f"A dataset of {games:,} games")
                 bar.advance(len(numbers))
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, AgentFailed):
             if parts:
                 kept = partial_path(path)
                 logging.getLogger(__name__).warning("Saving the finished games in %s", kept)

@@ -4,6 +4,7 @@ import re
 import reprlib
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 _LONGEST_MESSAGE = 1500
 _LONGEST_WORD = 240
@@ -34,6 +35,9 @@ def _cut(text: str, length: int) -> str:
 
 class PlanetsError(Exception):
     """Base of every error that means bad input and not a bug. It leaves all games unchanged."""
+
+    partial: Any = None
+    """Where it has stopped a match or the like, the result of the games that were finished."""
 
     def __init__(self, *args: object) -> None:
         # Messages quote input, which may be megabytes long.

@@ -66,7 +66,7 @@ def test_a_bare_name_means_version_0_in_the_registries_too(suffix, version):
 def test_the_registries_make_the_same_envs(name):
     env_id, game = f"planets/{name}-v0", pe.Game(name, 6, players=3)
     for form in ("aec", "parallel"):
-        env = pettingzoo.make(form, env_id, players=3)
+        env = pettingzoo.make(form, env_id, players=3, skip_forced=True)
         env.reset(seed=6)
         assert env.unwrapped.game.to_json() == game.to_json()
     first, info = pe.gym_env(name, "random").reset(seed=6)

@@ -146,7 +146,7 @@ def test_a_tournament_resumes_with_its_luck(tmp_path, monkeypatch):
     monkeypatch.setattr(Ledger, "add", add)
     with pytest.raises(pe.InvalidInput, match="differs in its adjustment for luck"):
         play(out=tmp_path)
-    assert play(adjust_luck=Leader, out=tmp_path) == whole
+    assert play(adjust_luck=Leader, out=tmp_path, resume=True) == whole
     assert "Adjusted win rate against each rival" in (tmp_path / "tournament.md").read_text()
     assert without("critic", without("adjusted", whole.to_dict())) == play().to_dict()
 

@@ -126,12 +126,12 @@ def test_one_that_cannot_be_copied_is_not_made_from_other_weights():
 class Tiring(Dicey):
     """Ctrl-C comes in its 31st game."""
 
-    games = 0
+    games, ending = 0, KeyboardInterrupt
 
     def reset(self, seat, seed):
         Tiring.games += 1
         if Tiring.games > 30:
-            raise KeyboardInterrupt
+            raise self.ending
         super().reset(seat, seed)
 
 
@@ -146,6 +146,13 @@ def test_ctrl_c_gives_the_finished_games(tiring):
         match(GAME, [tiring, "random"], 100, max_rounds=5)
     whole = match(GAME, [Dicey, "random"], 24, max_rounds=5)
     assert np.array_equal(caught.value.partial.outcomes.scores, whole.outcomes.scores)
+
+
+def test_a_failure_keeps_them_too(planets, tiring, monkeypatch):
+    monkeypatch.setattr(Tiring, "ending", ConnectionError)
+    code, _, err = planets(f"match {GAME} {tiring} random --rule max_rounds=5 --out r.json")
+    assert code == 1 and "ConnectionError" in err
+    assert json.loads(Path("r.partial.json").read_text())["games"] == 24
 
 
 @pytest.mark.parametrize(

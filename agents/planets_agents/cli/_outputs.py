@@ -11,7 +11,7 @@ from rich.console import Console
 
 from planets_agents.interrupts import Unfinished
 from planets_agents.policies.files import POLICY_FILE
-from planets_env import InvalidInput
+from planets_env import InvalidInput, PlanetsError
 from planets_env.players.finding import files_named, split_settings
 from planets_env.utils.files import check_writable, partial_path
 
@@ -38,14 +38,15 @@ def _listed(value: Any) -> list[Any]:
 
 @contextmanager
 def keeping_partial_report(files: Sequence[Path] | None) -> Iterator[None]:
-    """After Ctrl-C, show the result of the finished games, and save it beside each file."""
+    """If a run is cut short, show its finished games' result, and save it beside each file."""
     try:
         yield
-    except Unfinished as unfinished:
-        for file in files or ():
-            save_partial(unfinished.partial, file)
-        print("The games that were finished:", file=sys.stderr)
-        unfinished.partial.show(Console(stderr=True))
+    except (Unfinished, PlanetsError) as ending:
+        if ending.partial is not None:
+            for file in files or ():
+                save_partial(ending.partial, file)
+            print("The games that were finished:", file=sys.stderr)
+            ending.partial.show(Console(stderr=True))
         raise
 
 

@@ -34,7 +34,7 @@ def balance(
     agent = DEFAULT_AGENT if agent is None else agent
     rules = common.parse_rules(rule, name)
     check_outputs([*(out or ()), plot], [agent], rules)
-    with keeping_partial_report(out), common.running_agents():
+    with common.running_agents(), keeping_partial_report(out):
         result = measure(name, agent, games, seed, on_error=on_error, progress=True, **rules)
     try:
         common.print_report(result, as_json, out)

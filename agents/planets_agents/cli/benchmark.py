@@ -26,7 +26,7 @@ def benchmark(
 ) -> None:
     """Run the standard benchmark for an agent."""
     check_outputs(out or (), [agent, critic], {})
-    with keeping_partial_report(out), common.running_agents():
+    with common.running_agents(), keeping_partial_report(out):
         result = planets_agents.benchmark(
             agent,
             game or (),

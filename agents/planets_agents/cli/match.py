@@ -48,7 +48,7 @@ def match(
     """Measure win rates, with 95% intervals."""
     rules = common.parse_rules(rule, name)
     check_outputs(out or (), [*agents, critic, solution], rules)
-    with keeping_partial_report(out), common.running_agents():
+    with common.running_agents(), keeping_partial_report(out):
         result = planets_agents.match(
             name,
             agents,

@@ -8,7 +8,7 @@ from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, Schedule
-from planets_agents.interrupts import Unfinished
+from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource
 from planets_env.core.ruleset import make_ruleset
@@ -53,16 +53,11 @@ def balance(
         played = sum((actions for _, actions in parts), Counter[int]())
         return BalanceResult.of(ruleset, lineup.players[0].name, seed, outcomes, played)
 
-    with progress_bar("games", games, progress) as bar:
-        try:
-            for start in range(0, games, size):
-                numbers = range(games)[start : start + size]
-                parts.append(_play(lineup, seed, numbers))
-                bar.advance(len(numbers))
-        except KeyboardInterrupt:
-            if parts:
-                raise Unfinished(result()) from None
-            raise
+    with progress_bar("games", games, progress) as bar, keeping_partial(parts, result):
+        for start in range(0, games, size):
+            numbers = range(games)[start : start + size]
+            parts.append(_play(lineup, seed, numbers))
+            bar.advance(len(numbers))
     return result()
 
 

@@ -12,7 +12,7 @@ from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.match import Series
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster
-from planets_agents.interrupts import Unfinished
+from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import open_runner
 from planets_agents.reports.progress import progress_bar
 from planets_agents.reports.provenance import describe_game, versions
@@ -71,16 +71,15 @@ def benchmark(
         )
 
     total = scale * sum(section.games for section, _ in accepted)
-    with open_runner(workers, ray) as runner, progress_bar("games", total, progress) as bar:
-        try:
-            for section, roster in accepted:
-                series = Series(roster, domain_seed(Domain.BENCHMARK, SEED), runner, bar)
-                series.play_up_to(scale * section.games // section.players)
-                results.append(_summarize(section, series.result(SEED)))
-        except KeyboardInterrupt:
-            if results:
-                raise Unfinished(result()) from None
-            raise
+    with (
+        open_runner(workers, ray) as runner,
+        progress_bar("games", total, progress) as bar,
+        keeping_partial(results, result),
+    ):
+        for section, roster in accepted:
+            series = Series(roster, domain_seed(Domain.BENCHMARK, SEED), runner, bar)
+            series.play_up_to(scale * section.games // section.players)
+            results.append(_summarize(section, series.result(SEED)))
     return result()
 
 

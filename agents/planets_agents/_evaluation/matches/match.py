@@ -14,7 +14,7 @@ from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Played, Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
 from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
-from planets_agents.interrupts import Unfinished
+from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import Runner, open_runner
 from planets_agents.reports.progress import Bar, progress_bar
 from planets_agents.solver.solving import SolutionSource, solution_for
@@ -91,17 +91,13 @@ def match(
         progress_bar("games", 0, progress) as bar,
     ):
         series = Series(roster, domain_seed(domain, seed), runner, bar, folder)
-        try:
+        with keeping_partial(series.parts, lambda: series.result(seed)):
             if precision is None:
                 deals = whole_deals(games, ruleset.players)
                 bar.resize(deals * ruleset.players)
                 series.play_up_to(deals)
             else:
                 series.play_until(precision)
-        except KeyboardInterrupt:
-            if series.deals:
-                raise Unfinished(series.result(seed)) from None
-            raise
     return series.result(seed)
 
 
@@ -114,11 +110,11 @@ class Series:
         self._roster, self._seed, self._runner = roster, seed, runner
         self._bar, self._records = bar, records
         self._lineup = tuple(range(len(roster.names)))
-        self._parts: list[Played] = []
+        self.parts: list[Played] = []
 
     @property
     def deals(self) -> int:
-        return sum(part.outcomes.games for part in self._parts) // len(self._lineup)
+        return sum(part.outcomes.games for part in self.parts) // len(self._lineup)
 
     def result(self, seed: int) -> MatchResult:
         """The games so far, under the seed that the user knows."""
@@ -139,12 +135,12 @@ class Series:
             if self._records is not None:
                 for offset, record in enumerate(played.records):
                     write_atomically(self._records / f"game-{number + offset:06}.json", record)
-            self._parts.append(played._replace(records=[]))
+            self.parts.append(played._replace(records=[]))
             number += played.outcomes.games
             self._bar.advance(played.outcomes.games)
 
     def _joined(self) -> tuple[Outcomes, dict[str, Array]]:
-        parts, none = self._parts, Outcomes.none(len(self._lineup))
+        parts, none = self.parts, Outcomes.none(len(self._lineup))
         names = parts[0].metrics if parts else ()
         metrics = {name: np.concatenate([part.metrics[name] for part in parts]) for name in names}
         return Outcomes.join([none, *(part.outcomes for part in parts)]), metrics
