@@ -48,6 +48,7 @@ nav:
       - openspiel.md
       - language-models.md
       - benchmarking.md
+      - solving.md
   - Watching and playing:
       - replays.md
       - play.md

@@ -8,12 +8,14 @@ import pig
 import pytest
 
 import planets_env as pe
-from planets_agents.knowledge import Afterstates, knowledge_of
+from planets_agents.knowledge import Afterstates, knowledge_of, mark
 from planets_agents.knowledge.observation_features import observation_featurizer
-from planets_agents.knowledge.seat_network import MOST_FEATURES
+from planets_agents.knowledge.seat_network import MOST_FEATURES, Activations
 from planets_agents.policies import AfterstatePolicy
 from planets_agents.policies.afterstate import count_features
+from planets_agents.policies.afterstate_kernels import Workspace
 from planets_agents.policies.files import Header
+from planets_agents.policies.successor_values import successor_rules
 from planets_env import kit
 
 
@@ -67,3 +69,27 @@ def test_an_observation_of_many_cells_is_packed_without_loss():
     boards = [np.eye(361, dtype=int)[cell] * (1 + cell % 2) for cell in range(0, 361, 3)]
     marked = {tuple(features(engine, board, 0)) for board in boards}
     assert len(marked) == len(boards)
+
+
+def test_a_games_own_features_are_used_and_samples_stand_in_for_too_many_successors(monkeypatch):
+    def describe(state, seat, moment, at_home, out):
+        totals.append(state.turn_total)
+        out[0] = 0
+        return mark(out, 0, state.turn_total, 7)
+
+    ruleset, totals = pe.ruleset("pig"), []
+    weights, workspace = random_policy(ruleset).weights, Workspace.of(ruleset)
+    own = replace(knowledge_of(ruleset.engine), afterstates=Afterstates(describe))
+    monkeypatch.setattr("planets_agents.policies.successor_values.knowledge_of", lambda _: own)
+    workspace.root[:] = pe.Game("pig").state_bytes
+
+    def totals_valued():
+        totals.clear()
+        value_action = successor_rules(ruleset.engine)[0]
+        value_action(weights, Activations.of(weights), workspace, pig.Action.ROLL, False, True)
+        assert workspace.chances.sum() == pytest.approx(1)
+        return totals[::2]
+
+    assert totals_valued() == [0, 2, 3, 4, 5, 6]
+    monkeypatch.setattr(kit.Engine, "list_successors", staticmethod(lambda *_: kit.TOO_MANY))
+    assert len(totals_valued()) == 32 and len(set(totals)) > 3

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pig
@@ -138,6 +139,13 @@ def test_a_file_with_other_content_is_refused(solution, tmp_path):
     write_tensors(path, "planets-solution", header, tensors | {"keys": tensors["keys"][::-1]})
     with pytest.raises(pe.InvalidInput, match="rising `keys`"):
         load_solution(path)
+
+
+def test_a_stored_solution_still_opens_and_knows_its_positions():
+    stored = load_solution(Path(__file__).with_name("solution-v1.safetensors"))
+    fresh = solve(stored.ruleset.id, **stored.ruleset.rules)
+    assert np.array_equal(stored.keys, fresh.keys)
+    assert stored.shares == pytest.approx(fresh.shares)
 
 
 def test_a_solution_refuses_another_game(solution):
