@@ -25,7 +25,7 @@ from planets_env.core.journals import journal_size, rows_since
 from planets_env.core.ruleset import Ruleset, make_ruleset
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
 from planets_env.core.state_format import dump_game, load_game
-from planets_env.core.view import View, look
+from planets_env.core.view import CompoundAction, View, look
 from planets_env.utils.arrays import Array
 from planets_env.utils.checks import as_integer, integer, validated
 from planets_env.utils.errors import GameOver, IllegalAction, InvalidInput, unknown
@@ -148,21 +148,50 @@ class Game:
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_json, (self.to_json(),)
 
-    def step(self, action: int | str) -> None:
+    def step(self, action: int | str | CompoundAction) -> None:
         """Play an action, by id or by name, for the seat to act, then any forced ones.
+
+        A compound action, such as a whole offer, is played as its `steps_of`.
 
         Raises:
             IllegalAction: If it cannot be played. The game is unchanged.
         """
         ruleset = self._ruleset
         if type(action) is not int or not 0 <= action < ruleset.action_count:
-            action = self.action_id(action)
+            with self._lock:
+                for step in self._compound_steps(action) or [self.action_id(action)]:
+                    self.step(step)
+            return
         with self._lock:
             to_act = ruleset.kernels.step(self._buffer, action, True)
             if to_act == REFUSED:
                 self._refuse(f"{self.action_names[action]!r} (id {action}) is not legal now.")
             self._to_act = to_act
             self._history.append(action)
+
+    def steps_of(self, action: int | str | CompoundAction) -> list[int]:
+        """The ids that `step` would add to the history, or its error. The game is unchanged."""
+        if type(action) is int and action in self.legal_actions():
+            return [action]
+        with self._lock:
+            steps = self._compound_steps(action) or [self.action_id(action)]
+            if steps[0] not in self.legal_actions():
+                self.step(steps[0])  # Raises.
+        return steps
+
+    def _compound_steps(self, action: Any) -> list[int]:
+        """Empty for a plain action. They are tried on a clone, so that all are played or none."""
+        if self.done:
+            return []
+        if isinstance(action, str) and self._ruleset.action_id(action, self._state.world) is None:
+            action = self.view(self._to_act).read_compound(action)
+        if not hasattr(action, "steps"):
+            return []
+        steps: list[int] = action.steps(self.view(self._to_act))
+        trial = self.clone()
+        for step in steps:
+            trial.step(step)
+        return steps
 
     def unfold(self, action: int | str) -> Iterator[tuple[Event, ...]]:
         """Do what `step` does a move at a time, pausing with the events of each. Exhaust it."""

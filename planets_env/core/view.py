@@ -1,7 +1,7 @@
 """What one seat may know."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -27,6 +27,14 @@ _INT8 = np.dtype(np.int8)
 
 class NoPicture(InvalidInput, NotImplementedError):
     """A picture was asked of a game that brings no drawing."""
+
+
+class CompoundAction(Protocol):
+    """Several actions of one seat that are chosen as one, such as a whole offer."""
+
+    def steps(self, view: Any) -> list[int]:
+        """Their ids, from the view of the seat to act. `IllegalAction` says why there are none."""
+        ...
 
 
 class View:
@@ -205,6 +213,14 @@ class View:
     def explain(self, action: int, names: Sequence[str] | None = None) -> Meaning:
         """What a legal action does."""
         return Meaning(self.action_names[action])
+
+    def read_compound(self, text: str) -> CompoundAction | None:
+        """The compound action that a text means, if it is one. A flaw raises `IllegalAction`."""
+        return None
+
+    def compound_form(self) -> str:
+        """How to write a compound action, or `""` if none is legal now."""
+        return ""
 
     def text(self) -> str:
         """The situation, what happened since this seat last chose, and its legal actions."""

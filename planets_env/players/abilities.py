@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from numpy.typing import ArrayLike
 
 from planets_env.core.batch import Batch
-from planets_env.core.view import View
+from planets_env.core.view import CompoundAction, View
 from planets_env.core.views import Views
 from planets_env.players.timesteps import Timesteps
 from planets_env.utils.arrays import Array
@@ -20,8 +20,8 @@ class Agent(Protocol):
     - `reset(seat, seed)`: before its first decision in each game. The seed is the agent's own.
     """
 
-    def act(self, view: View) -> int:
-        """Choose one of `view.legal_actions()`."""
+    def act(self, view: View) -> int | str | CompoundAction:
+        """Choose one of `view.legal_actions()`, or anything else that `Game.step` takes."""
         ...
 
 

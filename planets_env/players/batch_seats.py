@@ -1,5 +1,7 @@
 """Asks the agents in the seats of a `Batch`, each in the quickest way that it offers."""
 
+from collections import defaultdict
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,7 +11,7 @@ from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.game import Game
 from planets_env.core.views import Views
 from planets_env.players.failures import AGENT_ERRORS, blame
-from planets_env.players.game_seats import legal_id
+from planets_env.players.game_seats import Plan, legal_id
 from planets_env.players.player import Player
 from planets_env.players.timesteps import Timesteps, seen_in_batch, seen_in_games
 from planets_env.utils.arrays import Array
@@ -41,6 +43,7 @@ class BatchSeats:
         self.decisions = np.zeros_like(self.seated)
         self.shadows: list[Game] = []
         self._begun = np.zeros(self.seated.shape, bool)
+        self._plans = defaultdict[int, Plan](Plan)
 
     def add_player(self, player: Player) -> None:
         self.players.append(player)
@@ -59,6 +62,7 @@ class BatchSeats:
         if self.shadows:
             for slot, seed in zip(slots, game_seeds, strict=True):
                 self.shadows[slot] = Game(self.shadows[slot].ruleset, seed)
+                self._plans.pop(slot, None)
 
     def names(self, slot: int) -> list[str]:
         """Who has each seat of a game."""
@@ -105,7 +109,7 @@ class BatchSeats:
             if not self._begun[slot, seat] and hasattr(agent, "reset"):
                 agent.reset(seat, int(self.agent_seeds[slot, seat]))
             self._begun[slot, seat] = True
-            return legal_id(game, agent.act(game.view(seat)))
+            return self._plans[slot].next_step(game, agent)
         except AGENT_ERRORS as error:
             return self.fail(slot, error)
 

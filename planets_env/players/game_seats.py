@@ -14,6 +14,21 @@ from planets_env.players.player import Player, instances
 from planets_env.players.timesteps import Timesteps, seen_in_games
 
 
+class Plan:
+    """Hands out a compound action a step at a time, so that callers see only plain ones."""
+
+    def __init__(self) -> None:
+        self._after: dict[tuple[int, ...], int] = {}
+
+    def next_step(self, game: Game, agent: Any) -> int:
+        """A legal action's id. The agent is asked unless the game has followed its latest steps."""
+        if self._after and game.history in self._after:
+            return self._after.pop(game.history)
+        steps = game.steps_of(agent.act(game.view(game.to_act)))
+        self._after = {(*game.history, *steps[:at]): steps[at] for at in range(1, len(steps))}
+        return steps[0]
+
+
 class GameSeats:
     """Make one for each game. Its methods ask the seat to act, and raise `AgentFailed`.
 
@@ -36,6 +51,7 @@ class GameSeats:
         self.agents = dict(zip(self._players, instances([*self._players.values()]), strict=True))
         self._seeds, self._as_in_a_batch = seeds, as_in_a_batch
         self._decisions: dict[int, int] = {}
+        self._plan = Plan()
 
     def notes(self) -> dict[str, Any]:
         """For the game's record."""
@@ -48,7 +64,7 @@ class GameSeats:
             player = self._players[seat]
             if player.history_rows or (self._as_in_a_batch and player.in_batches):
                 return legal_id(game, self._ask_batch(game, seat))
-            return legal_id(game, self._ready(seat).act(game.view(seat)))
+            return self._plan.next_step(game, self._ready(seat))
         except AGENT_ERRORS as error:
             raise blame(game, self.names, self._seeds[seat], error) from error
 

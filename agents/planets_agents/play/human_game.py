@@ -12,7 +12,7 @@ from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import YOU, outcome, resolve_seed, sentence
 from planets_env.players.failures import AgentFailed
 from planets_env.players.finding import DEFAULT_AGENT, agent_name
-from planets_env.players.game_seats import GameSeats, legal_id
+from planets_env.players.game_seats import GameSeats
 from planets_env.players.player import Player, make_players
 
 _log = logging.getLogger(__name__)
@@ -133,12 +133,14 @@ class HumanGame:
         return self._before_draft is not None
 
     def play(self, action: int | str) -> list[Frame]:
-        """Play the person's action, and all moves up to the person's next decision.
+        """Play the person's action or whole offer, and all moves up to the person's next decision.
 
         Raises:
             IllegalAction: If it cannot be played. Nothing has changed then.
         """
-        action = legal_id(self._game, action)
+        return [frame for step in self._game.steps_of(action) for frame in self._play(step)]
+
+    def _play(self, action: int) -> list[Frame]:
         before = self._before_draft or self._game.clone()
         # A draft pauses even before a forced move, so that the person can still take it back.
         if (move := next(self._moves, None)) is None:

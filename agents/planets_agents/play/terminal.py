@@ -37,6 +37,8 @@ def _decide(game: HumanGame) -> None:
     print(f"\n{game.view.question(game.names)}")
     for number, each in menu.items():
         print(f"{number:>4}. {each.label}")
+    if form := game.view.compound_form():
+        _print_wrapped(f"Or type: {form}")
     commands = f"hint, rules, {'back, ' if game.drafting else ''}resign or quit"
     while True:
         answer = input(f"Choose 1-{len(menu)}, {commands}: ").strip().lower()
@@ -52,8 +54,8 @@ def _decide(game: HumanGame) -> None:
                 return _change(game, menu[answer].action if answer in menu else answer)
             else:
                 print(f"There is no choice {answer}.")
-        except IllegalAction:
-            print(f"{answer!r} is not possible now.")
+        except IllegalAction as error:
+            print(f"{answer!r} is not possible now. {error}")
 
 
 def _change(game: HumanGame, answer: str) -> None:

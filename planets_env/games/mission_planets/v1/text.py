@@ -10,6 +10,13 @@ from planets_env.kit import Meaning, items, joined, seat_at
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.v1.view import HagglingView
 
+WHOLE_FORMS = {
+    "offer": "offer <cards> for <cards> [to <player>] (Propose a trade. You give the first "
+    "cards. Write cards as `2 ice, 1 sand` or `nothing`)",
+    "counter": "counter <cards> for <cards> (Answer with terms of your own. You give the first "
+    "cards. Write cards as `2 ice, 1 sand` or `nothing`)",
+}
+
 
 def haggling(options: Options) -> str:
     """The rules of trade, from where an offer's cards are chosen."""

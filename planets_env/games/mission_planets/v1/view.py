@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from planets_env.games.mission_planets.state import Card
 from planets_env.games.mission_planets.text import describe_rules
-from planets_env.games.mission_planets.v1 import text
+from planets_env.games.mission_planets.v1 import proposals, text
 from planets_env.games.mission_planets.v1.drafts import is_drafting
+from planets_env.games.mission_planets.v1.proposals import Proposal
 from planets_env.games.mission_planets.v1.state import Drafting
 from planets_env.games.mission_planets.view import MissionPlanetsView, Offer, Terms
 from planets_env.kit import Meaning, Row, Rulebook, listed, seat_names, tally
@@ -31,7 +32,7 @@ class HagglingView(MissionPlanetsView):
     def offer(self) -> Offer | None:
         """The open offer, or the draft in the phase `offer`. One side may be empty."""
         if self.phase == "offer":
-            return Offer(self.turn_seat, *self._draft, ())
+            return Offer(self.turn_seat, *self.draft, ())
         return super().offer
 
     @property
@@ -47,11 +48,25 @@ class HagglingView(MissionPlanetsView):
             seat: _terms(state.counter_give[seat], state.counter_want[seat])
             for seat in listed(state.countered)
         }
-        return made | {self.to_act: self._draft} if self.phase == "counter" else made
+        return made | {self.to_act: self.draft} if self.phase == "counter" else made
 
     @property
-    def _draft(self) -> Terms:
+    def draft(self) -> Terms:
+        """The cards that this seat has chosen so far for an offer or a counter-offer."""
         return _terms(self._state.draft_give, self._state.draft_want)
+
+    def candidate_offers(self, most_cards: int = 2) -> list[Proposal]:
+        """Each legal exchange of this seat's cards for cards that it has counted in one hand.
+
+        They are counter-offers when the seat is to answer. A side has from one to `most_cards`.
+        """
+        return list(proposals.candidates(self, most_cards))
+
+    def read_compound(self, text: str) -> Proposal | None:
+        return Proposal.read(text, self)
+
+    def compound_form(self) -> str:
+        return text.WHOLE_FORMS.get(proposals.proposal_kind(self) or "", "")
 
     def situation(self) -> str:
         return "\n".join([super().situation(), *text.bargaining(self)])
