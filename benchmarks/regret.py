@@ -1,14 +1,20 @@
-"""The regret of the shipped agents, and the time to solve, as in docs/solving.md.
+"""The figures of docs/solving.md: the regret of agents and learners, and the time to solve.
 
 python -m benchmarks.regret agents
 python -m benchmarks.regret solving
+python -m benchmarks.regret learners
 """
 
 import resource
 import sys
+import tempfile
 import time
+from pathlib import Path
+
+from matplotlib.ticker import EngFormatter
 
 from planets_agents import match, solve
+from planets_agents.reports.figure import saved_figure
 
 PLAIN = {"board": "small_plain"}
 GAMES = {
@@ -27,6 +33,8 @@ SOLVED = [
     ("space_pirates_advanced", PLAIN),
     ("space_pirates", {"board": {"planets": 12, "treasures": {"plain": 12}}}),
 ]
+LEARNED = {"pig": ({"goal": 100}, 1_000_000), "space_pirates": (PLAIN, 1_000_000)}
+PICTURE = Path(__file__).parents[1] / "docs/images/regret.png"
 
 
 def agents() -> None:
@@ -50,5 +58,31 @@ def solving() -> None:
         print(name, rules, solution.positions, f"{solution.start_values[0]:.6f}", seconds, peak)
 
 
+def learners() -> None:
+    """Each algorithm with its tuned settings, from seed 0."""
+    from planets_training import make_config, train
+
+    with saved_figure(PICTURE, (8, 3.4)) as figure:
+        for axes, (name, (rules, steps)) in zip(
+            figure.subplots(1, 2), LEARNED.items(), strict=True
+        ):
+            against = {"opponents": ["perfect"], "final_opponents": ["perfect"], "regret": True}
+            settings = {"rules": rules, "evaluation": against | {"every_steps": steps // 10}}
+            for algorithm in ("afterstate", "lookahead", "ppo"):
+                config = make_config(name, algorithm=algorithm, steps=steps, **settings)
+                with tempfile.TemporaryDirectory() as folder:
+                    run = train(config, folder)
+                points = [(row.steps, *row.regret) for row in run.curve if row.regret]
+                at, mean, low, high = zip(*points, strict=True)
+                axes.plot(at, mean, marker=".", label=algorithm)
+                axes.fill_between(at, low, high, alpha=0.2, linewidth=0)
+                print(name, algorithm, run.steps, f"{run.cpu_seconds:.0f} s", run.matches[0].regret)
+            title = ", ".join([name, *(f"{key}={value}" for key, value in rules.items())])
+            axes.set(title=title, xlabel="Steps of the learner", ylabel="Regret", yscale="log")
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.legend(frameon=False)
+
+
 if __name__ == "__main__":
-    {"agents": agents, "solving": solving}[sys.argv[1]]()
+    {"agents": agents, "solving": solving, "learners": learners}[sys.argv[1]]()

@@ -17,6 +17,7 @@ from planets_agents import match
 from planets_agents.bots import RandomBot
 from planets_env.openspiel import exploitability
 from planets_training import EvaluationCallback, load_run, make_config, train
+from planets_training.run.curves import draw_curve
 from planets_training.run.folder import read_manifest
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
@@ -68,6 +69,19 @@ def test_the_defaults_learn_an_outside_game_without_bots_features_or_points(tmp_
     result = train(config, tmp_path)
     assert [row.opponent for row in result.matches] == ["random"]
     assert exploitability(load_run(tmp_path), "kuhn_poker") < 0.15  # Random play has 0.458.
+
+
+def test_the_defaults_learn_a_game_without_secrets_and_its_regret_is_logged(tmp_path):
+    against = {"opponents": ["perfect"], "final_opponents": ["perfect"], "regret": True}
+    evaluation = against | {"games": 200, "final_games": 200}
+    settings = {"num_envs": 128, "learner": {"batch_size": 256}, "evaluation": evaluation}
+    result = train(make_config("pig", steps=40_000, rules={"goal": 30}, **settings), tmp_path)
+    first, last = map(float, column(tmp_path / "evaluations.csv", "regret"))
+    assert result.algorithm == "afterstate" and last < 0.01 < first
+    assert result.to_dict()["matches"][0]["regret_high"] < 0.02
+    draw_curve(tmp_path / "both.png", "pig", [result.curve, result.curve])
+    with pytest.raises(pe.InvalidInput, match="has secrets"):
+        train(make_config("kuhn_poker", evaluation={"regret": True}), tmp_path / "kuhn")
 
 
 def test_the_callers_generators_stay_as_they_were(tmp_path):

@@ -1,9 +1,11 @@
 """`solve`: what it refuses, and its two steps."""
 
 import os
+from collections import deque
 from itertools import accumulate
 from math import log10
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -22,8 +24,9 @@ _DEALS_TRIED = 8
 
 SolutionSource = Solution | str | os.PathLike[str]
 
-_latest: dict[Ruleset, Solution] = {}
-"""The latest solution, so that a match's agents and its regret need one between them."""
+_in_use = WeakValueDictionary[Ruleset, Solution]()
+_latest = deque[Solution](maxlen=1)
+"""This one stays in use, so that one match after another need not solve the game again."""
 
 
 def solve(name: str, *, progress: bool = False, **rules: Any) -> Solution:
@@ -48,7 +51,7 @@ def solution_for(
 ) -> Solution:
     """A given solution or its file, if it fits the ruleset. Without one, the game is solved."""
     if source is None:
-        return _latest.get(played_alike(ruleset)) or _solve(ruleset, progress)
+        return _in_use.get(played_alike(ruleset)) or _solve(ruleset, progress)
     if not isinstance(source, Solution | str | os.PathLike):
         raise InvalidInput(f"A solution is a `Solution` or the path of one, not {source!r:.60}.")
     solution = source if isinstance(source, Solution) else load_solution(source)
@@ -70,8 +73,8 @@ def _solve(ruleset: Ruleset, progress: bool) -> Solution:
     first, keys = float(shares[graph.deals].mean()), graph.afterstate_keys[: len(values)]
     order, positions = keys.argsort(), int(graph.counts[Count.POSITIONS])
     solution = Solution(ruleset, positions, (first, 1 - first), keys[order], shares[order])
-    _latest.clear()
-    _latest[played_alike(ruleset)] = solution
+    _in_use[played_alike(ruleset)] = solution
+    _latest.append(solution)
     return solution
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from planets_agents import FrozenAgent, load_policy
+from planets_agents.solver import Solution, solution_for
 from planets_env import AgentSource
 from planets_env.core.ruleset import make_rulesets
 from planets_env.players.finding import installed_id, split_settings
@@ -26,6 +27,7 @@ class Agents:
     Attributes:
         named: By their names in the config.
         league: All opponents of the training.
+        solutions: If regret is measured, those of the usual rules and of the held-out ones.
     """
 
     def __init__(
@@ -39,6 +41,10 @@ class Agents:
             self._read(name, f"{AGENTS}/{number}.safetensors", resumed)
         self._more = [FrozenAgent(each) for each in opponents]
         self.league = [*(self.named[name] for name in config.league.opponents), *self._more]
+        self.solutions: list[Solution] = []
+        for rules in (config.rules, config.held_out_rules) if config.evaluation.regret else ():
+            solved = [solution_for(each) for each in make_rulesets(config.game, rules)]
+            self.solutions.append(solved[0])
 
         for agent in self.league:
             Player(agent, *config.rulesets)

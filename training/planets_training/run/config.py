@@ -61,6 +61,8 @@ class Evaluation(Components):
     final_games: Count = 4000
     rules: Table = {}
     """If there are any, each match is also played under these, which the learner never meets."""
+    regret: bool = False
+    """Whether to solve the game first, and to measure the policy's regret in each match."""
 
 
 class Config(Components):

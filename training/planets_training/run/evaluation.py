@@ -45,11 +45,12 @@ def evaluate(
     for held_out in (False, True) if settings.rules else (False,):
         rules = config.held_out_rules if held_out else config.rules
         counts = sorted({ruleset.players for ruleset in make_rulesets(config.game, rules)})
+        solution = agents.solutions[held_out] if settings.regret else False
         for opponent in opponents:
             for players in counts if final else counts[:1]:
                 seated: list[AgentSource] = [trained, *[agents.named[opponent]] * (players - 1)]
                 how: dict[str, Any] = {"domain": Domain.EVALUATION, "progress": final and shown}
-                how |= rules | {"players": players}
+                how |= rules | {"players": players, "regret": solution}
                 result = match(config.game, seated, games, seed, **how)
                 own = result.agents[0]
                 yield Evaluation(
@@ -61,4 +62,5 @@ def evaluate(
                     low=own.low,
                     high=own.high,
                     held_out=held_out,
+                    regret=own.regret,
                 )

@@ -32,6 +32,13 @@ class Evaluation(BaseModel):
     high: float
     held_out: bool = False
     """Whether it was played under `evaluation.rules`."""
+    regret: tuple[float, float, float] | None = None
+    """Under `evaluation.regret`: the mean, and the two ends of its interval."""
+
+    def columns(self) -> dict[str, Any]:
+        """As a flat row, with the regret only if that was measured."""
+        regret = zip(("regret", "regret_low", "regret_high"), self.regret or (), strict=False)
+        return self.model_dump(exclude={"regret"}) | dict(regret)
 
     @property
     def label(self) -> str:
@@ -59,7 +66,7 @@ class History(BaseModel):
 
     def write_csv(self, folder: Path) -> None:
         _write_csv(folder / names.PROGRESS, self.rollouts)
-        _write_csv(folder / names.EVALUATIONS, [row.model_dump() for row in self.evaluations])
+        _write_csv(folder / names.EVALUATIONS, [row.columns() for row in self.evaluations])
 
 
 class _HistoryFormat(KVWriter):

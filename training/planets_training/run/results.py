@@ -40,6 +40,12 @@ class RunResult(Report):
             ]
             for m in self.matches
         ]
+        if any(match.regret for match in self.matches):
+            columns += ["Regret", "Its 95% interval"]
+        for row, match in zip(rows, self.matches, strict=True):
+            if match.regret:
+                mean, low, high = match.regret
+                row += [f"{mean:.5f}", f"{low:.5f} to {high:.5f}"]
         return [Table(f"{self.game}, {self.algorithm}, seed {self.seed}", columns, rows)]
 
     def notes(self) -> list[str]:
@@ -58,7 +64,10 @@ class RunResult(Report):
             "steps": self.steps,
             "seconds": self.seconds,
             "cpu_seconds": self.cpu_seconds,
-            "matches": [row.model_dump(exclude=clocks) for row in self.matches],
+            "matches": [
+                {key: x for key, x in row.columns().items() if key not in clocks}
+                for row in self.matches
+            ],
         }
 
 

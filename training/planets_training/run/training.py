@@ -259,11 +259,15 @@ class _Run:
             self.history.evaluations.append(row)
             key = f"win_rate/{row.label} ({row.players} players)"
             self.model.logger.record(key, row.win_rate, exclude="csv")
+            if row.regret:
+                key = f"regret/{row.label}"
+                self.model.logger.record(key, row.regret[0], exclude="csv")
             self.model.logger.dump(row.steps)
             if self.shown:
+                regret = f", regret {row.regret[0]:.5f}" if row.regret else ""
                 print(
                     f"seed {self.config.seed} {row.seconds:6.0f} s {row.steps:12,} steps  "
-                    f"{percent(row.win_rate):>6} against {printable(row.label)}",
+                    f"{percent(row.win_rate):>6} against {printable(row.label)}{regret}",
                     file=sys.stderr,
                 )
             self.stopped |= False in [each.on_evaluation(row) for each in listeners]
