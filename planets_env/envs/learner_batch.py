@@ -91,7 +91,7 @@ class LearnerBatch(BatchSeats):
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
         """`Batch.put`, for a game in which the learner is to act. Set its seating yourself."""
         self.batch.put(slot, game, episode)
-        self._begun[slot] = False
+        self.begun[slot] = False
         if self.shadows:
             self.shadows[slot] = game.clone()
 

@@ -31,6 +31,7 @@ class BatchSeats:
         seated: Which of the `players` has each seat of each game, or -1 for none of them.
         agent_seeds: Each seat's seed for its agent.
         decisions: How many decisions each seat's agent has made in the running game.
+        begun: Whether each seat's agent has been told that its game has begun.
         shadows: A `Game` that repeats each slot's steps, for events and records. It runs at the
             speed of Python, and so only where it is needed.
     """
@@ -42,7 +43,7 @@ class BatchSeats:
         self.agent_seeds = np.zeros_like(self.seated)
         self.decisions = np.zeros_like(self.seated)
         self.shadows: list[Game] = []
-        self._begun = np.zeros(self.seated.shape, bool)
+        self.begun = np.zeros(self.seated.shape, bool)
         self._plans = defaultdict[int, Plan](Plan)
 
     def add_player(self, player: Player) -> None:
@@ -58,7 +59,7 @@ class BatchSeats:
         """Seat the games that the batch has just dealt in some slots, with a column a seat."""
         seats = slots, slice(seated.shape[1])
         self.seated[seats], self.agent_seeds[seats] = seated, agent_seeds
-        self.decisions[slots], self._begun[slots] = 0, False
+        self.decisions[slots], self.begun[slots] = 0, False
         if self.shadows:
             for slot, seed in zip(slots, game_seeds, strict=True):
                 self.shadows[slot] = Game(self.shadows[slot].ruleset, seed)
@@ -106,9 +107,9 @@ class BatchSeats:
         seat = game.to_act
         agent = player.instance((slot, seat), game.ruleset)
         try:
-            if not self._begun[slot, seat] and hasattr(agent, "reset"):
+            if not self.begun[slot, seat] and hasattr(agent, "reset"):
                 agent.reset(seat, int(self.agent_seeds[slot, seat]))
-            self._begun[slot, seat] = True
+            self.begun[slot, seat] = True
             return self._plans[slot].next_step(game, agent)
         except AGENT_ERRORS as error:
             return self.fail(slot, error)
@@ -149,8 +150,8 @@ class BatchSeats:
         else:
             seen = seen_in_games([self.shadows[slot] for slot in slots], rows)
         seats = self.batch.to_act[slots]
-        starts = ~self._begun[slots, seats]
-        self._begun[slots, seats] = True
+        starts = ~self.begun[slots, seats]
+        self.begun[slots, seats] = True
         return Timesteps(*seen, seeds, slots.copy(), seats, starts, self.batch.size)
 
     def _find_failures(

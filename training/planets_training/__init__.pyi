@@ -5,6 +5,7 @@ from .algorithms.ppo import SelfPlayPPO
 from .algorithms.settings import Settings
 from .networks.afterstate import SeatNetwork
 from .networks.lean import LeanMlpPolicy
+from .networks.recurrent import GruNetwork, RecurrentNetwork
 from .networks.scorer import ScorerPolicy
 from .networks.soap import Soap
 from .run.config import Config
@@ -23,9 +24,11 @@ __all__ = [
     "Collected",
     "Config",
     "EvaluationCallback",
+    "GruNetwork",
     "LeanMlpPolicy",
     "LeanRolloutBuffer",
     "PlanetsVecEnv",
+    "RecurrentNetwork",
     "ScorerPolicy",
     "SeatNetwork",
     "SeatRollout",

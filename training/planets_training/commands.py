@@ -42,6 +42,9 @@ Algorithm = Annotated[
         help="afterstate, lookahead, ppo or module:Class. Default: the strongest that suits.",
     ),
 ]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The run's folder. Default: a new one in runs/.")
+]
 Minutes = Annotated[float | None, typer.Option(help="Train for this long.")]
 Steps = Annotated[int | None, typer.Option(help="Train for this many of the learner's decisions.")]
 Seed = Annotated[int | None, typer.Option(help="With --steps, it decides the weights. Default: 0.")]
@@ -65,7 +68,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the run in
 
 def self_play(
     name: GameName,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
+    out: Out = None,
     algorithm: Algorithm = None,
     minutes: Minutes = None,
     steps: Steps = None,
@@ -98,6 +101,7 @@ def self_play(
     from planets_training.run.seeds import train_seeds
     from planets_training.run.training import train
 
+    out = _folder(out, find_game(name)[0], resume or overwrite)
     options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
     changes = _changes(config_file, warm_start, setting, rule, options | {"algorithm": algorithm})
     if opponent:
@@ -119,7 +123,7 @@ def exploit(
     game: Annotated[
         str | None, typer.Option(metavar="NAME", help="Needed unless AGENT's file names it.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: under runs/.")] = None,
+    out: Out = None,
     algorithm: Algorithm = None,
     minutes: Minutes = None,
     steps: Steps = None,
@@ -141,7 +145,7 @@ def exploit(
     require_extra("planets-train")
     from planets_training.run.training import train
 
-    out = out or Path("runs", f"exploit-{datetime.now():%Y%m%d-%H%M%S}")
+    out = _folder(out, "exploit", resume or overwrite)
     options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
     changes = _changes(config_file, warm_start, setting, rule, options | {"algorithm": algorithm})
     name = game or _game_of(agent, out if resume else None)
@@ -158,6 +162,12 @@ def exploit(
             f"({interval(row.low, row.high)}), where an equal wins {percent(1 / row.players)}. "
             f"That is a lower bound on how far {printable(agent)} can be exploited."
         )
+
+
+def _folder(out: Path | None, stem: str, must_exist: bool) -> Path:
+    if out is None and must_exist:
+        raise InvalidInput("--resume and --overwrite need the run's folder, as --out DIR.")
+    return out or Path("runs", f"{stem}-{datetime.now():%Y%m%d-%H%M%S}")
 
 
 def _leaves_the_learner_open(changes: Sequence[Any]) -> bool:

@@ -4,5 +4,14 @@ from planets_agents.policies.afterstate import AfterstatePolicy
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.loading import Baseline, BaselineV1, load_policy
 from planets_agents.policies.policy import Policy
+from planets_agents.policies.recurrent import RecurrentPolicy
 
-__all__ = ["AfterstatePolicy", "BasePolicy", "Baseline", "BaselineV1", "Policy", "load_policy"]
+__all__ = [
+    "AfterstatePolicy",
+    "BasePolicy",
+    "Baseline",
+    "BaselineV1",
+    "Policy",
+    "RecurrentPolicy",
+    "load_policy",
+]

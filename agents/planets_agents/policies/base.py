@@ -14,7 +14,7 @@ from planets_env.kit import Array
 from planets_env.utils.checks import flag, indices
 
 
-class BasePolicy(SeededAgent, ABC):
+class TrainedWeights(ABC):
     """Plays a network's weights, with NumPy alone. Get one from `load_policy`.
 
     Args:
@@ -53,6 +53,14 @@ class BasePolicy(SeededAgent, ABC):
     @abstractmethod
     def bind(self, ruleset: Ruleset) -> None:
         """Get ready for a game, or refuse one that the policy was not made for."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a policy file."""
+        write_policy(path, self.header, self.tensors)
+
+
+class BasePolicy(TrainedWeights, SeededAgent):
+    """One without memory, which can therefore advise on any position."""
 
     @abstractmethod
     def act(self, view: View) -> int:
@@ -97,7 +105,3 @@ class BasePolicy(SeededAgent, ABC):
 
     @abstractmethod
     def _running_win_chances(self, games: Batch, slots: Array) -> Array: ...
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a policy file."""
-        write_policy(path, self.header, self.tensors)

@@ -35,7 +35,7 @@ class Header(Model):
     game: str | None
     layout: tuple[Cells, ...] | None
     """The name, shape and bound of each part of the observation."""
-    network: Literal["mlp", "scorer", "afterstate"]
+    network: Literal["mlp", "scorer", "afterstate", "gru"]
     activation: Literal["relu", "tanh", "leaky_relu", "elu", "silu"]
     features: Literal[1] = 1
     """The version of the features that a scorer reads."""
@@ -45,12 +45,34 @@ class Header(Model):
     """If set, the layers `value.*` give the deciding seat's expected reward for the result."""
     home: Whole | None = None
     """For an afterstate network, the checksum of the world whose places it knows one by one."""
+    history: Whole | None = None
+    """For a GRU, the most events that it reads with a decision."""
 
 
 def layout_of(ruleset: Ruleset) -> tuple[Cells, ...]:
     """A ruleset's observation, as a header describes it."""
     fields = ruleset.observation.fields
     return tuple((name, tuple(field.shape), field.high) for name, field in fields.items())
+
+
+def cells_read(
+    name: str, game: str | None, layout: tuple[Cells, ...] | None, ruleset: Ruleset
+) -> int:
+    """How many cells of a ruleset's observation a policy reads. Another game is refused."""
+    if game not in (None, ruleset.id):
+        raise InvalidInput(f"{name} is a policy for {game}, not for {ruleset.id}.")
+    cells = ruleset.observation.size
+    if layout is not None:
+        # The graph comes last, so a policy that was trained without it can ignore it.
+        offered = layout_of(ruleset)
+        for index, part in enumerate(layout):
+            if offered[index : index + 1] != (part,):
+                raise InvalidInput(
+                    f"{name} was trained on another observation layout, which differs at "
+                    f"{part[0]!r:.60}. Was it trained with observe_graph=true?"
+                )
+        cells = sum(ruleset.observation.fields[part[0]].length for part in layout)
+    return cells
 
 
 def write_tensors(

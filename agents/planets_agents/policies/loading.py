@@ -11,6 +11,7 @@ from planets_agents.policies.afterstate import AfterstatePolicy
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.files import POLICY_FILE, Header, file_digest, read_policy
 from planets_agents.policies.policy import Policy
+from planets_agents.policies.recurrent import RecurrentPolicy
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_env.utils.checks import flag
@@ -18,10 +19,11 @@ from planets_env.utils.checks import flag
 
 def make_policy(
     header: Header, tensors: Mapping[str, Array], name: str, deterministic: bool = False
-) -> BasePolicy:
+) -> BasePolicy | RecurrentPolicy:
     """The kind of policy that a header names."""
-    kind = AfterstatePolicy if header.network == "afterstate" else Policy
-    return kind(header, tensors, name, deterministic)
+    kinds: dict[str, type[BasePolicy | RecurrentPolicy]]
+    kinds = {"afterstate": AfterstatePolicy, "gru": RecurrentPolicy}
+    return kinds.get(header.network, Policy)(header, tensors, name, deterministic)
 
 
 def _starts_as_zip(file: Path) -> bool:
@@ -34,7 +36,7 @@ def _starts_as_zip(file: Path) -> bool:
 
 def load_policy(
     path: str | os.PathLike[str], deterministic: bool = False, unwrapped: bool = False
-) -> BasePolicy:
+) -> BasePolicy | RecurrentPolicy:
     """Read a policy file, a run folder or, with the `train` extra, a Stable-Baselines3 `.zip`.
 
     `unwrapped` vouches that no wrapper changed a `.zip`'s observations, where it cannot tell.

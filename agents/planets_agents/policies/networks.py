@@ -1,4 +1,4 @@
-"""The two kinds of network that a policy file can hold, in NumPy."""
+"""The MLP and the scorer that a policy file can hold, in NumPy."""
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -61,7 +61,7 @@ def _check_chain(layers: list[Layer]) -> None:
             raise InvalidInput(f"the layer {after.name} does not fit {before.name}.")
 
 
-def _check_all_used(tensors: Mapping[str, Array], layers: list[Layer]) -> None:
+def check_all_used(tensors: Mapping[str, Array], layers: list[Layer]) -> None:
     used = {f"{layer.name}.{part}" for layer in layers for part in ("weight", "bias")}
     if unused := tensors.keys() - used:
         raise InvalidInput(f"the tensor {min(unused)!r:.60} belongs to no layer.")
@@ -91,7 +91,7 @@ class Mlp:
         self._layers, self._activation = _stack(tensors, "layers"), activation
         self.width = self._layers[0].inputs
         _check_chain(self._layers)
-        _check_all_used(tensors, self._layers)
+        check_all_used(tensors, self._layers)
 
     def bind(self, ruleset: Ruleset, cells: int) -> None:
         """Get ready to read the first `cells` of a ruleset's observations."""
@@ -129,7 +129,7 @@ class Scorer:
         self.width = self._trunk[-1].inputs
         _check_chain([*self._trunk, *self._head])
         _check_chain([self._choice, *self._head])
-        _check_all_used(tensors, [*self._trunk, self._choice, *self._head])
+        check_all_used(tensors, [*self._trunk, self._choice, *self._head])
 
     def bind(self, ruleset: Ruleset, cells: int) -> None:
         """Get ready to read a ruleset's observations."""
@@ -159,7 +159,7 @@ class ValueHead:
         self._layers = _stack(tensors, "value")
         self._activation, self._network = activation, network
         _check_chain(self._layers)
-        _check_all_used(tensors, self._layers)
+        check_all_used(tensors, self._layers)
         if (self._layers[0].inputs, self._layers[-1].outputs) != (network.width, 1):
             raise InvalidInput("its value head does not fit its other layers.")
 

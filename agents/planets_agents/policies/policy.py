@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.features import legal_pairs
-from planets_agents.policies.files import layout_of
+from planets_agents.policies.files import cells_read
 from planets_agents.policies.kernels import pick_best
 from planets_agents.policies.networks import Network, ValueHead, build_network
 from planets_env import Batch, InvalidInput, Ruleset, View
@@ -27,20 +27,7 @@ class Policy(BasePolicy):
 
     def bind(self, ruleset: Ruleset) -> None:
         """Get ready for a game, or refuse one that the policy was not made for."""
-        game, layout = self._game, self._layout
-        if game not in (None, ruleset.id):
-            raise InvalidInput(f"{self.name} is a policy for {game}, not for {ruleset.id}.")
-        cells = ruleset.observation.size
-        if layout is not None:
-            # The graph comes last, so a policy that was trained without it can ignore it.
-            offered = layout_of(ruleset)
-            for index, part in enumerate(layout):
-                if offered[index : index + 1] != (part,):
-                    raise InvalidInput(
-                        f"{self.name} was trained on another observation layout, which differs at "
-                        f"{part[0]!r:.60}. Was it trained with observe_graph=true?"
-                    )
-            cells = sum(ruleset.observation.fields[part[0]].length for part in layout)
+        cells = cells_read(self.name, self._game, self._layout, ruleset)
         try:
             self._network.bind(ruleset, cells)
         except InvalidInput as error:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import torch
 from pydantic import Field
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
@@ -93,7 +94,9 @@ class SelfPlayLookahead(SelfPlayAlgorithm):
     _trains_policy = True
 
     def build(self) -> None:
-        if not isinstance(getattr(self.policy, "action_net", None), torch.nn.Linear):
+        if not isinstance(self.policy, MaskableActorCriticPolicy):
+            raise InvalidInput("With lookahead, a policy must be a MaskableActorCriticPolicy.")
+        if not isinstance(self.policy.action_net, torch.nn.Linear):
             raise InvalidInput("With lookahead, a policy's action_net must be a linear layer.")
         self.critic_players: int = vars(self).get("critic_players", self.most_players)
         featurized = isinstance(self.policy, ScorerPolicy)

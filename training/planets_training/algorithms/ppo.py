@@ -1,6 +1,7 @@
 """Proximal policy optimization (Schulman and others, 2017), in which every seat learns."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +13,11 @@ from planets_env.kit import Array
 from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm
 from planets_training.algorithms.imitation import WarmStart, imitate
 from planets_training.algorithms.settings import TUNED, Amount, Positive, Settings, Share
+from planets_training.networks.choice import Network, PolicyChoice, choose_recurrent
+from planets_training.networks.lean import LegalDistribution
+from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.selfplay.env import Step
+from planets_training.selfplay.recurrent_rollout import RecurrentRollout
 from planets_training.selfplay.rollouts import Columns, SeatRollout
 
 
@@ -34,13 +39,19 @@ class PpoSettings(Settings):
 class SelfPlayPPO(SelfPlayAlgorithm):
     """MaskablePPO's loss on trajectories that each follow one seat.
 
-    Its policy is `"MlpPolicy"`, `"ScorerPolicy"` or any `MaskableActorCriticPolicy`.
+    Its policy is `"MlpPolicy"`, `"ScorerPolicy"` or any `MaskableActorCriticPolicy`. For memory it
+    is `"GruPolicy"` or any `RecurrentNetwork`, which also reads the events of the env's `history`.
     """
 
     Settings = PpoSettings
+    policy_aliases = {**SelfPlayAlgorithm.policy_aliases, "GruPolicy": GruNetwork}
     tuned = TUNED / "ppo"
     settings: PpoSettings
     rollout_buffer: SeatRollout
+
+    @classmethod
+    def choose_policy(cls, network: Network, ruleset: Ruleset) -> PolicyChoice:
+        return choose_recurrent(network) or super().choose_policy(network, ruleset)
 
     def build(self) -> None:
         if vars(self).get("lookahead"):
@@ -51,7 +62,12 @@ class SelfPlayPPO(SelfPlayAlgorithm):
     def make_rollout(self) -> SeatRollout:
         self.check_rollout_memory(self.ruleset.observation.size + 9 * self.ruleset.action_count)
         settings = self.settings
-        return SeatRollout(settings.n_steps, self.most_players, settings.gamma, settings.gae_lambda)
+        shape = settings.n_steps, self.most_players, settings.gamma, settings.gae_lambda
+        if isinstance(self.policy, RecurrentNetwork):
+            if self.env is not None:
+                self.policy.history_rows.fill_(self.env.batch.history.shape[1])
+            return RecurrentRollout(self.policy, self.n_envs, *shape)
+        return SeatRollout(*shape)
 
     @property
     def predicts_wins(self) -> bool:
@@ -60,7 +76,7 @@ class SelfPlayPPO(SelfPlayAlgorithm):
     def collect(self) -> Collected:
         observations, masks = self.observations(), self.action_masks()
         learning = self.tensor(self.env.learning)
-        actions, values, log_probs = self.policy(self.inputs(observations), action_masks=masks)
+        actions, values, log_probs, context = self._act(observations, masks)
         step = self.env.play(actions.cpu().numpy())
         potentials = self.potentials(observations)
         values = values.flatten() + potentials
@@ -76,19 +92,19 @@ class SelfPlayPPO(SelfPlayAlgorithm):
             actions=actions,
             log_probs=log_probs,
             potentials=potentials,
+            **context,
         )
         return Collected(step, lambda: (values, log_probs))
 
     def finish_rollout(self) -> None:
-        games = self.env.batch
-        self.rollout_buffer.finish(self.tensor(games.to_act), self._values(games.observations))
+        games, rollout = self.env.batch, self.rollout_buffer
+        context = rollout.context(games) if isinstance(rollout, RecurrentRollout) else {}
+        rollout.finish(self.tensor(games.to_act), self._values(games.observations, context))
         self.logger.record("train/explained_variance", self.rollout_buffer.explained_variance())
 
     def loss(self, batch: Columns) -> Metrics:
         settings = self.settings
-        values, log_probs, entropy = self.policy.evaluate_actions(
-            self.inputs(batch["observations"]), batch["actions"], action_masks=batch["masks"]
-        )
+        values, log_probs, entropy = self._evaluate_actions(batch)
         advantages = batch["advantages"]
         if settings.normalize_advantage and len(advantages) > 1:
             deviation, mean = torch.std_mean(advantages)
@@ -120,6 +136,12 @@ class SelfPlayPPO(SelfPlayAlgorithm):
         (total,) = self.workers.total(own)
         return total / self.workers.count > 1.5 * self.settings.target_kl
 
+    @classmethod
+    def check_warm_start(cls, agent: Any, settings: WarmStart, network: Network) -> None:
+        """Imitation shuffles the decisions, so it cannot train a memory."""
+        if choose_recurrent(network):
+            raise InvalidInput("warm_start: a recurrent network imitates nobody.")
+
     def warm_start(
         self, agent: AgentSource, settings: WarmStart, rulesets: Sequence[Ruleset], seed: int
     ) -> Iterator[int]:
@@ -133,9 +155,33 @@ class SelfPlayPPO(SelfPlayAlgorithm):
         points = observations[:, self.ruleset.observation.slices["points"]].float()
         return self.settings.lead * (points[:, 0] - points[:, 1:].amax(dim=1))
 
-    def _values(self, observations: Array) -> Tensor:
-        seen = self.tensor(observations)
-        values: Tensor = self.policy.predict_values(self.inputs(seen)).flatten()
+    def _act(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Columns]:
+        """Actions with their values and log-probabilities, and what else a memory has read."""
+        inputs, rollout = self.inputs(observations), self.rollout_buffer
+        if not isinstance(rollout, RecurrentRollout):
+            return *self.policy(inputs, action_masks=masks), {}
+        context = rollout.context(self.env.batch)
+        logits, values, memory = rollout.think(inputs, context)
+        rollout.remember(context.pop("seats"), memory)
+        distribution = LegalDistribution.of(logits, masks)
+        actions = distribution.get_actions()
+        return actions, values, distribution.log_prob(actions), context
+
+    def _evaluate_actions(self, batch: Columns) -> tuple[Tensor, Tensor, Tensor | None]:
+        rollout, actions, masks = self.rollout_buffer, batch["actions"], batch["masks"]
+        if not isinstance(rollout, RecurrentRollout):
+            inputs = self.inputs(batch["observations"])
+            return self.policy.evaluate_actions(inputs, actions, action_masks=masks)  # type: ignore[no-any-return]
+        logits, values = rollout.unroll(batch, self.scaled(batch["in_order.observations"]))
+        distribution = LegalDistribution.of(logits, masks)
+        return values, distribution.log_prob(actions), distribution.entropy()
+
+    def _values(self, observations: Array, context: Columns) -> Tensor:
+        seen, rollout = self.tensor(observations), self.rollout_buffer
+        if isinstance(rollout, RecurrentRollout):
+            _, values, _ = rollout.think(self.scaled(seen), context)
+        else:
+            values = self.policy.predict_values(self.inputs(seen)).flatten()
         return values + self.potentials(seen)
 
     def _final_values(self, step: Step) -> Tensor | None:
@@ -147,5 +193,8 @@ class SelfPlayPPO(SelfPlayAlgorithm):
             slots = np.flatnonzero(step.truncated & (seat < games.players))
             if len(slots):
                 seen = games.final_observations(np.minimum(seat, games.players - 1), slots)
-                values[slots, seat] = self._values(seen)
+                context = {}
+                if isinstance(self.rollout_buffer, RecurrentRollout):
+                    context = self.rollout_buffer.final_context(self.tensor(slots), seat)
+                values[slots, seat] = self._values(seen, context)
         return values

@@ -17,12 +17,13 @@ from planets_env.core.definition.components import as_keyword
 from planets_env.kit import Components, Whole
 from planets_env.players.finding import import_path
 from planets_training.networks.lean import LeanMlpPolicy
+from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.networks.scorer import ScorerPolicy
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 ImportPath = Annotated[Text, StringConstraints(pattern=r"^[\w.]+:[\w.]+$")]
 Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=8192)], ...], Field(min_length=1)]
-Kind = Annotated[Literal["scorer", "mlp", "afterstate"], BeforeValidator(as_keyword)]
+Kind = Annotated[Literal["scorer", "mlp", "gru", "afterstate"], BeforeValidator(as_keyword)]
 
 
 class Network(Components):
@@ -30,6 +31,7 @@ class Network(Components):
 
     Attributes:
         kind: By default the scorer, where the game has features and nothing asks for the MLP.
+        history: How many events a recurrent network gets with each decision, at most.
         policy: A policy class of Stable-Baselines3. It and the next two replace the `kind`.
         observation: A function from a tensor of scaled observations and the ruleset to inputs.
     """
@@ -37,6 +39,7 @@ class Network(Components):
     kind: Kind | None = None
     trunk: Widths = (128, 128)
     head: Widths = (48, 32)
+    history: Annotated[Whole, Field(ge=0)] = 64
     policy: ImportPath | None = None
     extractor: ImportPath | None = None
     observation: ImportPath | None = None
@@ -79,6 +82,8 @@ class FunctionExtractor(BaseFeaturesExtractor):
 def choose_actor_critic(network: Network, ruleset: Ruleset) -> PolicyChoice:
     if network.kind == "afterstate":
         raise InvalidInput("network.kind: only afterstate values have an afterstate network.")
+    if network.kind == "gru":
+        raise InvalidInput("network.kind: only PPO trains a recurrent network.")
     options = dict(network.policy_kwargs)
     if network.extractor:
         extractor = import_part("network.extractor", network.extractor, BaseFeaturesExtractor)
@@ -97,6 +102,19 @@ def choose_actor_critic(network: Network, ruleset: Ruleset) -> PolicyChoice:
         return PolicyChoice(policy, {"trunk": network.trunk, "head": network.head} | options)
     shape = {"net_arch": list(network.trunk), "activation_fn": torch.nn.ReLU}
     return PolicyChoice(policy, shape | options)
+
+
+def choose_recurrent(network: Network) -> PolicyChoice | None:
+    """The network with memory that a config names, if it names one."""
+    policy = import_part("network.policy", network.policy, BasePolicy) if network.policy else None
+    if policy is None and network.kind == "gru":
+        policy = GruNetwork
+    if policy is None or not issubclass(policy, RecurrentNetwork):
+        return None
+    if network.extractor or network.observation:
+        raise InvalidInput("network: a recurrent network takes no extractor or observation.")
+    widths = {"trunk": network.trunk} if issubclass(policy, GruNetwork) else {}
+    return PolicyChoice(policy, widths | network.policy_kwargs)
 
 
 def _wants_scorer(network: Network, ruleset: Ruleset) -> bool:

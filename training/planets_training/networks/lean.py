@@ -34,6 +34,13 @@ class LegalDistribution:
         shifted = scores - self.spread(self._row_max(scores.detach()))
         self.log_probs = shifted - self.spread(self.row_sum(shifted.exp()).log())
 
+    @classmethod
+    def of(cls, logits: Tensor, masks: Tensor) -> "LegalDistribution":
+        """From a logit for every action."""
+        rows, actions = legal_actions(masks, (len(logits), logits.shape[1]), logits.device)
+        scores = logits.flatten().index_select(0, rows * logits.shape[1] + actions)
+        return cls(scores, rows, actions, len(logits))
+
     def spread(self, by_row: Tensor) -> Tensor:
         """From one number a row to one for each legal action."""
         return by_row.index_select(0, self.rows)  # Quicker than indexing.

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.save_util import recursive_setattr
 
+from planets_agents.policies import RecurrentPolicy
 from planets_agents.policies.files import read_tensors, write_tensors
 from planets_env import Game, InvalidInput
 from planets_env.kit import Array
@@ -165,6 +166,7 @@ def _share_of(learner: Learner) -> Arrays:
     games = (env.seating.game(slot).to_json(with_rules=False) for slot in range(env.num_envs))
     arrays = {name: getattr(env.seating, name) for name in _SEATING}
     arrays |= {"episodes": np.asarray(env.batch.episodes), "seats": env.first_seats}
+    arrays |= _named("memories", {str(n): agent.memory for n, agent in _remembering(learner)})
     return arrays | {"games": _packed("\n".join(games))} | _state_of(_worker_parts(learner.model))
 
 
@@ -180,6 +182,15 @@ def _restore_share(learner: Learner, arrays: Arrays) -> None:
         getattr(env.seating, name)[:] = arrays[name]
     env.first_seats[:] = arrays["seats"]
     _restore(learner.model, _worker_parts(learner.model), arrays)
+    for number, agent in _remembering(learner):
+        agent.memory = np.array(arrays[f"memories/{number}"])
+        env.seating.begun |= (env.seating.seated == number) & (env.seating.decisions > 0)
+
+
+def _remembering(learner: Learner) -> list[tuple[int, RecurrentPolicy]]:
+    """The league's recurrent policies, by their numbers."""
+    agents = enumerate(player.agent for player in learner.env.seating.players)
+    return [(number, agent) for number, agent in agents if isinstance(agent, RecurrentPolicy)]
 
 
 def _packed(text: str) -> Array:

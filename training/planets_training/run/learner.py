@@ -18,6 +18,7 @@ from planets_training import devices
 from planets_training.algorithms.base import SelfPlayAlgorithm
 from planets_training.algorithms.imitation import WarmStarts
 from planets_training.networks.choice import import_part
+from planets_training.networks.recurrent import RecurrentNetwork
 from planets_training.networks.weights import Diverged, copy_policy, update_average
 from planets_training.run.config import Config, find_algorithm
 from planets_training.run.league import League, Snapshot
@@ -50,6 +51,7 @@ class Learner:
         self._device = devices.usable_device(
             config.device if self._algorithm.runs_on_gpu else "cpu", self.workers.local_rank
         )
+        self._network = self._algorithm.choose_policy(config.network, config.rulesets[0])
         with _seeded(self._seed):
             self.model = self._make_model()
         self.average = copy_policy(self.model.policy) if config.averaging else None
@@ -61,14 +63,13 @@ class Learner:
         config = self.config
         envs = [self._make_env(rules, ()) for rules in (config.rules, config.opening_rules)]
         env = max(envs, key=lambda each: each.most_players)
-        policy, options = self._algorithm.choose_policy(config.network, env.ruleset)
         settings = dict(config.learner)
         if size := settings["batch_size"]:
             settings["batch_size"] = max(math.ceil(size / self.workers.count), 2)
         model = self._algorithm(
-            policy,
+            self._network.policy,
             env,
-            policy_kwargs=options,
+            policy_kwargs=self._network.options,
             device=self._device,
             distributed=self.workers,
             **settings,
@@ -79,12 +80,14 @@ class Learner:
     def _make_env(self, rules: dict[str, Any], opponents: Sequence[AgentSource]) -> SelfPlayEnv:
         """One worker's share of the games."""
         reward = self.config.shaping.reward
+        has_memory = issubclass(self._network.policy, RecurrentNetwork)
         return SelfPlayEnv(
             self.config.game,
             math.ceil(self.config.num_envs / self.workers.count),
             list(opponents),
             reward=import_part("shaping.reward", reward) if ":" in reward else reward,
             decision_cost=self.config.shaping.decision_cost,
+            history=self.config.network.history if has_memory else 0,
             device=devices.gpu_for(self._device) or "cpu",
             **rules,
         )

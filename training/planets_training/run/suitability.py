@@ -7,6 +7,7 @@ from planets_agents import make_agent
 from planets_env import InvalidInput
 from planets_training.algorithms.imitation import ChecksWarmStart, WarmStarts
 from planets_training.networks.choice import unread_options
+from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.networks.scorer import ScorerPolicy
 from planets_training.run.config import Config, League, find_algorithm
 from planets_training.selfplay.env import pays_wins
@@ -29,15 +30,20 @@ def check_suits(config: Config, tuned: Config) -> None:
     if unread and not config.league.opponents:  # An opponent may need them.
         raise InvalidInput(f"rules.{unread[0]} would have no effect on a {policy.__name__}.")
 
-    for keys, reason in _without_effect(config, issubclass(policy, ScorerPolicy)):
+    for keys, reason in _without_effect(config, policy):
         for key in keys.split():
             given, usual = map(attrgetter(key), (config, tuned))
             if given and given != usual:
                 raise InvalidInput(f"{key} would have no effect: {reason}.")
 
 
-def _without_effect(config: Config, has_scorer: bool) -> Iterator[tuple[str, str]]:
+def _without_effect(config: Config, policy: type) -> Iterator[tuple[str, str]]:
     network, curriculum, evaluation = config.network, config.curriculum, config.evaluation
+    has_scorer, has_memory = issubclass(policy, ScorerPolicy), issubclass(policy, RecurrentNetwork)
+    if not has_memory:
+        yield "network.history", "only a recurrent network reads events"
+    elif not issubclass(policy, GruNetwork):
+        yield "network.trunk", "network.policy_kwargs is what goes to a network of your own"
     if not has_scorer:
         yield "network.head", "only a scorer has a head"
     if network.policy or (network.kind == "scorer" and not has_scorer):

@@ -13,16 +13,17 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from torch import nn
 
 from planets_agents import make_agent
-from planets_agents.policies import Policy
+from planets_agents.policies import Policy, RecurrentPolicy
 from planets_agents.policies.files import Header, layout_of
 from planets_agents.policies.networks import look_up
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_env.utils.checks import validated
+from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.networks.scorer import ScorerPolicy
 from planets_training.sb3.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers, as_array
 from planets_training.sb3.preprocessing import Preprocessing, read_wrappers
-from planets_training.sb3.torch_policy import TorchPolicy
+from planets_training.sb3.torch_policy import TorchPolicy, TorchRecurrentPolicy
 
 Export = tuple[dict[str, str], dict[str, Array]]
 """What a header says of a network, and its tensors."""
@@ -82,8 +83,10 @@ def export_policy(
     name: str,
     predicts_wins: bool = False,
     prepare: Preprocessing | None = None,
-) -> Policy:
-    """A frozen copy of an actor-critic or a DQN, without torch if a policy file can hold it."""
+) -> Any:
+    """A frozen copy of a policy that reads observations, without torch if a file can hold it."""
+    if isinstance(policy, RecurrentNetwork):
+        return _recurrent(policy, ruleset, name)
     prepare = prepare or Preprocessing(ruleset)
     if export := _scorer(policy, prepare) or _mlp(policy, prepare, ruleset):
         value = _value_head(policy) if predicts_wins else ({}, {})
@@ -110,6 +113,22 @@ def _ruleset_of(env: Any) -> Any:
     if isinstance(env, gymnasium.Env) and env.has_wrapper_attr("ruleset"):
         return env.get_wrapper_attr("ruleset")
     raise InvalidInput("The model has no env of ours, so pass env= or the ruleset that it learned.")
+
+
+def _recurrent(policy: RecurrentNetwork, ruleset: Ruleset, name: str) -> RecurrentPolicy:
+    header = Header(
+        game=ruleset.id,
+        layout=layout_of(ruleset),
+        network="gru",
+        activation="relu",
+        history=int(policy.history_rows),
+    )
+    if type(policy) is GruNetwork:
+        agent = RecurrentPolicy(header, policy.tensors(), name)
+    else:
+        agent = TorchRecurrentPolicy(header, policy, name)
+    agent.bind(ruleset)
+    return agent
 
 
 def _scorer(policy: Any, prepare: Preprocessing) -> Export | None:

@@ -1,4 +1,4 @@
-"""An agent for the models that no policy file can hold."""
+"""Agents for the models that no policy file can hold."""
 
 import os
 from typing import Any
@@ -10,11 +10,12 @@ from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from planets_agents.policies import Policy
-from planets_agents.policies.files import layout_of
-from planets_env import InvalidInput, Ruleset
-from planets_env.kit import Array
+from planets_agents.policies import Policy, RecurrentPolicy
+from planets_agents.policies.files import Header, layout_of
+from planets_env import InvalidInput, Ruleset, Timesteps
+from planets_env.kit import MAX_SEATS, Array
 from planets_training.networks.lean import LeanPolicy
+from planets_training.networks.recurrent import RecurrentNetwork
 from planets_training.networks.weights import copy_policy
 from planets_training.sb3.mlp_weights import as_array
 from planets_training.sb3.preprocessing import Preprocessing
@@ -37,6 +38,28 @@ class TorchPolicy(Policy):
             "whose wrappers change each cell by itself. Keep it with model.save, and call "
             "as_agent after loading it with its env."
         )
+
+
+class TorchRecurrentPolicy(RecurrentPolicy):
+    """Plays a copy of a `RecurrentNetwork` of your own, on the CPU. Get one from `as_agent`."""
+
+    def __init__(self, header: Header, network: RecurrentNetwork, name: str) -> None:
+        self.header, self.name, self.deterministic = header, name, False
+        self._policy = copy_policy(network).cpu().eval()
+        self._shape = self._policy.observation_space.shape[0], self._policy.action_space.n
+        self.memory = np.zeros((0, MAX_SEATS, network.memory_size), np.float32)
+
+    @torch.no_grad()
+    def _think(self, scaled: Array, steps: Timesteps, memory: Array) -> tuple[Array, Array]:
+        history = steps.history[:, : self.header.history]
+        seen = scaled, history, steps.history_lengths, steps.seats
+        features = self._policy.encode(*map(torch.tensor, seen))
+        after = self._policy.remember(features, torch.tensor(memory))
+        return as_array(self._policy.decide(features, after)[0]), as_array(after)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Refuse, since a policy file holds no code."""
+        raise InvalidInput(f"{self.name} needs your code. Keep it with model.save.")
 
 
 class _TorchNetwork:
