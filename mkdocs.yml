@@ -42,13 +42,19 @@ nav:
       - agents.md
       - search.md
       - bots.md
-      - training.md
-      - other-trainers.md
-      - gpu.md
       - openspiel.md
       - language-models.md
       - benchmarking.md
       - solving.md
+  - Training:
+      - training.md
+      - algorithms.md
+      - training-settings.md
+      - adding-an-algorithm.md
+      - policies.md
+      - stable-baselines3.md
+      - other-trainers.md
+      - gpu.md
   - Watching and playing:
       - replays.md
       - play.md

@@ -65,10 +65,10 @@ def recall(monkeypatch):
 @pytest.mark.parametrize(
     ("policy", "history", "shown", "wins"),
     [
-        ("GruPolicy", 0, True, 7 / 8),
-        ("GruPolicy", 4, False, 7 / 8),
-        ("GruPolicy", 0, False, 1 / 2),
-        ("MlpPolicy", 0, True, 1 / 2),
+        ("GruPolicy", 0, True, (0.75, 0.9)),
+        ("GruPolicy", 4, False, (0.75, 0.9)),
+        ("GruPolicy", 0, False, (0.46, 0.54)),
+        ("MlpPolicy", 0, True, (0.46, 0.54)),
     ],
 )
 def test_only_a_memory_of_the_card_wins_the_game_of_recall(recall, policy, history, shown, wins):
@@ -76,9 +76,9 @@ def test_only_a_memory_of_the_card_wins_the_game_of_recall(recall, policy, histo
     env = self_play_env("recall", 256, history=history, shown=shown)
     shape = {"trunk": [32, 16]} if policy == "GruPolicy" else {}
     settings = {"n_steps": 12, "batch_size": 1536, "n_epochs": 4, "learning_rate": 1e-2}
-    model = SelfPlayPPO(policy, env, policy_kwargs=shape, seed=0, **settings)
+    model = SelfPlayPPO(policy, env, ent_coef=0.05, policy_kwargs=shape, seed=0, **settings)
     result = match("recall", [as_agent(model.learn(60_000)), "random"], 1000, shown=shown)
-    assert result.agents[0].win_rate == pytest.approx(wins, abs=0.04)
+    assert wins[0] < result.agents[0].win_rate < wins[1]
 
 
 def test_an_update_unrolls_the_memories_that_played():

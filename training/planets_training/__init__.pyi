@@ -15,10 +15,10 @@ from .run.training import load_run, train
 from .run.tuning import make_config
 from .sb3.buffer import LeanRolloutBuffer
 from .sb3.export import as_agent
-from .sb3.vec import PlanetsVecEnv, vec_env
 from .sb3.zips import read_sb3_zip
 from .selfplay.env import SelfPlayEnv, Step, self_play_env
 from .selfplay.rollouts import SeatRollout
+from .vec.env import PlanetsVecEnv, vec_env
 
 __all__ = [
     "Collected",

@@ -67,7 +67,8 @@ class Gru:
 
 
 def _sigmoid(values: Array) -> Array:
-    return (1 + np.tanh(values / 2)) / 2
+    squashed: Array = (1 + np.tanh(values / 2)) / 2
+    return squashed
 
 
 class RecurrentPolicy(TrainedWeights):

@@ -18,7 +18,7 @@ from stable_baselines3.common.type_aliases import MaybeCallback
 from stable_baselines3.common.utils import safe_mean, update_learning_rate
 from torch import Tensor
 
-from planets_env import Agent, InvalidInput, Ruleset
+from planets_env import InvalidInput, Ruleset
 from planets_env.kit import unknown, validated
 from planets_env.utils.files import atomic_path
 from planets_env.utils.memory import check_memory
@@ -159,7 +159,7 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         """Whether to skip the minibatch that has these metrics, and all later ones."""
         return False
 
-    def to_agent(self, policy: Any, name: str) -> Agent:
+    def to_agent(self, policy: Any, name: str) -> Any:
         """A frozen agent that plays with the weights of `self.policy`, or of a copy of it."""
         return export_policy(policy, self.ruleset, name, self.predicts_wins)
 

@@ -14,7 +14,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
-from planets_env import Agent, AgentSource, InvalidInput, Ruleset
+from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm
 from planets_training.algorithms.imitation import WarmStart, imitate
 from planets_training.algorithms.settings import (
@@ -180,7 +180,7 @@ class SelfPlayLookahead(SelfPlayAlgorithm):
         if self.ema_policy is not None:
             update_average(self.ema_policy, self.policy, _EMA_RATE)
 
-    def to_agent(self, policy: Any, name: str) -> Agent:
+    def to_agent(self, policy: Any, name: str) -> Any:
         """Training needs a temperature that explores. A lower one may play better."""
         if self.temperature and self.settings.play_temperature is not None:
             policy = copy_policy(policy)

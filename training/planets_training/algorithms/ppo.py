@@ -159,7 +159,8 @@ class SelfPlayPPO(SelfPlayAlgorithm):
         """Actions with their values and log-probabilities, and what else a memory has read."""
         inputs, rollout = self.inputs(observations), self.rollout_buffer
         if not isinstance(rollout, RecurrentRollout):
-            return *self.policy(inputs, action_masks=masks), {}
+            actions, values, log_probs = self.policy(inputs, action_masks=masks)
+            return actions, values, log_probs, {}
         context = rollout.context(self.env.batch)
         logits, values, memory = rollout.think(inputs, context)
         rollout.remember(context.pop("seats"), memory)

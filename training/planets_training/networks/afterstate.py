@@ -15,7 +15,7 @@ from planets_agents.policies.afterstate import count_features, world_checksums
 from planets_agents.policies.files import Header
 from planets_env import InvalidInput, Ruleset, View, Views
 from planets_env.kit import LANES, Array, add_rows, kernel
-from planets_training.sb3.vec import views_behind
+from planets_training.vec.env import views_behind
 
 
 def _sum_features(table: Array, features: Array, rows: Array, sums: Array) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planets_env import Agent, AgentSource
+from planets_env import AgentSource
 from planets_env.kit import Array
 from planets_env.players.player import Player
 from planets_training.run import config
@@ -20,7 +20,7 @@ _RECORD_DECAY = 0.5
 class Snapshot:
     """A frozen copy, with the learner's record against it. Once retired, it only ends its games."""
 
-    agent: Agent
+    agent: AgentSource
     weights: dict[str, Array]
     games: float = 0.0
     losses: float = 0.0

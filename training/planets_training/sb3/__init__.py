@@ -1,1 +1,1 @@
-"""What a user of stock Stable-Baselines3 needs: a `VecEnv`, and a way from models to agents."""
+"""What a user of stock Stable-Baselines3 needs: a quicker buffer, and models as agents."""

@@ -13,7 +13,7 @@ from planets_env.envs.spaces import scaled_space
 from planets_env.kit import MAX_SEATS, Array, derive, episode_seeds, win_reward
 from planets_env.players.batch_seats import BatchSeats
 from planets_env.players.player import make_players
-from planets_training.sb3.slots import SharedSlots
+from planets_training.vec.slots import SharedSlots
 
 LEARNER = -1
 """In `seating.seated`: a seat that the learner plays."""

@@ -97,7 +97,7 @@ class RecurrentRollout(SeatRollout):
         latest = stored.new_zeros(len(games), *self.memory.shape[1:])
         has_decided = torch.zeros(latest.shape[:2], dtype=torch.bool, device=latest.device)
         memories = []
-        for step, each in enumerate(features.unflatten(0, seats.shape).unbind()):
+        for step, each in enumerate(features.chunk(len(seats))):
             own = games, seats[step]
             before = torch.where(has_decided[own][:, None], latest[own], stored[step])
             memories.append(self._network.remember(each, before))

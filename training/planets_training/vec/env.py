@@ -15,7 +15,7 @@ from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from planets_env.envs.spaces import scaled_space
 from planets_env.kit import Array
 from planets_env.players.finding import DEFAULT_AGENT
-from planets_training.sb3.slots import SharedSlots
+from planets_training.vec.slots import SharedSlots
 
 _OPEN = WeakSet["PlanetsVecEnv"]()
 
