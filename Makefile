@@ -3,20 +3,30 @@ MAMBA ?= micromamba
 BIN := .venv/bin
 EXAMPLE_GAMES := --editable examples/kuhn_poker --editable examples/pig
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+LLM_BIN := .venv-llm/bin
 GPU_BIN := .venv-gpu/bin
 GPU_PACKAGES := pytest nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-agents bench-ladder bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-firefox test-ray test-slow test-latest-numba \
-	gpu-wheels test-gpu bench-gpu test-ptx bench-luck bench-exploits
+	gpu-wheels test-gpu bench-gpu test-ptx test-trl bench-luck bench-exploits
 
-setup: .venv/.ready  ## Build .venv with the training and development tools
+setup: .venv/.ready .venv-llm/.ready  ## Build .venv with the training and development tools, and .venv-llm
 
 .venv/.ready: pyproject.toml constraints.txt $(wildcard examples/*/pyproject.toml)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(PIP) --editable ".[train,render,play,openspiel,cuda,dev]" $(EXAMPLE_GAMES)
+	touch $@
+
+# A venv of its own, since inspect-ai needs older versions of two packages than .venv has.
+.venv-llm/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-llm
+	sed -e 's/^fsspec==.*/fsspec==2026.6.0/' -e 's/^python-dateutil==.*/python-dateutil==2.9.0.post0/' \
+		constraints.txt > .venv-llm/constraints.txt
+	$(LLM_BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--constraint .venv-llm/constraints.txt --editable ".[llm]" $(EXAMPLE_GAMES) pytest
 	touch $@
 
 .venv/.peers: .venv/.ready
@@ -40,6 +50,7 @@ browser:  ## Install Debian's Chromium and its driver for the tests of the pages
 
 test: setup  ## Run the tests
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(LLM_BIN)/pytest --noconftest tests/language/test_inspect_task.py
 
 lint: setup  ## Check style, types and layering
 	$(BIN)/ruff check .
@@ -105,6 +116,15 @@ test-integrations: setup  ## Train with TorchRL, Tianshou and RLlib, each in a v
 test-openspiel: setup  ## Search and learn with OpenSpiel's algorithms
 	$(BIN)/python examples/with_openspiel.py
 
+.venv-trl/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-trl
+	.venv-trl/bin/python -m pip install --quiet --disable-pip-version-check --editable . $(EXAMPLE_GAMES) \
+		torch==2.13.0 transformers==5.27.1 trl==1.20.0
+	touch $@
+
+test-trl: .venv-trl/.ready  ## Download a small language model, and train it for a few updates with TRL
+	.venv-trl/bin/python examples/train_trl.py $(ARGS)
+
 .venv-firefox/.ready:
 	$(MAMBA) create --quiet --yes --prefix "$(CURDIR)/.venv-firefox" --channel conda-forge firefox geckodriver
 	touch $@
@@ -124,5 +144,5 @@ soak: setup  ## Play a billion decisions, and check invariants and memory
 	PYTHONPATH=tests/support $(BIN)/python tools/soak.py
 
 clean:  ## Remove the venvs and the compiled code
-	rm -rf .venv .venv-gpu .venv-firefox
+	rm -rf .venv .venv-llm .venv-trl .venv-gpu .venv-firefox
 	find . -name __pycache__ -prune -exec rm -rf {} +

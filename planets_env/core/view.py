@@ -189,6 +189,10 @@ class View:
         heading = f"{self._ruleset.name}, turn {self.turns}: {stage}. Seat {self.seat} sees:"
         return "\n".join([heading, *lines])
 
+    def split_situation(self) -> tuple[str, str]:
+        """The same facts in two texts: those that never change in this game, and the others."""
+        return "", self.situation()
+
     def rules_text(self) -> str:
         """The rules in brief, as this game's options make them."""
         return f"{self._ruleset.name} does not describe its rules."
@@ -225,20 +229,26 @@ class View:
     def text(self) -> str:
         """The situation, what happened since this seat last chose, and its legal actions."""
         reader = "You see everything." if self.all_seeing else f"You are player_{self.seat}."
-        parts = f"{reader}\n{self.situation()}", self._news(), self._menu()
+        parts = f"{reader}\n{self.situation()}", self.news(), self.menu()
         return "\n\n".join(filter(None, parts))
 
-    def _news(self) -> str:
+    def news(self) -> str:
+        """The `events` as a list of sentences."""
         lines = [f"- {self.narrate(event)}" for event in self.events]
         if self.missed_events:
             lines.insert(0, f"- ({counted(self.missed_events, 'earlier event')} left out.)")
         return "\n".join(["Since you last chose, or since the start:", *lines]) if lines else ""
 
-    def _menu(self) -> str:
+    def menu(self, compound: bool = False) -> str:
+        """The question and the legal actions. With `compound`, its form stands for its steps."""
+        form = self.compound_form() if compound else ""
         alike: dict[str, list[str]] = {}
         for action in self.legal_actions():
-            alike.setdefault(self.explain(action).words, []).append(self.action_names[action])
+            meaning = self.explain(action)
+            if not (form and meaning.draft):
+                alike.setdefault(meaning.words, []).append(self.action_names[action])
         lines = [f"- {', '.join(names)} ({words})" for words, names in alike.items()]
+        lines += [f"- {form}"] if form else []
         return "\n".join([self.question(), "Legal actions:", *lines]) if lines else ""
 
     def svg(self, names: Sequence[str] = ()) -> str:

@@ -69,6 +69,20 @@ class RecurrentAgent(Protocol):
         ...
 
 
+class RemoteAgent(Protocol):
+    """An `Agent` that waits for a provider, such as a language model's.
+
+    A match plays `concurrency` of its games at once, with a copy of it in a thread for each, and
+    saves each as it ends. A `ProviderError` that it raises stops the match, and forfeits nothing.
+    """
+
+    concurrency: int
+
+    def reply_counts(self) -> dict[str, int]:
+        """What a match sums up and shows, counted since `reset`. The keys never change."""
+        ...
+
+
 def offers(agent: Any, *protocols: type) -> bool:
     """Whether an agent has the methods of any of some protocols.
 

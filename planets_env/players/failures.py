@@ -34,6 +34,10 @@ class IllegalChoice(AgentFailed, IllegalAction):
     """An agent's illegal action, which can be caught as either."""
 
 
+class ProviderError(PlanetsError):
+    """The service behind an agent failed, which says nothing of how well the agent plays."""
+
+
 def _restore(kind: type[AgentFailed], message: str, agent: str, record: str | None) -> AgentFailed:
     return kind(message, agent, None if record is None else Record.from_json(record))
 

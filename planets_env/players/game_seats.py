@@ -49,13 +49,21 @@ class GameSeats:
         self.names = [each if isinstance(each, str) else each.name for each in players]
         self._players = {s: each for s, each in enumerate(players) if isinstance(each, Player)}
         self.agents = dict(zip(self._players, instances([*self._players.values()]), strict=True))
-        self._seeds, self._as_in_a_batch = seeds, as_in_a_batch
+        self.seeds, self._as_in_a_batch = seeds, as_in_a_batch
         self._decisions: dict[int, int] = {}
         self._plan = Plan()
 
     def notes(self) -> dict[str, Any]:
         """For the game's record."""
-        return seed_notes(self._seeds, [seat in self.agents for seat in range(len(self.names))])
+        return seed_notes(self.seeds, [seat in self.agents for seat in range(len(self.names))])
+
+    def reply_counts(self) -> list[dict[str, int]]:
+        """Each seat's, or nothing where its agent waits for no provider."""
+        counts: list[dict[str, int]] = [{} for _ in self.names]
+        for seat, player in self._players.items():
+            if player.concurrency:
+                counts[seat] = self._ready(seat).reply_counts()
+        return counts
 
     def choose(self, game: Game) -> int:
         """A legal action's id."""
@@ -66,7 +74,7 @@ class GameSeats:
                 return legal_id(game, self._ask_batch(game, seat))
             return self._plan.next_step(game, self._ready(seat))
         except AGENT_ERRORS as error:
-            raise blame(game, self.names, self._seeds[seat], error) from error
+            raise blame(game, self.names, self.seeds[seat], error) from error
 
     def preferences(self, game: Game) -> Any:
         """What the agent's `preferences` gives, unchecked."""
@@ -74,27 +82,27 @@ class GameSeats:
         try:
             return self._ready(seat).preferences(game.view(seat))
         except AGENT_ERRORS as error:
-            raise blame(game, self.names, self._seeds[seat], error) from error
+            raise blame(game, self.names, self.seeds[seat], error) from error
 
     def _ready(self, seat: int) -> Any:
         agent = self.agents[seat]
         if seat not in self._decisions:  # Only now, so that a failing `reset` is this seat's fault.
             self._decisions[seat] = 0
             if hasattr(agent, "reset"):
-                agent.reset(seat, self._seeds[seat])
+                agent.reset(seat, self.seeds[seat])
         return agent
 
     def _ask_batch(self, game: Game, seat: int) -> Any:
         made = self._decisions.get(seat, 0)
         self._decisions[seat] = made + 1
-        player, seeds = self._players[seat], np.array([derive(self._seeds[seat], made)])
+        player, seeds = self._players[seat], np.array([derive(self.seeds[seat], made)])
         if player.history_rows:
             where = np.array([0]), np.array([seat]), np.array([made == 0])
             seen = seen_in_games([game], player.history_rows)
             return player.ask_recurrent(Timesteps(*seen, seeds, *where, 1))[0]
         observation, mask = game.observe(seat)
         rows = observation[None], mask[None]
-        own_seed = np.array([self._seeds[seat]])
+        own_seed = np.array([self.seeds[seat]])
         return player.ask_batch(lambda: Views.of(game.view(seat)), lambda: rows, seeds, own_seed)[0]
 
 

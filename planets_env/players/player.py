@@ -11,6 +11,7 @@ from planets_env.core.views import Views
 from planets_env.players.abilities import (
     BatchAgent,
     RecurrentAgent,
+    RemoteAgent,
     ViewsAgent,
     latest_choosing,
     offers,
@@ -36,6 +37,7 @@ class Player:
         reads_events: Whether it takes `Views`, and those must hold their events.
         batch_rows: How many decisions a call it would like, at least.
         history_rows: How many events it takes with a decision if it is recurrent, and else 0.
+        concurrency: How many games it plays at once if it waits for a provider, and else 0.
     """
 
     def __init__(self, source: AgentSource, *rulesets: Ruleset) -> None:
@@ -57,7 +59,9 @@ class Player:
             self.reads_events &= bool(agent.reads_events)
         rows = getattr(self.agent, "batch_rows", 1) if self.in_batches else 1
         self.batch_rows = integer(f"{self.name}.batch_rows", rows, 1, MAX_BATCH_ROWS)
-        self.history_rows = 0
+        self.history_rows = self.concurrency = 0
+        if offers(agent, RemoteAgent):
+            self.concurrency = integer(f"{self.name}.concurrency", agent.concurrency, 1)
         if offers(self.agent, RecurrentAgent):
             rows = getattr(self.agent, "history_rows", USUAL_HISTORY_ROWS)
             self.history_rows = integer(f"{self.name}.history_rows", rows, 1, MAX_EVENTS)

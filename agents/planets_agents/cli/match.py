@@ -27,6 +27,9 @@ def match(
     records: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save every game in this folder.")
     ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Play only the games that --records lacks.")
+    ] = False,
     count_trades: Annotated[
         bool, typer.Option("--count-trades", help="Also show offers, trades, gifts and cards.")
     ] = False,
@@ -59,6 +62,7 @@ def match(
             regret=regret if solution is None else solution,
             on_error=on_error,
             records=records,
+            resume=resume,
             count_trades=count_trades,
             workers=workers,
             ray=ray,

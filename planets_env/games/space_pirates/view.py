@@ -98,6 +98,9 @@ class SpacePiratesView(View):
     def situation(self) -> str:
         return text.situation(self)
 
+    def split_situation(self) -> tuple[str, str]:
+        return text.split_situation(self)
+
     def rules_text(self) -> str:
         return self.rulebook().text()
 

@@ -10,7 +10,7 @@ from planets_agents._evaluation.matches.schedule import Schedule
 from planets_env import Batch, Event, Game, Record, Ruleset
 from planets_env.kit import FORFEIT, Array
 from planets_env.players.batch_seats import BatchSeats
-from planets_env.players.failures import AgentFailed
+from planets_env.players.failures import AgentFailed, ProviderError
 from planets_env.players.game_seats import GameSeats, seed_notes
 from planets_env.players.player import Player, history_for
 
@@ -30,6 +30,11 @@ class Lineup:
     def in_batches(self) -> bool:
         return all(player.in_batches for player in self.players)
 
+    @property
+    def concurrency(self) -> int:
+        """How many games may wait for a provider at once, or 0 if no agent has one."""
+        return min((each.concurrency for each in self.players if each.concurrency), default=0)
+
     def play(self, schedule: Schedule) -> tuple[Outcomes, Array, "Histories | list[Sequence[int]]"]:
         """Each game's outcome, its reward for each seat, and its chosen actions."""
         if self.in_batches:
@@ -38,14 +43,8 @@ class Lineup:
                 games.step(games.decide())
             return games.outcomes, games.rewards, games.histories
         # Otherwise one game at a time, so that an agent needs only one instance a seat.
-        outcomes, rewards = Outcomes.blank(schedule.seated), []
-        histories: list[Sequence[int]] = []
-        for row in range(outcomes.games):
-            game = self._play_one(schedule, row)
-            outcomes.enter(row, game)
-            rewards.append(game.rewards)
-            histories.append(game.history)
-        return outcomes, np.array(rewards, np.float32), histories
+        games_in_turn = (self._play_one(schedule, row) for row in range(len(schedule.seated)))
+        return sum_up(schedule, games_in_turn)
 
     def rebuild(self, schedule: Schedule, row: int, history: Iterable[int]) -> Game:
         """Deal one of the schedule's games, and play some actions."""
@@ -78,11 +77,30 @@ class Lineup:
         try:
             while not game.done:
                 game.step(seats.choose(game))
-        except AgentFailed:
-            if not self.may_forfeit:
-                raise
-            game.forfeit()
+        except AgentFailed as failure:
+            self.forfeit(game, failure)
         return game
+
+    def forfeit(self, game: Game, failure: AgentFailed) -> None:
+        """End the game of an agent that has failed, or raise if that must not be."""
+        if isinstance(failure.__cause__, ProviderError):
+            raise ProviderError(str(failure)) from failure.__cause__.__cause__
+        if not self.may_forfeit:
+            raise failure
+        game.forfeit()
+
+
+def sum_up(
+    schedule: Schedule, games: Iterable[Game]
+) -> tuple[Outcomes, Array, list[Sequence[int]]]:
+    """What `Lineup.play` gives, from a schedule's finished games."""
+    outcomes, rewards = Outcomes.blank(schedule.seated), []
+    histories: list[Sequence[int]] = []
+    for row, game in enumerate(games):
+        outcomes.enter(row, game)
+        rewards.append(game.rewards)
+        histories.append(game.history)
+    return outcomes, np.array(rewards, np.float32), histories
 
 
 class Histories:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.record_folder import RecordFolder, keeping_games
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Played, Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
@@ -21,8 +23,8 @@ from planets_agents.solver.solving import SolutionSource, solution_for
 from planets_env import AgentSource, InvalidInput
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
-from planets_env.utils.checks import integer
-from planets_env.utils.files import check_writable, write_atomically
+from planets_env.utils.checks import flag, integer
+from planets_env.utils.files import write_atomically
 
 DEFAULT_GAMES = 1000
 FINEST_PRECISION = 0.0005
@@ -39,6 +41,7 @@ def match(
     regret: bool | SolutionSource = False,
     on_error: str = "raise",
     records: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     count_trades: bool = False,
     workers: int = 1,
     ray: str | None = None,
@@ -63,6 +66,8 @@ def match(
         on_error: An agent that raises an error or plays an illegal action stops the match
             with `AgentFailed` under `"raise"`, and loses that game under `"forfeit"`.
         records: A folder in which to save every game as `game-000000.json` and so on.
+        resume: Keep the games that `records` holds, and play only the rest. They must have this
+            match's rules, seed and agents' names. That the agents are unchanged is not checked.
         count_trades: Also give each agent's offers, trades, gifts and so on. Each game is replayed
             in Python for that.
         workers: How many local processes share the games. The result does not depend on it.
@@ -80,8 +85,15 @@ def match(
         _check_precision(precision, games)
     games = integer("games", DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
     seed = resolve_seed(seed)
-    folder = None if records is None else _unused_folder(Path(records))
+    folder = None if records is None else RecordFolder(Path(records))
+    if flag("resume", resume) and folder is None:
+        raise InvalidInput("resume needs records, the folder that holds the games so far.")
+    if folder:
+        folder.check(resume)
     roster = Roster(ruleset, agents, on_error, folder is not None, count_trades, device)
+    saves_each_game = resume or roster.has_provider
+    if saves_each_game and (ray is not None or roster.on_gpu):
+        raise InvalidInput("A match that resumes or has a language model takes no ray or device.")
     roster.critic = find_critic(adjust_luck, ruleset)
     if regret is not False:
         roster.solution = solution_for(ruleset, None if regret is True else regret, progress)
@@ -89,6 +101,7 @@ def match(
     with (
         open_runner(workers, ray, gpus=int(roster.on_gpu)) as runner,
         progress_bar("games", 0, progress) as bar,
+        keeping_games(folder, seed) if saves_each_game else nullcontext() as roster.folder,
     ):
         series = Series(roster, domain_seed(domain, seed), runner, bar, folder)
         with keeping_partial(series.parts, lambda: series.result(seed)):
@@ -105,7 +118,12 @@ class Series:
     """The games of a match so far. The roster has one agent a seat."""
 
     def __init__(
-        self, roster: Roster, seed: int, runner: Runner, bar: Bar, records: Path | None = None
+        self,
+        roster: Roster,
+        seed: int,
+        runner: Runner,
+        bar: Bar,
+        records: RecordFolder | None = None,
     ) -> None:
         self._roster, self._seed, self._runner = roster, seed, runner
         self._bar, self._records = bar, records
@@ -134,7 +152,7 @@ class Series:
         for played in self._runner.map(self._roster, jobs):
             if self._records is not None:
                 for offset, record in enumerate(played.records):
-                    write_atomically(self._records / f"game-{number + offset:06}.json", record)
+                    write_atomically(self._records.file(number + offset), record)
             self.parts.append(played._replace(records=[]))
             number += played.outcomes.games
             self._bar.advance(played.outcomes.games)
@@ -162,12 +180,3 @@ def _check_precision(precision: Any, games: int | None) -> None:
             f"precision must be at least {FINEST_PRECISION} and below 0.5, not {precision!r}. "
             "One percentage point is 0.01."
         )
-
-
-def _unused_folder(folder: Path) -> Path:
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise InvalidInput(f"{folder}: is not a folder.")
-    if any(folder.glob("game-*.json")):
-        raise InvalidInput(f"{folder}: holds records already. Choose another folder.")
-    check_writable(folder / "game-000000.json")
-    return folder

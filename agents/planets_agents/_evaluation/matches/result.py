@@ -1,12 +1,13 @@
 """The result of a match."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.roster import REPLIES
 from planets_agents._evaluation.matches.statistics import (
     AdjustedRate,
     Estimate,
@@ -38,6 +39,8 @@ class AgentResult:
         adjusted: Its `win_rate`, `low` and `high` with the luck taken out, if that was asked for.
         regret: The share of the win that its choices gave away in a game, as a mean with the 95%
             interval, if that was asked for.
+        replies: A language model's `decisions`, `calls`, bad replies by kind and `random_moves`,
+            which are the decisions that were not its own. They are totals of all games.
     """
 
     name: str
@@ -51,9 +54,10 @@ class AgentResult:
     trading: dict[str, float] = field(default_factory=dict, hash=False)
     adjusted: AdjustedRate | None = None
     regret: Estimate | None = None
+    replies: dict[str, int] = field(default_factory=dict, hash=False)
 
     def to_dict(self, flat: bool = False) -> dict[str, Any]:
-        """Without the metrics that the match did not take. Two of them nest, unless `flat`."""
+        """Without the metrics that the match did not take. Some of them nest, unless `flat`."""
         row = asdict(self)
         row |= row.pop("trading")
         if reward := row.pop("reward"):
@@ -63,6 +67,8 @@ class AgentResult:
         if regret := row.pop("regret"):
             columns = dict(zip(("regret", "regret_low", "regret_high"), regret, strict=True))
             row |= columns if flat else {"regret": regret.named("mean")}
+        if replies := row.pop("replies"):
+            row |= replies if flat else {"replies": replies}
         return row
 
 
@@ -86,7 +92,12 @@ class MatchResult(Summary):
         critic: str | None = None,
     ) -> Self:
         """Sum up the games of whole deals. Any further `metrics` have a column a seat."""
-        metrics = metrics or {}
+        metrics = dict(metrics or {})
+        replies = {
+            name.removeprefix(REPLIES): outcomes.by_agent(metrics.pop(name)).sum(axis=(0, 1))
+            for name in list(metrics)
+            if name.startswith(REPLIES)
+        }
         by_deal = {name: outcomes.deal_means(metric) for name, metric in metrics.items()}
         rewards, bound = by_deal.pop("reward", None), ruleset.engine.max_payoff
         shares = outcomes.by_agent(outcomes.shares())
@@ -105,6 +116,7 @@ class MatchResult(Summary):
                 trading={key: float(deals[:, index].mean()) for key, deals in by_deal.items()},
                 adjusted=None if adjusted is None else AdjustedRate.of(adjusted[:, index]),
                 regret=None if regret is None else estimate_regret(regret[:, index]),
+                replies=_if_any({key: int(totals[index]) for key, totals in replies.items()}),
             )
             for index, name in enumerate(names)
         )
@@ -129,7 +141,9 @@ class MatchResult(Summary):
     def figures(self) -> list[dict[str, Any]]:
         shared = {"games": self.games, "truncated": self.truncated}
         shared |= origin(self.ruleset, self.seed, self.critic)
-        return [agent.to_dict(flat=True) | shared for agent in self.agents]
+        blanks = {key: 0 for agent in self.agents for key in agent.replies}
+        agents = [replace(agent, replies=blanks | agent.replies) for agent in self.agents]
+        return [agent.to_dict(flat=True) | shared for agent in agents]
 
     def tables(self) -> list[Table]:
         columns = ["Agent", "Win rate", "95% interval", "Mean score"]
@@ -149,7 +163,10 @@ class MatchResult(Summary):
         table = Table(describe_game(self.ruleset), columns, rows)
         table = with_adjusted(table, [agent.adjusted for agent in self.agents])
         table = table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
-        return [table, self._trading_table()] if self.agents[0].trading else [table]
+        tables = [table, self._trading_table()] if self.agents[0].trading else [table]
+        if models := [agent for agent in self.agents if agent.replies]:
+            tables.append(_replies_table(models))
+        return tables
 
     def _trading_table(self) -> Table:
         metrics = [key.replace("_", " ").capitalize() for key in self.agents[0].trading]
@@ -161,3 +178,15 @@ class MatchResult(Summary):
         if (removed := self.agents[0].variance_removed) is not None:
             notes.append(f"Pairing removed {removed:z.0%} of the first agent's variance.")
         return notes
+
+
+def _if_any(counts: dict[str, int]) -> dict[str, int]:
+    return counts if any(counts.values()) else {}
+
+
+def _replies_table(models: Sequence[AgentResult]) -> Table:
+    rows = [
+        [key.replace("_", " ").capitalize(), *(f"{model.replies[key]:,}" for model in models)]
+        for key in models[0].replies
+    ]
+    return Table("Replies, in all games", ["Count", *(model.name for model in models)], rows)

@@ -8,16 +8,18 @@ import numpy as np
 
 from planets_agents._agents import digest_of
 from planets_agents._evaluation.matches.critic import Critic
-from planets_agents._evaluation.matches.lineup import Lineup
+from planets_agents._evaluation.matches.lineup import Histories, Lineup, sum_up
 from planets_agents._evaluation.matches.luck import measure_luck
 from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
+from planets_agents._evaluation.matches.overlapping import play_overlapping
+from planets_agents._evaluation.matches.record_folder import RecordFolder
 from planets_agents._evaluation.matches.regret import measure_regret
-from planets_agents._evaluation.matches.schedule import Deals, whole_deals
+from planets_agents._evaluation.matches.schedule import Deals, Schedule, whole_deals
 from planets_agents.knowledge import knowledge_of
 from planets_agents.policies import AfterstatePolicy
 from planets_agents.solver import Solution
-from planets_env import AgentSource, InvalidInput, Ruleset
+from planets_env import AgentSource, InvalidInput, Record, Ruleset
 from planets_env.kit import Array, find_device, win_reward
 from planets_env.players.abilities import BatchAgent, RecurrentAgent, offers
 from planets_env.players.player import instances, make_players
@@ -31,6 +33,10 @@ _NATIVE_GAMES = 4096
 _NETWORK_GAMES = 512
 _GPU_GAMES = 16_384
 _SLOW_GAMES = 24
+_GAMES_A_THREAD = 4
+
+REPLIES = "replies."
+"""Begins the name of each metric that is one of an agent's `reply_counts`."""
 
 
 class Played(NamedTuple):
@@ -50,6 +56,8 @@ class Roster:
     """If set, each game's `luck` is among the metrics."""
     solution: Solution | None = None
     """Likewise for its `regret`."""
+    folder: RecordFolder | None = None
+    """If set, each game is saved there as it ends, and one that is there is not played again."""
 
     def __init__(
         self,
@@ -70,6 +78,7 @@ class Roster:
         self._sources, self._players = sources, make_players(sources, ruleset)
         instances(self._players)  # Refuse now one that is listed twice and cannot be copied.
         self.names = [player.name for player in self._players]
+        self.has_provider = any(player.concurrency for player in self._players)
 
     def __getstate__(self) -> dict[str, Any]:
         twins = {player: player.without_instances() for player in self._players}
@@ -86,6 +95,7 @@ class Roster:
         games = min(self._games_a_job(player.agent) for player in players)
         if self.on_gpu and games > _SLOW_GAMES and not self._needs_moves:
             games = _GPU_GAMES
+        games = max(games, _GAMES_A_THREAD * self.lineup(lineup).concurrency)
         size = whole_deals(games, len(lineup))
         if all(player.in_batches for player in players):
             # At a step, an agent is to act in about one game of each deal.
@@ -104,12 +114,16 @@ class Roster:
         if all(self._plays_natively(player.agent) for player in lineup.players):
             outcomes, rewards = play_natively(lineup, schedule)
             return Played(outcomes.in_worlds(worlds), self._metrics(rewards), [])
-        outcomes, rewards, histories = lineup.play(schedule)
+        histories: Histories | list[Sequence[int]]
+        if finished := self._play_singly(lineup, schedule, deals):
+            outcomes, rewards, histories = sum_up(schedule, map(Record.replay, finished))
+        else:
+            outcomes, rewards, histories = lineup.play(schedule)
         records = []
-        if self._keep_records:
+        if self._keep_records and not self.folder:
             rows = range(outcomes.games)
             records = [lineup.record(schedule, row, histories[row]).to_json() for row in rows]
-        metrics = self._metrics(rewards)
+        metrics = self._metrics(rewards) | (_replies(finished) if lineup.concurrency else {})
         if self.critic or self.solution:
             actions = [histories[row] for row in range(outcomes.games)]
             if self.critic:
@@ -121,6 +135,15 @@ class Roster:
             games = [count(each, self.ruleset.players) for each in moves]
             metrics |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
         return Played(outcomes.in_worlds(worlds), metrics, records)
+
+    def _play_singly(self, lineup: Lineup, schedule: Schedule, deals: Deals) -> list[Record]:
+        """The games, if they are too dear to play twice or in turn. Otherwise none."""
+        if self.folder:
+            return self.folder.complete(lineup, schedule, deals.numbers.start * len(deals.lineup))
+        if not lineup.concurrency:
+            return []
+        records = dict(play_overlapping(lineup, schedule, range(deals.games)))
+        return [records[row] for row in range(deals.games)]
 
     def _metrics(self, rewards: Array) -> dict[str, Array]:
         """The usual rewards tell no more than the outcomes do."""
@@ -138,6 +161,15 @@ class Roster:
             agent, AfterstatePolicy
         )
         return _NETWORK_GAMES if is_network else _SLOW_GAMES
+
+
+def _replies(records: Sequence[Record]) -> dict[str, Array]:
+    games = [record.notes["replies"] for record in records]
+    names = dict.fromkeys(name for seat in games[0] for name in seat)
+    return {
+        REPLIES + name: np.array([[seat.get(name, 0) for seat in game] for game in games])
+        for name in names
+    }
 
 
 def list_agents(agents: Sequence[AgentSource], subject: str) -> list[AgentSource]:

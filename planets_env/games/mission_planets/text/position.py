@@ -13,12 +13,26 @@ _TILE_WIDTH = 12
 
 
 def situation(view: "MissionPlanetsView") -> str:
-    lines = [headline(view), *_map(view), "Jumps from each tile:"]
-    lines += [f"  {tile}: {', '.join(near) or 'none'}" for tile, near in view.neighbors.items()]
-    lines.append(f"Roulette, from cell 0: {', '.join(view.universe.roulette)}.")
-    lines.append(f"Bank: {items(view.bank)}. Deck: {_deck(view)}.")
-    lines += [_player(view, seat) for seat in range(view.players)]
-    return "\n".join([*lines, *_turn(view)])
+    return "\n".join([headline(view), *_universe(view), *_pieces(view)])
+
+
+def split_situation(view: "MissionPlanetsView") -> tuple[str, str]:
+    return "\n".join(["The map:", *_universe(view)]), "\n".join([headline(view), *_pieces(view)])
+
+
+def _universe(view: "MissionPlanetsView") -> Iterator[str]:
+    yield from _map(view)
+    yield "Jumps from each tile:"
+    for tile, near in view.neighbors.items():
+        yield f"  {tile}: {', '.join(near) or 'none'}"
+    yield f"Roulette, from cell 0: {', '.join(view.universe.roulette)}."
+
+
+def _pieces(view: "MissionPlanetsView") -> Iterator[str]:
+    yield f"Bank: {items(view.bank)}. Deck: {_deck(view)}."
+    for seat in range(view.players):
+        yield _player(view, seat)
+    yield from _turn(view)
 
 
 def _map(view: "MissionPlanetsView") -> Iterator[str]:

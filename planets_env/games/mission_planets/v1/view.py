@@ -71,6 +71,10 @@ class HagglingView(MissionPlanetsView):
     def situation(self) -> str:
         return "\n".join([super().situation(), *text.bargaining(self)])
 
+    def split_situation(self) -> tuple[str, str]:
+        universe, position = super().split_situation()
+        return universe, "\n".join([position, *text.bargaining(self)])
+
     def rulebook(self) -> Rulebook:
         return describe_rules(self, text.haggling)
 

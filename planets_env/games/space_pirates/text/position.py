@@ -1,6 +1,6 @@
 """The position as lines of text."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from planets_env.kit import headline, held, items
@@ -10,9 +10,18 @@ if TYPE_CHECKING:
 
 
 def situation(view: "SpacePiratesView") -> str:
-    lines = [headline(view), *_board(view)]
+    board = ["Ways out of each place (* has a treasure):", *_ways(view, view.treasures)]
+    return "\n".join([headline(view), *board, *_pieces(view)])
+
+
+def split_situation(view: "SpacePiratesView") -> tuple[str, str]:
+    board = ["Ways out of each place:", *_ways(view, ())]
+    return "\n".join(board), "\n".join([headline(view), *_pieces(view)])
+
+
+def _pieces(view: "SpacePiratesView") -> list[str]:
     buried = [f"{at} ({kind})" if kind else at for at, kind in view.treasures.items()]
-    lines.append(f"Treasures left: {', '.join(buried) or 'none'}.")
+    lines = [f"Treasures left: {', '.join(buried) or 'none'}."]
     for seat, pirate in enumerate(view.pirates):
         on_foot = f", pirate on foot on {pirate}" if pirate else ""
         lines.append(
@@ -27,20 +36,18 @@ def situation(view: "SpacePiratesView") -> str:
             f"Battle: player_{battle.attacker} rolled {battle.attack_die} "
             f"against player_{battle.defender}'s {battle.defense_die}."
         )
-    return "\n".join(lines)
+    return lines
 
 
-def _board(view: "SpacePiratesView") -> Iterator[str]:
+def _ways(view: "SpacePiratesView", starred: Container[str]) -> Iterator[str]:
     links = list(view.board.paths)
     if view.advanced:
         links += [(start, end, "bridge") for start, end in view.board.bridges]
-    treasures = view.treasures
-    marked = {place: f"{place}*" if place in treasures else place for place in view.board.places}
+    marked = {place: f"{place}*" if place in starred else place for place in view.board.places}
     ways: dict[str, dict[str, list[str]]] = {place: {} for place in marked}
     for start, end, way in links:
         ways[start].setdefault(way, []).append(marked[end])
         ways[end].setdefault(way, []).append(marked[start])
-    yield "Ways out of each place (* has a treasure):"
     for place, exits in ways.items():
         listing = "; ".join(f"{way} to {', '.join(ends)}" for way, ends in exits.items())
         yield f"  {marked[place]}: {listing}"
