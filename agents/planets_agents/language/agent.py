@@ -43,10 +43,11 @@ class LanguageModelAgent:
         concurrency: int = 16,
         name: str | None = None,
     ) -> None:
-        named = isinstance(complete, str)
-        self._complete: Any = import_path(str(complete), "the model") if named else complete
-        if not callable(self._complete):
+        if isinstance(complete, str):
+            complete = import_path(complete, "the model")
+        if not callable(complete):
             raise InvalidInput(f"complete must be a function, not {brief(complete)}.")
+        self._complete: Any = complete
         self._attempts, self._chat = attempts, flag("chat", chat)
         self.concurrency = integer("concurrency", concurrency, 1, MAX_CONCURRENCY)
         self.name = name or agent_name(self._complete)
