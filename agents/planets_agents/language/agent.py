@@ -12,7 +12,7 @@ from planets_agents.language.dialogue import Dialogue
 from planets_agents.language.replies import Action, BadReply
 from planets_env import InvalidInput, View
 from planets_env.players.failures import ProviderError
-from planets_env.players.finding import agent_name, import_path
+from planets_env.players.finding import import_path
 from planets_env.utils.checks import flag, integer
 from planets_env.utils.errors import brief
 
@@ -50,7 +50,7 @@ class LanguageModelAgent:
         self._complete: Any = complete
         self._attempts, self._chat = attempts, flag("chat", chat)
         self.concurrency = integer("concurrency", concurrency, 1, MAX_CONCURRENCY)
-        self.name = name or agent_name(self._complete)
+        self.name = name or getattr(complete, "__name__", type(complete).__name__)
         self.reset(0, 0)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
