@@ -30,14 +30,20 @@ def evaluate(tmp_path, monkeypatch):
             output = models.ModelOutput.from_content(
                 "mockllm", any_listed(messages[-1].text), stop_reason
             )
-            output.usage = models.ModelUsage(total_tokens=1)  # Counting them needs a download.
+            output.usage = models.ModelUsage(
+                output_tokens=1, total_tokens=1
+            )  # Counting them needs a download.
             return output
 
-        model = models.get_model("mockllm/model", custom_outputs=answer, memoize=False)
+        config = models.GenerateConfig(max_tokens=1)
+        model = models.get_model(
+            "mockllm/model", config=config, custom_outputs=answer, memoize=False
+        )
         [log] = inspect_ai.eval(
             "planets_agents/match", model, task_args=task, display="none", **settings
         )
         assert log.status == "success", log.error
+        assert log.eval.task_file is None, "a retry would run in the package's folder"
         return {name: each.value for name, each in log.results.scores[0].metrics.items()}
 
     return evaluate
@@ -70,7 +76,8 @@ def test_it_scores_regret_over_whole_deals(evaluate):
     assert metrics["deals"] == 2
 
 
-def test_replies_that_are_cut_off_are_not_played_and_a_limit_forfeits(evaluate):
-    metrics = evaluate({"game": "pig", "games": 2}, "max_tokens", token_limit=7)
+@pytest.mark.parametrize("reason", ["max_tokens", "unknown"])
+def test_replies_that_are_cut_off_are_not_played_and_a_limit_forfeits(evaluate, reason):
+    metrics = evaluate({"game": "pig", "games": 2}, reason, token_limit=7)
     assert metrics["truncated"] == metrics["calls"] > 0 and metrics["random_moves"] > 0
     assert (metrics["forfeits"], metrics["win_rate"]) == (2, 0)

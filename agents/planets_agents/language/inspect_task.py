@@ -7,18 +7,14 @@ from typing import Any
 import numpy as np
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser, get_model
+from inspect_ai.model import ChatMessageSystem, ChatMessageUser, Model, ModelOutput, get_model
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.util import registry_info
 
 from planets_agents.language.evaluation import Evaluation, summarize
 from planets_env import Record
 from planets_env.players.finding import DEFAULT_AGENT
 from planets_env.utils.files import check_writable
-
-_NAME = "planets_agents/match"
-_CUT_OFF = ("max_tokens", "model_length")
 
 
 def match(
@@ -55,20 +51,29 @@ def match(
 def play_game(evaluation: Evaluation) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         session = evaluation.session(state.metadata["game"], str(state.model))
+        model = get_model()
         try:
             while not session.done:
                 state.messages = [
                     ChatMessageSystem(content=session.system),
                     ChatMessageUser(content=session.prompt),
                 ]
-                state.output = output = await get_model().generate(state.messages)
-                cut_off = not output.empty and output.stop_reason in _CUT_OFF
-                session.reply(output.completion, truncated=cut_off)
+                state.output = await model.generate(state.messages)
+                session.reply(state.output.completion, _is_cut_off(state.output, model))
         finally:  # A sample that reaches one of inspect's limits is still scored.
             state.store.set("record", session.record().to_json())
         return state
 
     return solve
+
+
+def _is_cut_off(output: ModelOutput, model: Model) -> bool:
+    if output.empty:
+        return False
+    limit = model.config.max_tokens or model.api.max_tokens()
+    if output.stop_reason == "unknown" and output.usage and limit:  # As from a local `hf/` model.
+        return bool(output.usage.output_tokens >= limit)
+    return output.stop_reason in ("max_tokens", "model_length")
 
 
 @metric
@@ -100,6 +105,7 @@ def game_result(evaluation: Evaluation, folder: Path) -> Scorer:
     return score
 
 
-# Inspect prefixes the package's name itself, except in an editable install of it.
-if registry_info(task(match)).name != _NAME:
-    task(name=_NAME)(match)
+# In an editable install Inspect would take this for a loose file: it would drop the prefix from the
+# name, and retry in this folder. A task without a module is known by its given name alone.
+match.__module__ = ""
+task(name="planets_agents/match")(match)
