@@ -66,6 +66,9 @@ def check_envs(ruleset: Ruleset, games: Sequence[Game]) -> None:
             parallel.reset(seed=step)
         agent, action = f"player_{game.to_act}", rng.choice(game.legal_actions())
         expect(aec.agent_selection == agent, "the AEC env asks another seat")
+        repeats = 0 if ruleset.options.skip_forced else game.view(game.to_act).padding(action)
+        for _ in range(repeats):
+            parallel.step({agent: action})
         game.step(action)
         aec.step(action)
         seen, paid, *_ = parallel.step({agent: action})

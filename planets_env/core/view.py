@@ -218,6 +218,13 @@ class View:
         """What a legal action does."""
         return Meaning(self.action_names[action])
 
+    def padding(self, action: int) -> int:
+        """How many more secret steps this seat might have taken before a legal action.
+
+        An env in which the others can count steps adds so many.
+        """
+        return 0
+
     def read_compound(self, text: str) -> CompoundAction | None:
         """The compound action that a text means, if it is one. A flaw raises `IllegalAction`."""
         return None

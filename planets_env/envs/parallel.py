@@ -1,8 +1,10 @@
 """The PettingZoo Parallel environment."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from pettingzoo import ParallelEnv
 
 from planets_env.core.game import Game
@@ -22,6 +24,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
 
     Every agent sees every step, and a skipped one would show that a rival had no choice, as when
     it lacks the card that an offer asks for. So here `skip_forced` is off by default.
+    For the same reason an action that ends secret steps is repeated, until all look equally long.
     """
 
     metadata = PlanetsAEC.metadata
@@ -40,6 +43,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
         self.action_spaces = aec.action_spaces
         self.state_space = aec.state_space
         self.agents: list[str] = []
+        self._repeated, self._repeats_left = 0, 0
 
     @property
     def game(self) -> Game:
@@ -58,7 +62,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
     ) -> tuple[dict[str, Observation], Infos]:
         """Deal `Game(name, seed)` or, without a seed, the next episode. `options` is unused."""
         self._aec.reset(seed, options)
-        self.agents = self.possible_agents[:]
+        self.agents, self._repeats_left = self.possible_agents[:], 0
         return self._observations(), self._infos()
 
     @exclusive
@@ -67,7 +71,16 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         """Play the acting agent's action. All agents end on the same step."""
         aec = self._aec
-        aec.step(self._acting_agents_action(actions))
+        action = self._acting_agents_action(actions)
+        if self._repeats_left:
+            action, self._repeats_left = self._repeated, self._repeats_left - 1
+        else:
+            self._begin_repeats(action)
+        if self._repeats_left:
+            going_on = dict.fromkeys(self.agents, False)
+            rewards = dict.fromkeys(self.agents, 0.0)
+            return self._observations(), rewards, going_on, dict(going_on), self._infos()
+        aec.step(action)
         if self.game.done:
             self.agents = []
         flags = dict(aec.terminations), dict(aec.truncations)
@@ -96,8 +109,19 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
             raise IllegalAction(f"{acting} is to act, but the actions hold none for it.")
         return actions[acting]
 
+    def _begin_repeats(self, action: Any) -> None:
+        game = self.game
+        with suppress(IllegalAction):  # The AEC env says what is wrong with it.
+            chosen = game.action_id(action)
+            if chosen in game.legal_actions() and not self.ruleset.options.skip_forced:
+                self._repeated, self._repeats_left = chosen, game.view(game.to_act).padding(chosen)
+
     def _observations(self) -> dict[str, Observation]:
-        return {agent: self._aec.observe(agent) for agent in self.possible_agents}
+        seen = {agent: self._aec.observe(agent) for agent in self.possible_agents}
+        if self._repeats_left:
+            mask = seen[self._aec.agent_selection]["action_mask"]
+            mask[:] = np.arange(len(mask)) == self._repeated
+        return seen
 
     def _infos(self) -> Infos:
         to_act = self.game.to_act

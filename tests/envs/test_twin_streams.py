@@ -111,3 +111,37 @@ def test_a_seat_gets_the_same_stream(stream, name):
 def test_skipping_forced_decisions_would_show_in_the_parallel_env(name):
     first, second = streams(parallel_stream, name, skip_forced=True)
     assert len(first) > len(second)
+
+
+def parallel_steps(names):
+    """What seat 2 gets while the others play some actions, each for as long as it is repeated."""
+    name, position = "mission_planets-v1", {**TRADE, "hands": {0: ["ice"] * 3, 1: ["fuel"] * 3}}
+    env = pe.parallel_env(name, players=3, history=16)
+    env.reset(seed=0)
+    env._aec._episodes._game, env._aec.agent_selection = game_at(env, name, position), "player_0"
+    for action in names:
+        before, actor = env.game.to_json(), f"player_{env.game.to_act}"
+        while env.game.to_json() == before:
+            results = env.step({actor: action})
+            yield pickle.dumps([each["player_2"] for each in results])
+            mask = results[0][actor]["action_mask"]
+            assert env.game.to_json() != before or [*mask.nonzero()[0]] == [
+                env.game.action_id(action)
+            ]
+
+
+@pytest.mark.parametrize(
+    ("opening", "short", "long"),
+    [
+        ([], ["give:ice", "cancel"], [*["give:ice", "want:fuel"] * 3, "cancel"]),
+        (
+            ["give:ice", "propose"],
+            ["decline"],
+            ["counter", *["give:fuel", "want:ice"] * 3, "cancel"],
+        ),
+        (["give:ice", "propose"], ["decline"], ["counter", "give:fuel", "cancel"]),
+    ],
+)
+def test_the_number_of_parallel_steps_shows_nothing_of_a_dropped_draft(opening, short, long):
+    first, second = ([*parallel_steps([*opening, *ending])] for ending in (short, long))
+    assert len(first) >= len(opening) + len(long) and first == second

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.state import Card
 from planets_env.games.mission_planets.text import describe_rules
 from planets_env.games.mission_planets.v1 import proposals, text
+from planets_env.games.mission_planets.v1.actions import Haggle
 from planets_env.games.mission_planets.v1.drafts import is_drafting
 from planets_env.games.mission_planets.v1.proposals import Proposal
 from planets_env.games.mission_planets.v1.state import Drafting
@@ -61,6 +63,14 @@ class HagglingView(MissionPlanetsView):
         They are counter-offers when the seat is to answer. A side has from one to `most_cards`.
         """
         return list(proposals.candidates(self, most_cards))
+
+    def padding(self, action: int) -> int:
+        longest, state = 2 * self._state.max_trade_cards, self._state
+        if action == Haggle.CANCEL:
+            return int(longest - sum(state.draft_give) - sum(state.draft_want))
+        if action == Action.DECLINE and Haggle.COUNTER in self.legal_actions():
+            return int(longest + 1)  # It looks like a counter-offer that was cancelled.
+        return 0
 
     def read_compound(self, text: str) -> Proposal | None:
         return Proposal.read(text, self)
