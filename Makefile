@@ -82,8 +82,8 @@ bench-exploits: setup  ## Measure how far both baselines can be exploited
 bench-ladder: setup  ## Rate all shipped agents
 	$(BIN)/python -m benchmarks.ladder $(ARGS)
 
-bench-training: setup  ## Measure training beside release 0.1.0 and stock MaskablePPO
-	$(BIN)/python -m benchmarks.training.targets $(ARGS)
+bench-training: setup  ## Measure how strong each algorithm gets
+	$(BIN)/python -m benchmarks.training.strength $(ARGS)
 
 train-published: setup  ## Repeat the baselines in docs/training-results.md
 	$(BIN)/python -m benchmarks.training $(ARGS)

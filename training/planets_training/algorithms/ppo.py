@@ -53,6 +53,12 @@ class SelfPlayPPO(SelfPlayAlgorithm):
     def choose_policy(cls, network: Network, ruleset: Ruleset) -> PolicyChoice:
         return choose_recurrent(network) or super().choose_policy(network, ruleset)
 
+    @classmethod
+    def _check_setting_names(cls, names: Any) -> None:
+        if "lookahead" in names:
+            raise InvalidInput("Lookahead is an algorithm of its own: use SelfPlayLookahead.")
+        super()._check_setting_names(names)
+
     def build(self) -> None:
         if vars(self).get("lookahead"):
             raise InvalidInput("This model learned by lookahead. Load it as a SelfPlayLookahead.")
