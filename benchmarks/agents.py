@@ -19,14 +19,7 @@ from benchmarks.tables import Table
 from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES
 
 V1 = "baseline-v1"
-TARGETS = {
-    (V1, "greedy"): (60, 58, 64),
-    (V1, "baseline"): (53, 54, 54),
-    ("expert", "baseline"): (60, 60, 60),
-    ("expert", "search"): (53, 53, 53),
-}
-"""In percent, for each of the `SETTINGS`."""
-FOUR_SEAT_TARGET = 32
+PAIRS = (V1, "greedy"), (V1, "baseline"), ("expert", "baseline"), ("expert", "search")
 MOST_PLAYERS = {SIMPLE: 4, ADVANCED: 4, MISSION: 6, HAGGLING: 6}
 _RATES = ["Games", "Win rate", "Adjusted for luck"]
 
@@ -38,19 +31,19 @@ def rates(saved: SavedMatches, case: Case) -> list[str]:
     return [f"{result['games']:,}", spell(result["win_rate"]), adjusted]
 
 
-def targets(saved: SavedMatches, counts: Namespace) -> Table:
+def matches(saved: SavedMatches, counts: Namespace) -> Table:
     cases = [
-        (Case(name, pair, counts.quick if pair[0] == V1 else counts.slow, rules), target)
-        for pair, percents in TARGETS.items()
-        for (name, rules), target in zip(SETTINGS, percents, strict=True)
+        Case(name, pair, counts.quick if pair[0] == V1 else counts.slow, rules)
+        for pair in PAIRS
+        for name, rules in SETTINGS
     ]
-    cases.append((Case(HAGGLING, (V1, *["greedy-v1"] * 3), counts.quick), FOUR_SEAT_TARGET))
-    table = [["Game", "Agent", "Against", "Target", *_RATES, "ms"]]
-    for case, target in cases:
+    cases.append(Case(HAGGLING, (V1, *["greedy-v1"] * 3), counts.quick))
+    table = [["Game", "Agent", "Against", *_RATES, "ms"]]
+    for case in cases:
         first, other, *more = case.agents
         against = f"{len(more) + 1} `{other}`" if more else f"`{other}`"
         time = f"{saved.milliseconds(case)['mean']:.2f}"
-        table.append([case.game, f"`{first}`", against, str(target), *rates(saved, case), time])
+        table.append([case.game, f"`{first}`", against, *rates(saved, case), time])
     return table
 
 
@@ -96,7 +89,7 @@ def speed(saved: SavedMatches, counts: Namespace) -> Table:
     return table
 
 
-PARTS = {part.__name__: part for part in (targets, everywhere, trading, speed)}
+PARTS = {part.__name__: part for part in (matches, everywhere, trading, speed)}
 
 
 def main() -> None:
@@ -105,7 +98,8 @@ def main() -> None:
     arguments = parser.parse_args()
     saved = SavedMatches(arguments)
     for name in arguments.parts:
-        saved.publish(name, PARTS[name](saved, arguments))
+        page = "bots.md" if name == "speed" else "results.md"
+        saved.publish(name, PARTS[name](saved, arguments), page)
 
 
 if __name__ == "__main__":

@@ -150,7 +150,7 @@ def main() -> None:
         show(title, table)
     with saved_figure(DOCS / "images" / "search-budget.png", (6.4, 3.6)) as figure:
         draw_curves(store, figure.subplots())
-    publish(DOCS / "results.md", tables)
+    publish(DOCS / "bots.md", tables)
 
 
 if __name__ == "__main__":

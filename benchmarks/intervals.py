@@ -60,5 +60,5 @@ def measure() -> Table:
 
 if __name__ == "__main__":
     measured = measure()
-    publish(DOCS / "results.md", {"intervals": measured})
+    publish(DOCS / "benchmarking.md", {"intervals": measured})
     show("Pairing, and the coverage of 95% intervals", measured)

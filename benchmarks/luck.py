@@ -149,7 +149,7 @@ def main() -> None:
         and args.games >= GAMES
         and args.trials >= TRIALS
     ):
-        publish(DOCS / "results.md", {"luck": savings, "luck-checks": checks})
+        publish(DOCS / "benchmarking.md", {"luck": savings, "luck-checks": checks})
     show("Adjusting for luck", savings)
     show("Its bias, and the coverage of its 95% intervals", checks)
 

@@ -98,10 +98,10 @@ class SavedMatches:
         result["late"] = sum(each > LIMIT_MS for each in times) / len(times)
         return self.put(case, "time", result)
 
-    def publish(self, name: str, table: Table) -> None:
+    def publish(self, name: str, table: Table, page: str = "results.md") -> None:
         show(name, table)
         if not self._is_trial:
-            publish(DOCS / "results.md", {name: table})
+            publish(DOCS / page, {name: table})
 
     def get(self, case: Case, kind: str) -> dict[str, Any] | None:
         return self._store.get(_key(case, kind))
