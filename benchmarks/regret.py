@@ -5,6 +5,7 @@ python -m benchmarks.regret solving
 python -m benchmarks.regret learners
 """
 
+import json
 import resource
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from matplotlib.ticker import EngFormatter
 
 from planets_agents import match, solve
 from planets_agents.reports.figure import saved_figure
+from planets_env.utils.files import write_atomically
 
 PLAIN = {"board": "small_plain"}
 GAMES = {
@@ -33,7 +35,9 @@ SOLVED = [
     ("space_pirates_advanced", PLAIN),
     ("space_pirates", {"board": {"planets": 12, "treasures": {"plain": 12}}}),
 ]
-LEARNED = {"pig": ({"goal": 100}, 1_000_000), "space_pirates": (PLAIN, 1_000_000)}
+LEARNED = {"pig": {}, "space_pirates": PLAIN}
+STEPS = 1_000_000
+CURVES = Path(__file__).parent / "results/regret.json"
 PICTURE = Path(__file__).parents[1] / "docs/images/regret.png"
 
 
@@ -62,27 +66,36 @@ def learners() -> None:
     """Each algorithm with its tuned settings, from seed 0."""
     from planets_training import make_config, train
 
+    curves: dict[str, dict[str, list[list[float]]]] = {}
+    for name, rules in LEARNED.items():
+        evaluation = {"opponents": ["perfect"], "final_opponents": ["perfect"], "regret": True}
+        settings = {"rules": rules, "evaluation": evaluation | {"every_steps": STEPS // 10}}
+        title = ", ".join([name, *map(str, rules.values())])
+        for algorithm in ("afterstate", "lookahead", "ppo"):
+            with tempfile.TemporaryDirectory() as folder:
+                run = train(make_config(name, algorithm=algorithm, steps=STEPS, **settings), folder)
+            points = [[row.steps, *row.regret] for row in run.curve if row.regret]
+            curves.setdefault(title, {})[algorithm] = points
+            print(title, algorithm, f"{run.cpu_seconds:.0f} s of CPU", run.matches[0].regret)
+    write_atomically(CURVES, json.dumps(curves) + "\n")
+    draw()
+
+
+def draw() -> None:
+    curves = json.loads(CURVES.read_text(encoding="utf-8"))
     with saved_figure(PICTURE, (8, 3.4)) as figure:
-        for axes, (name, (rules, steps)) in zip(
-            figure.subplots(1, 2), LEARNED.items(), strict=True
-        ):
-            against = {"opponents": ["perfect"], "final_opponents": ["perfect"], "regret": True}
-            settings = {"rules": rules, "evaluation": against | {"every_steps": steps // 10}}
-            for algorithm in ("afterstate", "lookahead", "ppo"):
-                config = make_config(name, algorithm=algorithm, steps=steps, **settings)
-                with tempfile.TemporaryDirectory() as folder:
-                    run = train(config, folder)
-                points = [(row.steps, *row.regret) for row in run.curve if row.regret]
-                at, mean, low, high = zip(*points, strict=True)
-                axes.plot(at, mean, marker=".", label=algorithm)
-                axes.fill_between(at, low, high, alpha=0.2, linewidth=0)
-                print(name, algorithm, run.steps, f"{run.cpu_seconds:.0f} s", run.matches[0].regret)
-            title = ", ".join([name, *(f"{key}={value}" for key, value in rules.items())])
-            axes.set(title=title, xlabel="Steps of the learner", ylabel="Regret", yscale="log")
+        for axes, title in zip(figure.subplots(1, 2, sharey=True), curves, strict=True):
+            for algorithm, points in curves[title].items():
+                steps, mean, low, high = zip(*points, strict=True)
+                axes.plot(steps, mean, marker=".", label=algorithm)
+                axes.fill_between(steps, low, high, alpha=0.2, linewidth=0)
+            axes.set(title=title, xlabel="Steps of the learner", yscale="log")
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.yaxis.set_major_formatter("{x:g}")
             axes.spines[["top", "right"]].set_visible(False)
-            axes.legend(frameon=False)
+        figure.axes[0].set_ylabel("Regret against perfect (95% interval)")
+        figure.axes[1].legend(frameon=False)
 
 
 if __name__ == "__main__":
-    {"agents": agents, "solving": solving, "learners": learners}[sys.argv[1]]()
+    {"agents": agents, "solving": solving, "learners": learners, "draw": draw}[sys.argv[1]]()

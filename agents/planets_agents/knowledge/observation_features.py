@@ -11,8 +11,7 @@ from planets_agents.knowledge.seat_network import MOST_FEATURES, mark
 from planets_env.kit import Array, Engine, fill, rule
 
 _MOST_IN_ALL = np.iinfo(np.int16).max
-_COARSE_STEP = 4
-_COARSE_FROM = 4 * _COARSE_STEP
+_COARSE_STEPS = 3, 7, 16
 
 
 class _Digit(NamedTuple):
@@ -27,16 +26,17 @@ class _Digit(NamedTuple):
 def _groups(engine: Engine) -> list[list[_Digit]]:
     """Each group turns on one feature. It has a single cell, unless there are too many for that.
 
-    If there is room, a cell with many values also gets a coarse group, so that neighbors share
+    If there is room, a cell with many values also gets coarse groups, so that neighbors share
     what is learned.
     """
     fields = engine.observation.fields.values()
     highs = [field.high for field in fields for _ in range(field.length)]
     fine = [_Digit(cell, 1, high + 1) for cell, high in enumerate(highs)]
     coarse = [
-        _Digit(cell, _COARSE_STEP, high // _COARSE_STEP + 1)
+        _Digit(cell, step, high // step + 1)
         for cell, high in enumerate(highs)
-        if high >= _COARSE_FROM
+        for step in _COARSE_STEPS
+        if high >= 4 * step
     ]
     if len(fine) + len(coarse) <= MOST_FEATURES:
         return [[digit] for digit in fine + coarse]

@@ -44,6 +44,7 @@ def plot_curve(axes: Axes, title: str, runs: Sequence[Sequence[Evaluation]]) -> 
 
 def plot_regret(axes: Axes, runs: Sequence[Sequence[Evaluation]]) -> None:
     axes.set_yscale("symlog", linthresh=_LEAST_REGRET)
+    axes.yaxis.set_major_formatter("{x:g}")
     _plot(axes, "Regret", runs, lambda row: row.regret, "upper right")
 
 

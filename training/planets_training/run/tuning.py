@@ -81,11 +81,13 @@ def _choose(game_id: str, given: Tables) -> Choice:
 
 def _tuned(game_id: str, algorithm: str) -> Tables:
     tables: list[dict[str, Any]] = [{"algorithm": algorithm, "minutes": 10}]
-    if knowledge_of(ruleset(game_id).engine).greedy is None:
+    engine = ruleset(game_id).engine
+    if knowledge_of(engine).greedy is None:
         tables.append({"evaluation": {"opponents": ["random"], "final_opponents": ["random"]}})
     if folder := find_algorithm(algorithm).tuned:
         game = game_id.rpartition("-")[0]  # A game's versions share their tuning.
-        for file in (Path(folder, "default.toml"), Path(folder, f"{game}.toml")):
+        kind = [] if engine.rules.has_secrets else ["without_secrets"]
+        for file in (Path(folder, f"{name}.toml") for name in ("default", *kind, game)):
             tables += migrated(read_document(file)) if file.exists() else []
     return tables
 

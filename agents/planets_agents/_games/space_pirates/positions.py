@@ -14,7 +14,10 @@ def count_positions(ruleset: Ruleset) -> Iterator[int]:
         neighbors, rolls = list(state.neighbors), len(set(list(state.faces)[: state.face_count]))
         visited, places = {bit(HARBOR)}, 1
         while visited:
-            moves, battles = places**2 * rolls, (places - 1) * DIE_FACES**2 * 2  # Both fighters hold.
+            moves, battles = (
+                places**2 * rolls,
+                (places - 1) * DIE_FACES**2 * 2,
+            )  # Both fighters hold.
             yield len(visited) * 2 * places * (moves + battles)  # By turn and split of treasures.
             visited = {old | bit(new) for old in visited for new in _frontier(old, neighbors)}
             places += 1
