@@ -7,7 +7,7 @@ import pickle
 import random
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -19,7 +19,7 @@ import numpy as np
 
 from planets_agents.policies.files import POLICY_FILE, file_digest
 from planets_agents.reports.provenance import fingerprint
-from planets_env import AgentSource, Ruleset
+from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.players.finding import files_named, installed_id, is_import_path, split_settings
 
 _OUR_PACKAGES = ("planets_env", "planets_agents", "planets_training")
@@ -45,6 +45,16 @@ def agent_digest(source: AgentSource, agent: Any) -> str | None:
     code = code_digest(type(agent) if agent_id else resolve_name(name), type(agent))
     digest = _joined(code, _state_digest(agent), *files)
     return f"{agent_id} {digest}" if agent_id else digest
+
+
+def check_known(names: Iterable[str | None], digests: Iterable[str | None]) -> None:
+    """Refuse to resume with an agent that has no digest."""
+    for name, digest in zip(names, digests, strict=True):
+        if not digest:
+            raise InvalidInput(
+                f"Cannot resume: nothing shows that {name} is unchanged, since it cannot be "
+                "pickled. Name it as module:Class, with its weights' file among the settings."
+            )
 
 
 def code_digest(*definitions: Any) -> str | None:

@@ -65,6 +65,23 @@ def test_a_changed_agent_is_not_resumed(agent, file, text):
         play(agent, out="league", resume=True)
 
 
+def test_a_match_does_not_resume_with_a_changed_agent():
+    def resume(agent):
+        return match(GAME, [agent, "random"], 4, records="games", resume=True, max_rounds=20)
+
+    assert resume("bot:Net:weights=w.txt") == resume("bot:Net:weights=w.txt")
+    Path("w.txt").write_text("1")
+    with pytest.raises(pe.InvalidInput, match="weights or code"):
+        resume("bot:Net:weights=w.txt")
+
+
+def test_a_match_does_not_resume_with_an_agent_that_cannot_be_read():
+    agents = [make_agent("bot:Net:locked=true"), "random"]
+    match(GAME, agents, 2, records="games", max_rounds=20)
+    with pytest.raises(pe.InvalidInput, match="nothing shows that Net is unchanged"):
+        match(GAME, agents, 2, records="games", resume=True, max_rounds=20)
+
+
 def test_an_instance_is_known_by_its_attributes():
     agent = make_agent("bot:Net")
     play(agent, out="league")

@@ -25,6 +25,8 @@ class Lineup:
     players: Sequence[Player]
     may_forfeit: bool = False
     device: str = "cpu"
+    digests: Sequence[str | None] = ()
+    """What each agent is, if the games' records may be resumed from."""
 
     @property
     def in_batches(self) -> bool:
@@ -68,7 +70,13 @@ class Lineup:
     def record(self, schedule: Schedule, row: int, history: Iterable[int]) -> Record:
         names = [self.players[index].name for index in schedule.seated[row]]
         notes = seed_notes(schedule.agent_seeds[row], [True] * len(names))
+        notes |= self.digest_notes(schedule, row)
         return self.rebuild(schedule, row, history).record(names, notes)
+
+    def digest_notes(self, schedule: Schedule, row: int) -> dict[str, list[str | None]]:
+        if not self.digests:
+            return {}
+        return {"agent_digests": [self.digests[index] for index in schedule.seated[row]]}
 
     def _play_one(self, schedule: Schedule, row: int) -> Game:
         game = self.rebuild(schedule, row, ())

@@ -22,6 +22,7 @@ class _Table:
         self._seated = [players[index] for index in schedule.seated[row]]
         self.seats = GameSeats(self._seated, schedule.agent_seeds[row].tolist(), as_in_a_batch=True)
         self.game = lineup.rebuild(schedule, row, ())
+        self._digest_notes = lineup.digest_notes(schedule, row)
 
     def advance(self, answer: Future[int] | None) -> None:
         """Play an answer, and on until an agent that waits for a provider is to act."""
@@ -35,7 +36,7 @@ class _Table:
             self._lineup.forfeit(game, failure)
 
     def record(self) -> Record:
-        notes = self.seats.notes()
+        notes = self.seats.notes() | self._digest_notes
         if self._lineup.concurrency:
             notes["replies"] = self.seats.reply_counts()
         return self.game.record(self.seats.names, notes)

@@ -12,6 +12,7 @@ from pathlib import Path
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.overlapping import play_overlapping
 from planets_agents._evaluation.matches.schedule import Schedule
+from planets_agents.digests import check_known
 from planets_env import InvalidInput, Record
 from planets_env.utils.checks import Model, Whole, validated
 from planets_env.utils.files import check_writable
@@ -59,6 +60,11 @@ def _load(file: Path, lineup: Lineup, schedule: Schedule, row: int) -> Record:
     for part, words in _DIFFERENCES.items():
         if getattr(record, part) != getattr(planned, part):
             raise InvalidInput(f"{file}: is from a match with {words}, so this one cannot resume.")
+    check_known(planned.agents or (), planned.notes["agent_digests"])
+    if record.notes.get("agent_digests") != planned.notes["agent_digests"]:
+        raise InvalidInput(
+            f"{file}: is from agents with other weights or code, so this match cannot resume."
+        )
     if not record.replay().done:
         raise InvalidInput(f"{file}: is not a finished game. Delete it to have it played again.")
     if lineup.concurrency:

@@ -79,6 +79,7 @@ class Roster:
         instances(self._players)  # Refuse now one that is listed twice and cannot be copied.
         self.names = [player.name for player in self._players]
         self.has_provider = any(player.concurrency for player in self._players)
+        self._noted_digests = self._digests_to_note() if keep_records or self.has_provider else []
 
     def __getstate__(self) -> dict[str, Any]:
         twins = {player: player.without_instances() for player in self._players}
@@ -88,6 +89,11 @@ class Roster:
         """What each agent is. Ask before they play, which changes their attributes."""
         pairs = zip(self._sources, self._players, strict=True)
         return tuple(digest_of(source, player.agent) for source, player in pairs)
+
+    def _digests_to_note(self) -> list[str | None]:
+        """A provider's model cannot be hashed, and the cure for its error may be new code."""
+        pairs = zip(self._players, self.digests(), strict=True)
+        return ["provider" if player.concurrency else digest for player, digest in pairs]
 
     def jobs(self, lineup: tuple[int, ...], seed: int, deals: range) -> Iterator[Deals]:
         """Cut a lineup's deals into jobs."""
@@ -106,7 +112,8 @@ class Roster:
     def lineup(self, indices: Sequence[int]) -> Lineup:
         """The agents with these places in the roster."""
         players = [self._players[index] for index in indices]
-        return Lineup(self.ruleset, players, self._forfeit, self._device)
+        digests = [self._noted_digests[index] for index in indices] if self._noted_digests else []
+        return Lineup(self.ruleset, players, self._forfeit, self._device, digests)
 
     def __call__(self, deals: Deals) -> Played:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
