@@ -13,7 +13,6 @@ import numpy as np
 from planets_agents._evaluation.matches.lineup import Lineup, SideBySide
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents.policies.files import layout_of, write_tensors
-from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, derive_each, domain_seed, episode_seeds, resolve_seed
@@ -24,6 +23,7 @@ from planets_env.utils.checks import integer
 from planets_env.utils.exact import with_exact
 from planets_env.utils.files import check_writable, partial_path, write_atomically
 from planets_env.utils.memory import check_memory
+from planets_env.utils.progress import progress_bar
 
 FORMAT = "planets-dataset"
 SUFFIXES = (".npz", ".safetensors")

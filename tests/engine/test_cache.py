@@ -1,6 +1,7 @@
 """The compiled-code cache, tried on a copy of the package in processes of its own."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -130,3 +131,35 @@ def test_an_install_that_cannot_be_written_to_works(install, tmp_path, home_is_w
     assert not list(install.rglob("*.nbc"))
     if home_is_writable:
         assert finish(start(install, **settings)) == ("1", 0)
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_a_cache_that_was_filled_ahead_is_read_where_it_cannot_be_written(
+    install, tmp_path, home_is_writable
+):
+    code = "from planets_env.kit import derive_each; print(derive_each([1], 2)[0])"
+    expected, errors = start(install, code).communicate()
+    assert "compiling" in errors
+    # Numba tries a folder with a temporary file, and permissions would not stop root.
+    read_only = f"""
+import tempfile
+def refuse(dir, usual=tempfile.TemporaryFile):
+    return usual(dir=dir if {home_is_writable} and "site" not in dir.split("/") else __file__)
+__file__, tempfile.TemporaryFile = sys.executable, refuse
+"""
+    home = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert start(install, read_only + code, **home).communicate() == (expected, "")
+
+
+def test_a_terminal_shows_what_is_compiling_below_a_running_bar(install):
+    code = """
+import gc
+from planets_env.kit import derive_each
+from planets_env.utils.progress import progress_bar
+with progress_bar("games", 7):
+    derive_each([1], 2)
+print(gc.isenabled())
+"""
+    out, errors = start(install, code, FORCE_COLOR="1", TERM="xterm").communicate()
+    assert out == "True\n"
+    assert re.search(r"games.*\n.*/3.* compiling derive_each", errors)

@@ -64,7 +64,8 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
     entry = numba.njit(**OPTIONS | {"pipeline_class": LightKernelCompiler})(step)
     entry.compile((numba.typeof(bytearray()), numba.int64, numba.boolean))
     code = entry.inspect_llvm(entry.signatures[0])
-    assert set(re.findall(r"define (\w+) .*@_ZN11planets_env5games", code)) == {"internal"}
+    shown = re.findall(r"^define (?!internal)[^@]*@(\w+)", code, re.MULTILINE)
+    assert len(shown) == 2 and all("game_kernels" in name for name in shown)
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="about x86 registers")
@@ -80,3 +81,41 @@ print("zmm" in entry.inspect_asm(entry.signatures[0]))
     target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "+avx512bw,+avx512vl"}
     output = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
     assert output.decode().strip() == str(wide)
+
+
+def test_cells_rows_and_fields_are_those_that_numpy_gives(compiled):
+    def shuffle(cube, strided, flags, out):
+        plane = cube[1]
+        out[0], out[1], out[2] = cube[1, 2, 3], plane[np.int8(2), 1], cube[0, 1][2]
+        out[3], out[4], out[5] = strided[1, 1], plane.size, plane[1:][1, 0]
+        out[6], out[7] = min(cube[0, 0, 1], out[0]), max(np.int8(-3), -cube[0, 0, 2])
+        out[8] = cube[-1][2, 0]
+        plane[0, 1], flags[1], plane[-1, 0] = 2.9, out[0], 99
+
+    def result(function):
+        cube = np.arange(24, dtype=np.int16).reshape(2, 3, 4)
+        flags, out = np.zeros(2, bool), np.zeros(9, int)
+        function(cube, cube[0, :, ::2], flags, out)
+        return cube.tolist(), flags.tolist(), out.tolist()
+
+    assert result(compiled(shuffle)) == result(shuffle)
+
+
+def test_an_error_in_a_rule_reaches_python_through_its_callers(compiled):
+    @rule
+    def checked(value):
+        if value < 0:
+            raise ValueError("negative")
+        return value
+
+    @rule
+    def doubled(value):
+        def twice(number):
+            return 2 * number
+
+        return twice(checked(value))
+
+    entry = compiled(lambda value: doubled(value) + 1)
+    assert entry(3) == 7
+    with pytest.raises(ValueError, match="negative"):
+        entry(-3)

@@ -15,10 +15,10 @@ from planets_agents.cli.common import AGENT_FORMS, GameName, Rules, parse_rules
 from planets_agents.play import HUMAN, HumanGame
 from planets_agents.play.record_folder import RecordFolder
 from planets_agents.play.terminal import play_in_terminal
-from planets_agents.reports.progress import progress_bar
 from planets_env import InvalidInput, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.players.player import Player
+from planets_env.utils.progress import progress_bar
 
 
 def play(

@@ -7,12 +7,12 @@ import numpy as np
 
 from planets_agents._pages import check_drawn
 from planets_agents.replay.scenes import Turns, Viewer, checked_viewer, scenes, thinned
-from planets_agents.reports.progress import progress_bar
 from planets_env import InvalidInput, Record, View
 from planets_env.drawing.raster import Pixels, rasterize
 from planets_env.drawing.window import Window
 from planets_env.utils.checks import integer
 from planets_env.utils.files import atomic_path
+from planets_env.utils.progress import progress_bar
 
 FPS = 2.0
 ZOOM = 0.75

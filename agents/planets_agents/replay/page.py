@@ -19,12 +19,12 @@ from planets_agents.replay.chances import noted_chances
 from planets_agents.replay.preferences import noted_preferences
 from planets_agents.replay.scenes import Scene, Turns, Viewer, checked_viewer, thinned
 from planets_agents.replay.story import ending, headline
-from planets_agents.reports.progress import progress_bar
 from planets_env import Record, View
 from planets_env.core.records import FORFEIT_NAME
 from planets_env.drawing.pieces import seat_color
 from planets_env.kit import seat_names
 from planets_env.utils.files import write_atomically
+from planets_env.utils.progress import progress_bar
 
 MAX_STEPS = 10_000
 """It bounds a page's size and the time that it takes to write."""

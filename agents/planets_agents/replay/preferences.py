@@ -12,13 +12,13 @@ from pydantic import Field
 
 from planets_agents.abilities import Adviser, only_ranks
 from planets_agents.replay.decisions import decisions, seated_players
-from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource, Game, InvalidInput, Record
 from planets_env.core.records import FORFEIT_NAME
 from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
 from planets_env.utils.checks import Model, Seed, as_integer, validated
 from planets_env.utils.errors import brief
+from planets_env.utils.progress import progress_bar
 
 NOTE = "preferences"
 

@@ -10,7 +10,6 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from planets_agents.knowledge import knowledge_of
-from planets_agents.reports.progress import progress_bar
 from planets_agents.solver.graph import Count, Graph, Status, explorer, spare_cells
 from planets_agents.solver.keys import MAX_SUCCESSORS, Keying, is_timed, position_key
 from planets_agents.solver.solution import Solution, load_solution, played_alike
@@ -18,6 +17,7 @@ from planets_agents.solver.values import TOLERANCE, iterate_values
 from planets_env import InvalidInput, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, TooManySuccessors, hide_from
+from planets_env.utils.progress import progress_bar
 
 MAX_POSITIONS = 50_000_000
 _DEALS_TRIED = 8

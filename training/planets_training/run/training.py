@@ -15,11 +15,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 from planets_agents.policies.files import POLICY_FILE
 from planets_agents.reports.formats import printable
-from planets_agents.reports.progress import progress_bar
 from planets_agents.reports.table import percent
 from planets_env import AgentSource, InvalidInput
 from planets_env.core.ruleset import make_rulesets
 from planets_env.players.player import Player
+from planets_env.utils.progress import progress_bar
 from planets_training.run import folder as files
 from planets_training.run.agents import Agents
 from planets_training.run.checkpoint import load_checkpoint, save_checkpoint

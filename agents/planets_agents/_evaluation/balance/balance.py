@@ -9,12 +9,12 @@ from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, Schedule
 from planets_agents._evaluation.partial import keeping_partial
-from planets_agents.reports.progress import progress_bar
 from planets_env import AgentSource
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Domain, domain_seed, resolve_seed
 from planets_env.players.finding import DEFAULT_AGENT
 from planets_env.utils.checks import integer
+from planets_env.utils.progress import progress_bar
 
 _GAMES_IN_A_BATCH = 512
 _GAMES_SINGLY = 16

@@ -14,13 +14,13 @@ from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import open_runner
-from planets_agents.reports.progress import progress_bar
 from planets_agents.reports.provenance import describe_game, versions
 from planets_env import AgentSource, InvalidInput, ruleset
 from planets_env.core.registry import find_game, versioned
 from planets_env.kit import Domain, domain_seed
 from planets_env.players.finding import agent_name
 from planets_env.utils.checks import integer
+from planets_env.utils.progress import progress_bar
 
 MAX_SCALE = 10_000
 

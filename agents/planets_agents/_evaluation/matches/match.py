@@ -18,13 +18,13 @@ from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
 from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
 from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import Runner, open_runner
-from planets_agents.reports.progress import Bar, progress_bar
 from planets_agents.solver.solving import SolutionSource, solution_for
 from planets_env import AgentSource, InvalidInput
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
 from planets_env.utils.checks import flag, integer
 from planets_env.utils.files import write_atomically
+from planets_env.utils.progress import Bar, progress_bar
 
 DEFAULT_GAMES = 1000
 FINEST_PRECISION = 0.0005

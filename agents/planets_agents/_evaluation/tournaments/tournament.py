@@ -17,7 +17,6 @@ from planets_agents._evaluation.tournaments.plan import Plan, distinct
 from planets_agents._evaluation.tournaments.result import TournamentResult
 from planets_agents.digests import code_digest
 from planets_agents.jobs import open_runner
-from planets_agents.reports.progress import progress_bar
 from planets_agents.reports.provenance import changed_rules, fingerprint
 from planets_agents.reports.table import SUFFIXES
 from planets_env import AgentSource, InvalidInput
@@ -25,6 +24,7 @@ from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
 from planets_env.players.finding import agent_name
 from planets_env.utils.checks import flag, integer
+from planets_env.utils.progress import progress_bar
 
 _UNKNOWN_CRITIC = "unknown"
 _REPORTS = [f"tournament{suffix}" for suffix in SUFFIXES]

@@ -1,13 +1,14 @@
 """Compiled code on disk. A file that is damaged or cannot be written costs only a compilation."""
 
 import hashlib
+import inspect
 import pickle
 import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache
+from numba.core import caching, config
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -39,15 +40,38 @@ def _say_once(notice: str) -> None:
     print(f"planets-env: {notice}", file=sys.stderr)
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
+class _ReadOnlyLocator(caching.InTreeCacheLocator):  # type: ignore[misc]
+    """The folder that Numba tries first, and passes over if it cannot be written.
+
+    It may still be full: an image is built by one user, and run by another.
+    """
+
+    def __init__(self, function: Any, source: str) -> None:
+        super().__init__(function, source)
+        if config.CACHE_DIR:
+            self._cache_path = caching.UserProvidedCacheLocator(function, source).get_cache_path()
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _Folders(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (*caching.CompileResultCacheImpl._locator_classes, _ReadOnlyLocator)
+
+
+class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     """One file for each signature, in the folder that Numba chooses.
 
     Numba's own cache shares an index between processes without a lock, trusts what it reads, and
     first loads its whole compiler and SciPy, which cached code has no use for.
     """
 
+    _impl_class = _Folders
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        if (content := read_cached(self._path(sig, target_context.codegen()))) is None:
+        path = self._path(sig, target_context.codegen())
+        content = read_cached(path) or read_cached(Path(self._first_choice, path.name))
+        if content is None:
             return None
         rtsys.initialize(target_context)
         return self._impl.rebuild(target_context, pickle.loads(content))
@@ -55,6 +79,11 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, sig: Any, data: Any) -> None:
         if self._impl.check_cachable(data):
             write_cached(self._path(sig, data.codegen), dumps(self._impl.reduce(data)))
+
+    @property
+    def _first_choice(self) -> str:
+        source = inspect.getfile(self._py_func)
+        return str(_ReadOnlyLocator(self._py_func, source).get_cache_path())
 
     def _path(self, sig: Any, codegen: Any) -> Path:
         # A named tuple's type prints neither its fields nor its module.

@@ -44,7 +44,10 @@ def make_callable(function: Callable[..., Any], options: dict[str, Any]) -> None
         omitted = zip(compiled.signature.args[len(args) :], defaults_after(len(args)), strict=True)
         args = [*args, *(context.get_constant_generic(builder, *each) for each in omitted)]
         context.add_linking_libs([compiled.library])
-        return context.call_internal(builder, compiled.fndesc, compiled.signature, args)
+        call = builder, compiled.fndesc, compiled.signature, args
+        if compiled.library.can_raise or isinstance(signature.return_type, types.Optional):
+            return context.call_internal(*call)
+        return context.call_internal_no_propagate(*call)[1]
 
     resolve.__dict__["pysig"] = parameters
     type_callable(function)(lambda _: resolve)

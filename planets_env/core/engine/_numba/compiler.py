@@ -1,6 +1,5 @@
 """How plain Python becomes native code."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from enum import EnumType, IntEnum
@@ -15,6 +14,7 @@ from planets_env.core.engine._numba.cache import KernelCache
 from planets_env.core.engine._numba.calls import make_callable
 from planets_env.core.engine._numba.fingerprints import fingerprint
 from planets_env.core.engine._numba.linking import KernelCompiler, LightKernelCompiler, RuleCompiler
+from planets_env.core.engine._numba.waiting import Waiting
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 COMPILING = not numba.config.DISABLE_JIT
@@ -62,24 +62,9 @@ def kernel(function: Function, subject: str, *, light: bool = False) -> Function
     function.__dict__["planets_subject"] = subject
     options = {**OPTIONS, "pipeline_class": LightKernelCompiler} if light else OPTIONS
     dispatcher = numba.njit(nogil=not light, **options)(function)
-    with suppress(RuntimeError):  # No folder can be written: compile in every process.
+    with suppress(RuntimeError):  # It has no source file: compile in every process.
         dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once a process. Numba calls it only when its cache has missed."""
-
-    shown = False
-
-    def on_start(self, compilation: Any) -> None:
-        subject = getattr(compilation.data["dispatcher"].py_func, "planets_subject", None)
-        if subject and not self.shown:
-            self.shown = True
-            print(f"planets-env: compiling {subject}; later runs use the cache", file=sys.stderr)
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Notice())
+event.register("numba:compile", Waiting())

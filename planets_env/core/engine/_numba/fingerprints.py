@@ -26,17 +26,18 @@ _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
 def fingerprint(function: Any) -> str:
     """Covers a function, those that it reaches, their constants and records, and the compiler."""
     hashed = _COMPILER.copy()
-    for each in _reached(function):
+    for each in functions_reached(function):
         hashed.update(_read(each)[0])
     return hashed.hexdigest()[:16]
 
 
 def names_used(function: Any) -> dict[FunctionType, set[str]]:
     """The attributes and globals that a function names, and likewise each one that it reaches."""
-    return {each: set(_names(each.__code__)) for each in _reached(function)}
+    return {each: set(_names(each.__code__)) for each in functions_reached(function)}
 
 
-def _reached(function: FunctionType) -> list[FunctionType]:
+def functions_reached(function: FunctionType) -> list[FunctionType]:
+    """A function, those that it names, and so on."""
     reached = [function]
     for each in reached:
         reached += [callee for callee in _read(each)[1] if callee not in reached]

@@ -5,33 +5,48 @@ every caller up the chain. Rules run only inside kernels, so the kernel's own pa
 """
 
 import re
+from functools import cached_property
 from typing import Any
 
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
+from numba.core.funcdesc import default_mangler
 
-from planets_env.core.engine._numba.indexing import UnsignedIndexCompiler
+from planets_env.core.engine._numba.inlining import with_hints
+from planets_env.core.engine._numba.pipeline import LeanCompiler
 
-_RULE = re.compile(r"^(define internal [^!\n]*) \{$", re.MULTILINE)
-_FUNCTION = re.compile(r"^(define [^!\n]*) \{$", re.MULTILINE)
-
-
-def _with_speed_hints(module: Any) -> Any:
-    """The hints go into the text, since llvmlite cannot set them on a parsed function."""
-    text = _RULE.sub(r"\1 alwaysinline {", str(module))
-    # This lets LLVM split 512-bit vectors for the processors that slow down for them.
-    text = _FUNCTION.sub(r'\1 "min-legal-vector-width"="0" {', text)
-    hinted = llvm.parse_assembly(text)
-    hinted.name = module.name
-    return hinted
+_FAILURE = re.compile(r"^  ret (?!i32 0$)", re.MULTILINE)
 
 
-class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def pass_builder(self, speed_level: int) -> Any:
+        options = llvm.create_pipeline_tuning_options(speed_level=speed_level)
+        options.loop_vectorization = options.loop_unrolling = speed_level > 1
+        options.slp_vectorization = False
+        return llvm.create_pass_builder(self.codegen._tm, options)
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Only tidy up. This is done once, and leaves less for every kernel that has the rule."""
+        module.data_layout = self.codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self.pass_builder(1))
+
+
+class _RuleLibrary(_Library):
     """One rule's code, which only notes what it calls."""
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
         self.callees: list[Any] = []
+
+    @cached_property
+    def can_raise(self) -> bool:
+        """A compiled function returns its status, which is 0 unless it has raised an error."""
+        return bool(_FAILURE.search(str(self._final_module)))
 
     def add_linking_library(self, library: Any) -> None:
         self.callees.append(library)
@@ -43,8 +58,10 @@ class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _KernelLibrary(_Library):
     """A kernel's code, with a copy of every rule that it reaches."""
+
+    speed_level = 3
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
@@ -65,18 +82,22 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
         self.optimize()
 
     def optimize(self) -> None:
-        self._final_module: Any = _with_speed_hints(self._final_module)
-        super()._optimize_final_module()
+        module = llvm.parse_assembly(with_hints(str(self._final_module)))
+        module.name = self._final_module.name
+        inlining = llvm.create_new_module_pass_manager()
+        inlining.add_ipsccp_pass()
+        inlining.add_always_inliner_pass()
+        inlining.run(module, self.pass_builder(1))
+        passes = self.pass_builder(self.speed_level)
+        passes.getModulePassManager().run(module, passes)
+        self._final_module: Any = module
 
 
 class _LightLibrary(_KernelLibrary):
-    def optimize(self) -> None:
-        level = llvm.create_pipeline_tuning_options(speed_level=1)
-        passes = llvm.create_pass_builder(self.codegen._tm, level)
-        passes.getModulePassManager().run(self._final_module, passes)
+    speed_level = 1
 
 
-class KernelCompiler(UnsignedIndexCompiler):
+class KernelCompiler(LeanCompiler):
     """A `pipeline_class` for entry points, which makes the fastest code."""
 
     library_class: type[_KernelLibrary] = _KernelLibrary
@@ -93,11 +114,16 @@ class LightKernelCompiler(KernelCompiler):
     library_class = _LightLibrary
 
 
-class RuleCompiler(UnsignedIndexCompiler):
+def _short_name(name: str, _: Any, *, abi_tags: Any = (), uid: int | None = None) -> str:
+    """Each compilation has its own `uid`, so the symbol needs no thousand letters of types."""
+    return str(default_mangler(name, (), uid=uid))
+
+
+class RuleCompiler(LeanCompiler):
     """A `pipeline_class` for functions that Python never calls in compiled form."""
 
     def compile_extra(self, func: Any) -> Any:
-        context = self.state.targetctx
+        context = self.state.targetctx = self.state.targetctx.subtarget(mangler=_short_name)
         self.state.flags.no_compile = True
         self.state.library = _RuleLibrary(context.codegen(), func.__qualname__)
         compiled = super().compile_extra(func)

@@ -1,23 +1,40 @@
 """Lets compiled code lay a record over a buffer, as `Struct(buffer, offset)` does in Python."""
 
+from functools import cache
 from typing import Any
 
 import numba
-from numba.extending import intrinsic, overload
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-from planets_env.core.engine._numba.compiler import RULE_OPTIONS
+
+class _StructType(types.Record):  # type: ignore[misc]
+    """Numba describes a type at every call that it compiles, and a state has a hundred fields."""
+
+    def __repr__(self) -> str:
+        return "Struct"
+
+
+register_model(_StructType)(models.RecordModel)
+
+
+@cache
+def _type_of(struct: Any) -> Any:
+    record = numba.from_dtype(struct.dtype)
+    fields = [(name, field._asdict()) for name, field in record.fields.items()]
+    return _StructType(fields, record.size, record.aligned)
 
 
 def compile_constructor(struct: Any) -> None:
-    @intrinsic  # type: ignore[untyped-decorator]
-    def window(_: Any, buffer: Any, offset: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            data = context.make_array(signature.args[0])(context, builder, args[0]).data
-            start = builder.gep(data, [args[1]])
-            return builder.bitcast(start, context.get_value_type(signature.return_type))
+    def resolve(buffer: Any, offset: Any = None) -> Any:
+        given = [buffer] if offset is None else [buffer, types.intp]
+        return _type_of(struct)(*given) if isinstance(buffer, types.Buffer) else None
 
-        return numba.from_dtype(struct.dtype)(buffer, numba.intp), generate
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = context.make_array(signature.args[0])(context, builder, args[0]).data
+        if len(args) > 1:
+            start = builder.gep(start, [args[1]])
+        return builder.bitcast(start, context.get_value_type(signature.return_type))
 
-    @overload(struct, jit_options=RULE_OPTIONS)
-    def construct(buffer, offset=0):  # type: ignore[no-untyped-def]
-        return lambda buffer, offset=0: window(buffer, offset)
+    type_callable(struct)(lambda _: resolve)
+    lower_builtin(struct, types.VarArg(types.Any))(lower)

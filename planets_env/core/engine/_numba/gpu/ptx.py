@@ -32,7 +32,7 @@ def cached(build: Build, function: Callable[..., None], kinds: tuple[Any, ...], 
         raise InvalidInput("A GPU runs compiled code only. Unset NUMBA_DISABLE_JIT.")
     try:
         folder = KernelCache(function).cache_path
-    except RuntimeError:  # No folder can be written.
+    except RuntimeError:  # It has no source file.
         return build(function, kinds)
     key = hashlib.sha256(_COMPILER + repr((kinds, llvm.llvm_version_info)).encode()).hexdigest()
     path = Path(folder, f"{function.__name__}.{fingerprint(function)}.{key[:16]}.{tag}")

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich import progress
 from rich.console import Console
+
+_on_screen: ContextVar[progress.Progress | None] = ContextVar("on_screen", default=None)
 
 
 class Bar:
@@ -20,11 +23,31 @@ class Bar:
     def resize(self, total: int) -> None:
         self._display.update(self._task, total=total)
 
+    def remove(self) -> None:
+        self._display.remove_task(self._task)
+
 
 @contextmanager
 def progress_bar(unit: str, total: int, shown: bool = True) -> Iterator[Bar]:
-    """Draw on standard error if that is a terminal or a notebook, and leave nothing behind."""
+    """Draw on standard error if that is a terminal or a notebook, and leave nothing behind.
+
+    A bar that begins while another is drawn gets the line below it.
+    """
+    with _display(shown) as display:
+        bar = Bar(display, unit, total)
+        try:
+            yield bar
+        finally:
+            bar.remove()
+
+
+@contextmanager
+def _display(shown: bool) -> Iterator[progress.Progress]:
+    if shown and (display := _on_screen.get()):
+        yield display
+        return
     console = Console(stderr=True)
+    shown = shown and (console.is_terminal or console.is_jupyter)
     with progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -34,6 +57,11 @@ def progress_bar(unit: str, total: int, shown: bool = True) -> Iterator[Bar]:
         console=console,
         transient=True,
         redirect_stdout=False,
-        disable=not (shown and (console.is_terminal or console.is_jupyter)),
+        disable=not shown,
     ) as display:
-        yield Bar(display, unit, total)
+        outer = _on_screen.get()
+        _on_screen.set(display if shown else outer)
+        try:
+            yield display
+        finally:
+            _on_screen.set(outer)
