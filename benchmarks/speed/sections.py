@@ -7,7 +7,7 @@ import planets_env as pe
 from benchmarks.speed import ours, peers
 from benchmarks.speed.ours import ROWS
 from benchmarks.speed.search import search_table
-from benchmarks.speed.startup import start_up
+from benchmarks.speed.startup import start_up_table
 from benchmarks.speed.timing import Work, interleave
 from benchmarks.tables import Table
 
@@ -110,11 +110,7 @@ def scale() -> Section:
 
 
 def starts() -> Section:
-    table = [["", "Cold", "From the cache"]]
-    for name in ("space_pirates", "mission_planets"):
-        cold, cached = start_up(name)
-        table.append([f"`{name}`", f"{cold:.1f} s", f"{cached:.2f} s"])
-    return Section({"start-up": table}, {})
+    return Section({"start-up": start_up_table()}, {})
 
 
 def training() -> Section:
