@@ -39,6 +39,7 @@ nav:
       - adding-a-game.md
   - Guides:
       - environments.md
+      - previews.md
       - agents.md
       - search.md
       - bots.md

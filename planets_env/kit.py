@@ -47,7 +47,16 @@ from planets_env.core.definition.words import (
 )
 from planets_env.core.engine._numba.compiler import Code, kernel, rule
 from planets_env.core.engine._numba.layers import LANES, add_rectified, add_rows
-from planets_env.core.engine._numba.native import bit, copy, count, either, fill, lowest, scratch
+from planets_env.core.engine._numba.native import (
+    bit,
+    copy,
+    count,
+    either,
+    fill,
+    lowest,
+    part,
+    scratch,
+)
 from planets_env.core.engine._numba.templates import template_of
 from planets_env.core.engine._numba.vectors import add_to_each, holding, keep_least, meeting, spread
 from planets_env.core.engine.contests import roll_highest, roll_unequal
@@ -77,6 +86,7 @@ from planets_env.core.engine.legal import (
     random_legal,
 )
 from planets_env.core.engine.play import NO_ACTION, end_game, hide_from, move, refresh_legal
+from planets_env.core.engine.previews import as_cell, measure_from_best
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.sets import below, has, listed, rest, total, when, with_at_least
@@ -128,7 +138,7 @@ __all__ = [  # noqa: RUF022
     "Cube", "Features", "Grid", "Row", "Struct", "bit_sets", "constant", "flags", "ints",
     "seldom_read", "BaseState", "MAX_ACTIONS", "MAX_LOADED_DICE", "MAX_SEATS", "NOBODY",
     "everybody", "open_turn", "pass_turn", "seat_after", "seen_from", "steps_to", "win_reward",
-    "Array",
+    "Array", "as_cell", "measure_from_best",
     # Compiled rules
     "Code", "kernel", "rule", "Rules", "NO_ACTION", "end_game", "hide_from", "move",
     "refresh_legal", "allow", "allow_each", "allow_if", "is_legal", "legal_count", "list_actions",
@@ -144,7 +154,7 @@ __all__ = [  # noqa: RUF022
     # Sets, rows and piles
     "bit", "copy", "count", "either", "fill", "lowest", "scratch", "below", "has", "listed", "rest",
     "total", "when", "with_at_least", "add_to_each", "holding", "keep_least", "meeting", "spread",
-    "template_of",
+    "template_of", "part",
     # Small networks
     "LANES", "add_rectified", "add_rows",
     # The game as Python sees it

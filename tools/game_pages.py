@@ -66,8 +66,10 @@ def observation(ruleset):
     return (
         f"An observation has {size} values.\n\n{features(ruleset.observation)}\n"
         f"`observe_graph=True` appends:\n\n{features(Layout(engine.graph), size)}\n"
+        "[`observe_previews=True`](previews.md) appends, after any graph, for the seat to act "
+        f"(indices without the graph):\n\n{features(Layout(engine.previews), size)}\n"
         "For a critic, `game.full_state(seat)` and the environments' `state()` append the secrets "
-        f"(indices without the graph):\n\n{features(Layout(engine.secrets), size)}"
+        f"(indices without those two):\n\n{features(Layout(engine.secrets), size)}"
     )
 
 

@@ -22,7 +22,9 @@ def check_definition(ruleset: Ruleset) -> None:
     expect(len(names) == engine.action_count, "`action_names` must name every action id")
     for own in set(ruleset.names_by_world):
         expect(len(set(map(spelling, own))) == len(own), "two actions have the same name")
-    for features in (engine.observation, engine.graph, engine.secrets):
+    has_both = bool(engine.previews.fields) == (engine.rules.preview is not None)
+    expect(has_both, "`Engine.previews` and `Rules.preview` go together")
+    for features in (engine.observation, engine.graph, engine.previews, engine.secrets):
         for name, field in features.fields.items():
             fits = field.low == 0 and 0 < field.high <= np.iinfo(np.int8).max
             expect(fits, f"the feature {name} must run from 0 to a bound of 1 to 127")
@@ -67,9 +69,10 @@ def check_constants(game: Game) -> None:
 
 
 def check_observations(game: Game) -> None:
-    layout = game.ruleset.full_state
+    layout, before = game.ruleset.full_state, game.state_bytes.copy()
     for seat in range(game.players):
         everything = game.full_state(seat)
+        expect_same_state(game.ruleset, before, game.state_bytes, "observing changes the game")
         within = (everything >= 0) & (everything <= layout.high)
         expect_cells(layout, within, "`observe` or `expose` writes outside the declared bounds")
 

@@ -6,7 +6,7 @@ from planets_env._conformance import chance, interfaces, rules, secrecy
 from planets_env._conformance.failures import checking
 from planets_env._conformance.positions import Chooser, find_positions
 from planets_env.core.registry import player_counts
-from planets_env.core.ruleset import Ruleset, make_rulesets
+from planets_env.core.ruleset import Ruleset, make_ruleset, make_rulesets
 from planets_env.core.view import View
 from planets_env.utils.checks import integer
 
@@ -70,6 +70,19 @@ def _check(ruleset: Ruleset, decisions: int, choose: Chooser | None) -> None:
     for topic, check_all in _OF_ALL_POSITIONS.items():
         with checking(topic, ruleset):
             check_all(ruleset, games)
+    if ruleset.engine.rules.preview and not ruleset.options.observe_previews:
+        _check_previews(ruleset, decisions, choose)
+
+
+def _check_previews(plain: Ruleset, decisions: int, choose: Chooser | None) -> None:
+    """Previews are part of an observation, so the checks of observations serve for them."""
+    ruleset = make_ruleset(plain.id, {**plain.rules, "observe_previews": True})
+    for game in find_positions(ruleset, decisions, choose):
+        with checking("previews", ruleset, game):
+            rules.check_observations(game)
+            secrecy.check_future_dice(game)
+            secrecy.check_views(game)
+            secrecy.check_samples(game)
 
 
 def _heuristic(view: View) -> int:

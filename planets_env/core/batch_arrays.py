@@ -54,7 +54,7 @@ class BatchArrays:
 
     @property
     def _kernels(self) -> Any:
-        engine = self.ruleset.engine
+        engine = self.ruleset.compiled
         return engine.device_kernels if self._device else engine.batch_kernels
 
     def _zeros(self, shape: tuple[int, ...], dtype: type) -> Any:

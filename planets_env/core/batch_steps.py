@@ -66,7 +66,7 @@ class DeviceSteps:
             moving = self._row(active, "b", lambda: check_active(active, size))
         self._unchecked, self._masked_too = self._unchecked + 1, not may_forfeit
         admit(device, size, slots, chosen, moving, self._masked_too, self._refused, self._unchecked)
-        step = self._rulesets[0].engine.device_kernels.step
+        step = self._rulesets[0].compiled.device_kernels.step
         step(device, size, slots, pay_points, auto_reset, self._refused)
         if isinstance(chosen, np.ndarray) or self._unchecked >= MAX_UNCHECKED_STEPS:
             self.check()

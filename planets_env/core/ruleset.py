@@ -35,6 +35,7 @@ class Ruleset:
             `kind:#n`, and only a game or a view has the name that holds in its own world.
         observation: Names and bounds of an observation's features.
         full_state: The same for the full state that a critic may use.
+        compiled: The engine whose kernels write these observations.
     """
 
     def __init__(self, game_id: str, options: BaseOptions) -> None:
@@ -43,7 +44,10 @@ class Ruleset:
         self.options = options
         self.players = options.players
         self.engine = engine = self.spec.engine
-        self.kernels = engine.game_kernels
+        if options.observe_previews and engine.rules.preview is None:
+            raise InvalidInput(f"{self.id} has no previews, so observe_previews must be false.")
+        self.compiled = engine.with_previews if options.observe_previews else engine
+        self.kernels = self.compiled.game_kernels
         self.worlds = self.spec.worlds(options)
 
         self.action_count = engine.action_count
@@ -53,7 +57,11 @@ class Ruleset:
         self.names_by_world = [namings.setdefault(names, names) for names in named]
         self.action_names, self.named_alike = shared_names(namings), len(namings) == 1
         self.action_ids = _ids(self.action_names)
-        seen = [engine.observation, engine.graph] if options.observe_graph else [engine.observation]
+        seen = [engine.observation]
+        if options.observe_graph:
+            seen.append(engine.graph)
+        if options.observe_previews:
+            seen.append(engine.previews)
         self.observation = Layout(*seen)
         self.full_state = Layout(*seen, engine.secrets)
 

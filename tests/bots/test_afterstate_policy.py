@@ -10,12 +10,12 @@ from training_tools import midgame
 
 import planets_env as pe
 from planets_agents import load_policy, match
-from planets_agents._games.mission_planets.afterstates import cases, routes
+from planets_agents._games.mission_planets.afterstates import cases
 from planets_agents.knowledge import knowledge_of, shipped_policy
 from planets_agents.knowledge.seat_network import MOST_FEATURES
 from planets_agents.policies import AfterstatePolicy, BaselineV1
 from planets_agents.policies.afterstate import count_features, world_checksums
-from planets_env.games.mission_planets.rules.bases import open_planets
+from planets_env.games.mission_planets import routes
 
 GAMES = {"space_pirates": 4, "space_pirates_advanced": 4, "mission_planets": 6}
 GAMES["mission_planets-v1"] = 6
@@ -148,7 +148,9 @@ def test_a_route_counts_the_set_bonus_and_what_it_lacks():
     hands = {0: ["water"] * 3 + ["fuel"]}
     position = {"rolled": True, "tiles": tiles, "ships": {0: "water_1"}, "hands": hands}
     state, gains = state_of(pe.Game.from_position("mission_planets", position)), [0] * 16
-    routes.survey_routes(state, 0, open_planets(state, 0), 0, gains)
+    standing = routes.Standing(bytearray(routes.STANDING_SIZE))
+    routes.take_stand(state, 0, state.hand[0], standing)
+    routes.survey_routes(state, standing, 2, gains)
     assert (gains[0], gains[routes.JUMPS_USED]) == (1, 0)
     assert gains[routes.SHORTFALLS] == gains[routes.BY_KIND + 2] == 4  # With one more water.
 

@@ -72,7 +72,9 @@ def hands(game):
 
 @every_ruleset
 def test_twins_that_show_a_seat_the_same_events_give_it_the_same_view(ruleset):
-    ruleset = pe.ruleset(ruleset.id, **ruleset.rules | {"skip_forced": False})
+    ruleset = pe.ruleset(
+        ruleset.id, **ruleset.rules | {"skip_forced": False, "observe_previews": True}
+    )
     rng, game, twin, telling = random.Random(0), None, None, Counter()
     for step in range(STEPS):
         if game is None or game.done:

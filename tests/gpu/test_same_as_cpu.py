@@ -78,6 +78,11 @@ def test_search(name):
 
 
 @pytest.mark.parametrize("name", SLOW_GAMES)
+def test_previews(name):
+    step_both(*twins(name, players=[2, 3, 4], observe_previews=True), 300)
+
+
+@pytest.mark.parametrize("name", SLOW_GAMES)
 def test_greedy_plays_whole_games(name):
     on_cpu, on_gpu = twins(name, players=[2, 3, 4])
     bots = GreedyBot(), GreedyV1(slips=0.1)

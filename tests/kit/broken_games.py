@@ -97,9 +97,25 @@ class Mute(kit.View):
         return {"draw": "A card was drawn."}[event.kind]
 
 
+class Previews(kit.Features):
+    showdown = kit.flags(2)
+
+
+def with_preview(wins_a_showdown):
+    def preview(state, out):
+        Previews(out).showdown[kuhn.Action.BET] = wins_a_showdown(state)
+
+    return with_engine(previews=Previews, rules=kuhn.RULES._replace(preview=preview))
+
+
 NOTING = kuhn.RULES._replace(apply=note_who_leads)
 BROKEN = {
     "sound": with_engine(heuristic=lambda state: int(state.card[state.to_act] == 2)),
+    "sound_previews": with_preview(lambda state: state.card[state.to_act] == 2),
+    "previewed_card": with_preview(peek),
+    "previewed_dice": with_preview(lambda state: state.seed % 2),
+    "previewed_by_playing": with_preview(lambda state: setattr(state, "shown", 1) or 0),
+    "unwritten_previews": with_engine(previews=Previews),
     "same_names": replace(kuhn.SPEC, action_names=lambda world: ("Go on", "go_on")),
     "no_action": with_rules(allow_actions=nothing),
     "out_of_bounds": with_rules(apply=and_then(kuhn.apply, bet_twice)),

@@ -14,6 +14,10 @@ from planets_agents.bots import GreedyBot
 from planets_env import kit
 
 CAUSES = {
+    "previewed_card": "leaks it (features: showdown)",
+    "previewed_dice": "reads future dice (features: showdown)",
+    "previewed_by_playing": "observing changes the game",
+    "unwritten_previews": "go together",
     "same_names": "two actions have the same name",
     "no_action": "`allow_actions` allows nothing",
     "out_of_bounds": "the state field bet is outside",
@@ -58,7 +62,7 @@ def verdicts():
 
 
 def test_each_broken_game_fails_for_its_own_fault(verdicts):
-    assert verdicts.pop("sound") is None
+    assert verdicts.pop("sound") is verdicts.pop("sound_previews") is None
     assert verdicts.keys() == CAUSES.keys()
     assert {name: said for name, said in verdicts.items() if CAUSES[name] not in str(said)} == {}
 

@@ -63,13 +63,13 @@ def cells_read(
         raise InvalidInput(f"{name} is a policy for {game}, not for {ruleset.id}.")
     cells = ruleset.observation.size
     if layout is not None:
-        # The graph comes last, so a policy that was trained without it can ignore it.
+        # The graph and the previews come last, so a policy without them can ignore them.
         offered = layout_of(ruleset)
         for index, part in enumerate(layout):
             if offered[index : index + 1] != (part,):
                 raise InvalidInput(
                     f"{name} was trained on another observation layout, which differs at "
-                    f"{part[0]!r:.60}. Was it trained with observe_graph=true?"
+                    f"{part[0]!r:.60}. Was it trained with observe_graph or observe_previews?"
                 )
         cells = sum(ruleset.observation.fields[part[0]].length for part in layout)
     return cells

@@ -24,6 +24,9 @@ class BaseOptions(Model):
     observe_graph: StrictBool = Field(
         False, description="Append the whole map's connections to each observation."
     )
+    observe_previews: StrictBool = Field(
+        False, description="Append a few numbers about where each legal action leads."
+    )
     max_events: Whole = Field(
         _USUAL_MAX_EVENTS,
         ge=MAX_EVENTS_A_MOVE,
@@ -32,9 +35,11 @@ class BaseOptions(Model):
     )
 
     @model_serializer(mode="wrap")
-    def _without_the_usual_limit(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """It changes no game, so records and results name it only where it was set."""
+    def _without_unused_options(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """These change no game, so records and results name them only where they were set."""
         options: dict[str, Any] = dump(self)
         if self.max_events == _USUAL_MAX_EVENTS:
             options.pop("max_events", None)
+        if not self.observe_previews:
+            options.pop("observe_previews", None)
         return options

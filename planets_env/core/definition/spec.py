@@ -1,7 +1,7 @@
 """What a game supplies to the core."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from planets_env.core.engine.chance_kernels import ChanceKernels, build_chance_k
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.game_kernels import GameKernels, build_game_kernels
 from planets_env.core.engine.gpu.batch_kernels import DeviceKernels
+from planets_env.core.engine.previews import observe_with_previews
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.state import BaseState
 from planets_env.core.engine.structs import Features
@@ -49,6 +50,16 @@ class Engine:
     """Whether a seat's observation at a decision tells all that it has seen and done so far."""
     memory_fields: tuple[str, ...] = ()
     """Fields that only note who has seen what. No move depends on them, so a solver skips them."""
+    previews: type[Features] = NoFeatures
+    """What `Rules.preview` writes. Follows the observation and graph under `observe_previews`."""
+
+    @cached_property
+    def with_previews(self) -> "Engine":
+        """The same engine, whose kernels append the previews to what they observe."""
+        assert self.rules.preview
+        sizes = self.observation.size, self.graph.size
+        observe = observe_with_previews(self.rules.observe, self.rules.preview, *sizes)
+        return replace(self, rules=self.rules._replace(observe=observe))
 
     @cached_property
     def game_kernels(self) -> GameKernels:

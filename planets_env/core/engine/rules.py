@@ -48,6 +48,8 @@ class Rules(NamedTuple):
     """A seat's reward once the game is over, for a game in which more counts than who wins."""
     reshuffle: Callable[[Any], None] = _nothing_face_down
     """Put what no seat has seen, such as a deck, in a new order by `chance`. Hands stay."""
+    preview: Callable[[Any, Array], None] | None = None
+    """Write where the legal actions lead into a zeroed row, from what the seat to act knows."""
 
     @property
     def has_secrets(self) -> bool:

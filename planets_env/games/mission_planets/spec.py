@@ -12,6 +12,7 @@ from planets_env.games.mission_planets.observation import (
 )
 from planets_env.games.mission_planets.options import Options, prepare, universes
 from planets_env.games.mission_planets.position import Position
+from planets_env.games.mission_planets.previews import Previews, preview
 from planets_env.games.mission_planets.rules.decisions import allow_actions, apply
 from planets_env.games.mission_planets.rules.scoring import points
 from planets_env.games.mission_planets.rules.secrets import conceal, reshuffle, sample_hidden
@@ -22,7 +23,7 @@ from planets_env.kit import Engine, GameSpec, Rules
 
 RULES = Rules(
     deal, apply, allow_actions, finish, points, observe, expose, conceal, sample_hidden,
-    reshuffle=reshuffle,
+    reshuffle=reshuffle, preview=preview,
 )  # fmt: skip
 
 ENGINE = Engine(
@@ -32,6 +33,7 @@ ENGINE = Engine(
     action_count=ACTION_COUNT,
     observation=Observation,
     graph=Graph,
+    previews=Previews,
     secrets=Secrets,
 )
 

@@ -9,6 +9,7 @@ from planets_env.games.space_pirates.names import action_names, event_forms
 from planets_env.games.space_pirates.observation import Graph, Observation, Secrets, expose, observe
 from planets_env.games.space_pirates.options import Options, boards, prepare
 from planets_env.games.space_pirates.position import Position
+from planets_env.games.space_pirates.previews import Previews, preview
 from planets_env.games.space_pirates.rules.secrets import conceal, reshuffle, sample_hidden
 from planets_env.games.space_pirates.rules.treasures import points
 from planets_env.games.space_pirates.rules.turn import allow_actions, apply, deal, finish
@@ -18,7 +19,7 @@ from planets_env.kit import Engine, GameSpec, Rules
 
 RULES = Rules(
     deal, apply, allow_actions, finish, points, observe, expose, conceal, sample_hidden,
-    reshuffle=reshuffle,
+    reshuffle=reshuffle, preview=preview,
 )  # fmt: skip
 
 ENGINE = Engine(
@@ -28,6 +29,7 @@ ENGINE = Engine(
     action_count=ACTION_COUNT,
     observation=Observation,
     graph=Graph,
+    previews=Previews,
     secrets=Secrets,
     memory_fields=("known",),
 )

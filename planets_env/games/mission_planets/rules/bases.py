@@ -41,8 +41,14 @@ def owners_of(state: State, planet: int) -> int:
 @rule
 def open_planets(state: State, seat: int) -> int:
     """Where a seat may still found, given the cards."""
-    has_a_base_left = count(state.bases[seat]) < state.base_supply
-    return state.planets & ~state.bases[seat] if has_a_base_left else 0
+    return open_beside(state, state.bases[seat])
+
+
+@rule
+def open_beside(state: State, bases: int) -> int:
+    """Where a seat with these bases may still found."""
+    has_a_base_left = count(bases) < state.base_supply
+    return state.planets & ~bases if has_a_base_left else 0
 
 
 @rule

@@ -26,7 +26,12 @@ def allow_travel(state: State) -> None:
 
 @rule
 def jumps_per_fuel(state: State, seat: int) -> int:
-    return 2 if state.bases[seat] & state.planets_of[Card.GAS] else 1
+    return jumps_per_fuel_with(state, state.bases[seat])
+
+
+@rule
+def jumps_per_fuel_with(state: State, bases: int) -> int:
+    return 2 if bases & state.planets_of[Card.GAS] else 1
 
 
 @rule

@@ -9,6 +9,7 @@ from planets_env.games.mission_planets.v1.drafts import conceal, finish
 from planets_env.games.mission_planets.v1.integrity import restore
 from planets_env.games.mission_planets.v1.observation import Observation, observe
 from planets_env.games.mission_planets.v1.options import Options, prepare
+from planets_env.games.mission_planets.v1.previews import Previews, preview
 from planets_env.games.mission_planets.v1.state import State
 from planets_env.games.mission_planets.v1.view import HagglingView
 
@@ -17,10 +18,16 @@ ENGINE = replace(
     name="mission_planets_v1",
     state=State,
     rules=spec.ENGINE.rules._replace(
-        apply=apply, allow_actions=allow_actions, finish=finish, observe=observe, conceal=conceal
+        apply=apply,
+        allow_actions=allow_actions,
+        finish=finish,
+        observe=observe,
+        conceal=conceal,
+        preview=preview,
     ),
     action_count=ACTION_COUNT,
     observation=Observation,
+    previews=Previews,
 )
 
 SPEC = replace(

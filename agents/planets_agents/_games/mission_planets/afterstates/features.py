@@ -1,8 +1,8 @@
 """One seat's standing. It reads the hands as the state has them, whole or as far as counted."""
 
-from planets_agents._games.mission_planets.afterstates import routes
 from planets_agents._games.mission_planets.afterstates.cases import Moment, is_trading
 from planets_agents.knowledge.seat_network import clamp, mark
+from planets_env.games.mission_planets import routes
 from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE, open_planets
 from planets_env.games.mission_planets.rules.scoring import points
 from planets_env.games.mission_planets.rules.travel import jumps_per_fuel
@@ -17,7 +17,7 @@ from planets_env.games.mission_planets.state import (
     Phase,
     State,
 )
-from planets_env.kit import Array, count, has, lowest, rest, rule, scratch, steps_to, total
+from planets_env.kit import Array, count, has, lowest, part, rest, rule, scratch, steps_to, total
 
 _PHASES = len(Phase)
 _WINS = 7
@@ -97,7 +97,10 @@ def _mark_map(
     for other in range(state.players):
         settled |= state.bases[other]
     gains, odds = scratch(routes.GAIN_CELLS), state.roulette_odds[state.astronaut[seat]]
-    routes.survey_routes(state, seat, planets, jumps, gains)
+    standing = routes.Standing(part(scratch(routes.STANDING_WORDS), 0, routes.STANDING_SIZE))
+    routes.take_stand(state, seat, state.hand[seat], standing)
+    standing.jumps = jumps
+    routes.survey_routes(state, standing, routes.SHORTFALLS - 1, gains)
     for cell in range(routes.BY_KIND):
         at = mark(out, at, _worth(gains[cell], need) * 2 + may_act, 16)
     at = mark(out, at, clamp(gains[0], 6) * 5 + clamp(gains[routes.JUMPS_USED], 5), 30)

@@ -1,12 +1,35 @@
 """What a seat could score on routes over several planets, if it had a little more than it has.
 
-Observations hold no map, so no network that reads them can know this.
+Observations hold no map, so a network needs previews or afterstate features to know this.
 """
 
-from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE
-from planets_env.games.mission_planets.rules.travel import CARDS_FOR_A_JUMP, jumps_per_fuel
-from planets_env.games.mission_planets.state import PLANET_KINDS, Card, State
-from planets_env.kit import Row, bit, lowest, meeting, rest, rule, scratch
+from planets_env.games.mission_planets.rules.bases import CARDS_FOR_A_BASE, open_beside
+from planets_env.games.mission_planets.rules.travel import CARDS_FOR_A_JUMP, jumps_per_fuel_with
+from planets_env.games.mission_planets.state import (
+    CARD_KINDS,
+    MAX_OF_A_CARD,
+    MAX_PLANETS,
+    MAX_TILES,
+    MAX_TRADE_CARDS,
+    PLANET_KINDS,
+    UNPLACED,
+    Card,
+    State,
+)
+from planets_env.kit import (
+    Row,
+    Struct,
+    bit,
+    bit_sets,
+    copy,
+    flags,
+    ints,
+    lowest,
+    meeting,
+    rest,
+    rule,
+    scratch,
+)
 
 SHORTFALLS = 3
 """A route may lack 0, 1 or 2 cards, and as many jumps."""
@@ -16,16 +39,42 @@ GAIN_CELLS = JUMPS_USED + 1
 _STOPS = 4
 
 
+class Standing(Struct):
+    """What a seat has to set out with, now or after some action."""
+
+    hand: Row = ints(CARD_KINDS, high=MAX_OF_A_CARD + MAX_TRADE_CARDS)
+    bases: int = bit_sets(of=MAX_PLANETS)
+    ship: int = ints(low=UNPLACED, high=MAX_TILES - 1)
+    jumps: int = ints(high=2**31 - 1, doc="free, or paid for already")
+    must_jump: int = flags(doc="one of those comes before anything else")
+    may_act: int = flags(doc="its turn goes on")
+
+
+STANDING_SIZE = Standing.size
+STANDING_WORDS = -(-STANDING_SIZE // 8)
+"""A rule keeps one in `Standing(part(scratch(STANDING_WORDS), 0, STANDING_SIZE))`."""
+
+
 @rule
-def survey_routes(state: State, seat: int, planets: int, free_jumps: int, gains: Row) -> None:
-    """Fill in the most points that a route over some of the `planets` gains.
+def take_stand(state: State, seat: int, hand: Row, standing: Standing) -> None:
+    """Fill in how a seat with some hand stands between its turns."""
+    copy(standing.hand, hand)
+    standing.bases, standing.ship = state.bases[seat], state.ship[seat]
+    standing.jumps = standing.must_jump = standing.may_act = 0
+
+
+@rule
+def survey_routes(state: State, standing: Standing, slack: int, gains: Row) -> None:
+    """Fill in the most points that a route gains, if it may lack `slack` cards and as many jumps.
 
     First by the cards and the jumps that it lacks. Then, from `BY_KIND`, by the one card that it
     lacks. At `JUMPS_USED` is the length of the best route that lacks nothing.
     """
-    hand = state.hand[seat]
-    wild, range_ = hand[Card.EXTRA_PLANET], free_jumps
-    range_ += hand[Card.FUEL] * jumps_per_fuel(state, seat)
+    if standing.ship == UNPLACED:
+        return
+    hand, planets = standing.hand, open_beside(state, standing.bases)
+    wild, range_ = hand[Card.EXTRA_PLANET], standing.jumps
+    range_ += hand[Card.FUEL] * jumps_per_fuel_with(state, standing.bases)
     cards = 0  # A byte for each kind, so that one integer carries them along a route.
     for kind in range(PLANET_KINDS):
         cards |= hand[kind] << 8 * kind
@@ -39,8 +88,9 @@ def survey_routes(state: State, seat: int, planets: int, free_jumps: int, gains:
         scratch(_STOPS),
     )
     scored, depth = scratch(_STOPS), 0
-    stop[0], left[0], held[0], reach[0] = state.ship[seat], planets, cards, range_
-    untried[0] = planets
+    stop[0], left[0], held[0], reach[0] = standing.ship, planets, cards, range_
+    untried[0] = planets & _affordable(state, cards, wild + slack)
+    untried[0] &= ~(bit(standing.ship) * standing.must_jump)
     while depth >= 0:
         if not untried[depth]:
             depth -= 1
@@ -54,7 +104,7 @@ def survey_routes(state: State, seat: int, planets: int, free_jumps: int, gains:
         jumps = flown[depth] + state.distance[stop[depth], planet]
         may_fly = reach[depth] - had // CARDS_FOR_A_JUMP + (had - paid) // CARDS_FOR_A_JUMP
         few_cards, few_jumps = max(lacks - wild, 0), max(jumps - may_fly, 0)
-        if few_cards >= SHORTFALLS or few_jumps >= SHORTFALLS:
+        if few_cards > slack or few_jumps > slack:
             continue
 
         others = left[depth] & ~bit(planet)
@@ -67,7 +117,8 @@ def survey_routes(state: State, seat: int, planets: int, free_jumps: int, gains:
             depth += 1
             stop[depth], left[depth], held[depth], flown[depth] = planet, others, cards, jumps
             reach[depth], lacking[depth], kinds[depth], scored[depth] = may_fly, lacks, lacked, gain
-            untried[depth] = others & _next_stops(state, planet, cards, wild + SHORTFALLS - lacks)
+            untried[depth] = others & _affordable(state, cards, wild + slack - lacks)
+            untried[depth] &= _within_two_jumps(state, planet)
 
     for cell in range(1, BY_KIND):  # What can be had with less can be had with more.
         if cell % SHORTFALLS:
@@ -88,15 +139,17 @@ def _note(gains: Row, gain: int, jumps: int, few_cards: int, few_jumps: int, lac
 
 
 @rule
-def _next_stops(state: State, planet: int, cards: int, too_few: int) -> int:
-    """The planets within two jumps, for which fewer than `too_few` cards are lacking."""
+def _affordable(state: State, cards: int, may_lack: int) -> int:
     affordable = 0
     for kind in range(PLANET_KINDS):
         lacks = CARDS_FOR_A_BASE - (cards >> 8 * kind & 255)
-        affordable |= state.planets_of[kind] * (lacks < too_few)
-    return affordable & (
-        state.neighbors[planet] | meeting(state.neighbors, state.neighbors[planet])
-    )
+        affordable |= state.planets_of[kind] * (lacks <= may_lack)
+    return affordable
+
+
+@rule
+def _within_two_jumps(state: State, tile: int) -> int:
+    return state.neighbors[tile] | meeting(state.neighbors, state.neighbors[tile])
 
 
 @rule
