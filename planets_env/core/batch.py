@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from planets_env.core.batch_arrays import BatchArrays
 from planets_env.core.batch_memory import Settings, check_room
-from planets_env.core.batch_steps import check_active, refuse
+from planets_env.core.batch_steps import admit_on_device, check_active, refuse
 from planets_env.core.engine.batch_kernels import draw_actions, find_refused
 from planets_env.core.engine.gpu.batch_kernels import draw
 from planets_env.core.engine.gpu.cuda import find_device
+from planets_env.core.engine.gpu.device import Device
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.sharing import Tally
@@ -24,7 +25,7 @@ from planets_env.core.ruleset import Ruleset, make_rulesets
 from planets_env.core.seeds import Domain, check_seeds, domain_seed, domain_seeds, resolve_seed
 from planets_env.core.views import Views
 from planets_env.utils.arrays import Array
-from planets_env.utils.checks import flag, indices, integer, integers, one_of
+from planets_env.utils.checks import as_array, flag, indices, integer, integers, one_of
 from planets_env.utils.errors import IllegalAction, InvalidInput
 from planets_env.utils.threads import exclusive
 
@@ -42,7 +43,7 @@ class Batch(BatchArrays):
         name: The game.
         size: How many games run side by side.
         seed: Episode k of slot i is dealt from a hash of (seed, i, k). `None` draws one.
-        threads: How many threads share the work. The results do not depend on it.
+        threads: How many of a CPU's threads share the work. The results do not depend on it.
         reward: `"win"`, or `"points"` to add each change in a seat's own score.
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose its game.
         auto_reset: If false, a finished game stays as it ended, and `step` ignores it.
@@ -88,6 +89,8 @@ class Batch(BatchArrays):
             history=integer("history", history, 0, MAX_EVENTS),
             device=find_device(device),
         )
+        if settings.device and settings.threads > 1:
+            raise InvalidInput("threads is for the CPU. A GPU has a thread for each game.")
         rulesets = make_rulesets(name, rules)
         check_room(rulesets[0], size, settings)
         super().__init__(rulesets, np.arange(size) % len(rulesets), settings)
@@ -125,14 +128,10 @@ class Batch(BatchArrays):
         """Play one action in each running game, or in those where `active` is true.
 
         Raises:
-            IllegalAction: If any action cannot be played. No game has then moved. If the actions
-                are on a GPU, it is raised by the next read from the host.
+            IllegalAction: If any action cannot be played. No game has then moved.
         """
-        if self._device_steps:
-            given = self._settings
-            self._device_steps.step(
-                actions, active, given.pay_points, given.may_forfeit, given.auto_reset
-            )
+        if self._device:
+            self._step_on_device(self._device, actions, active)
             return
         chosen = integers("actions", actions, self.size, IllegalAction)
         moving = self.to_act >= 0
@@ -151,6 +150,13 @@ class Batch(BatchArrays):
             self._slots = self._slots._replace(finals=np.resize(self._slots.finals, shape))
             self._slots.active[:] = self._slots.final_rows == NO_ROOM
             self._step_active(first_row=room)
+
+    def _step_on_device(self, device: Device, actions: ArrayLike, active: ArrayLike | None) -> None:
+        slots, settings = self._slots, self._settings
+        refused = admit_on_device(device, slots, actions, active, not settings.may_forfeit)
+        if refused >= 0:
+            refuse(refused, self.game(refused), int(as_array("actions", actions)[refused]))
+        self._kernels.step(device, self.size, slots, settings.pay_points, settings.auto_reset)
 
     def _step_active(self, first_row: int) -> None:
         slots, settings = self._slots, self._settings

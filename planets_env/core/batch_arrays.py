@@ -1,18 +1,17 @@
 """The arrays of a batch, and all the ways to read them."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from planets_env.core.batch_memory import Settings, new_slots
-from planets_env.core.batch_steps import DeviceSteps
 from planets_env.core.engine._numba.compiler import COMPILING
 from planets_env.core.engine.gpu.arrays import DeviceArray
 from planets_env.core.engine.gpu.batch_kernels import mark_done
 from planets_env.core.engine.sharing import CHUNK, Tally
-from planets_env.core.engine.slots import NOT_FOUND, Slots
+from planets_env.core.engine.slots import NOT_FOUND
 from planets_env.core.engine.state import NOBODY
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
@@ -40,12 +39,7 @@ class BatchArrays:
 
         threads = 1 if self._device else min(self.threads, -(-size // CHUNK))
         self._threads, self._guard = StepThreads(threads, _LOOKS), Guard()
-        slots = new_slots(rulesets, choice, settings, threads)
-        self._device_steps = None
-        if self._device:
-            self._device_steps = steps = DeviceSteps(self._device, rulesets, slots, self._guard)
-            slots = Slots._make(cast(Any, array).watched(steps.check) for array in slots)
-        self._slots = slots
+        self._slots = new_slots(rulesets, choice, settings, threads)
         self.observations, self.masks = self._slots.observations, self._slots.masks
         self.to_act, self.rewards = self._slots.to_act, self._slots.rewards
         self.history, self.history_lengths = self._slots.history, self._slots.history_lengths
@@ -59,15 +53,14 @@ class BatchArrays:
 
     def _zeros(self, shape: tuple[int, ...], dtype: type) -> Any:
         """A new array where the batch's own are."""
-        if self._device and self._device_steps:
-            return DeviceArray.zeros(self._device, shape, dtype).watched(self._device_steps.check)
+        if self._device:
+            return DeviceArray.zeros(self._device, shape, dtype)
         return np.zeros(shape, dtype)
 
     def wait(self) -> None:
-        """Return when a GPU has done all that it was asked, and raise what it has refused."""
-        if self._device and self._device_steps:
+        """Return when a GPU has done all that it was asked."""
+        if self._device:
             self._device.wait()
-            self._device_steps.check()
 
     @property
     def seed(self) -> int:
@@ -199,7 +192,8 @@ class BatchArrays:
     def _check_seats(self, seat: ArrayLike) -> Array:
         each = np.full(self.size, seat) if as_array("seat", seat).ndim == 0 else seat
         seats = integers("seat", each, self.size)
-        for slot in np.flatnonzero((seats < 0) | (seats >= self.players))[:1]:
+        if (absent := (seats < 0) | (seats >= self.players)).any():
+            slot = absent.argmax()
             raise InvalidInput(f"Game {slot} of the batch has no seat {seats[slot]}.")
         return seats
 

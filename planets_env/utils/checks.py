@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from planets_env.utils.arrays import Array
-from planets_env.utils.errors import InvalidInput, PlanetsError, brief, unknown
+from planets_env.utils.errors import InvalidInput, brief, unknown
 
 AnyModel = TypeVar("AnyModel", bound=BaseModel)
 MAX_NAME_LENGTH = 40
@@ -48,8 +48,6 @@ def as_array(name: str, values: Any, error: type[Exception] = InvalidInput) -> A
     """Return `values` as an array, unless their rows are uneven or they are no array at all."""
     try:
         return _on_host(values)
-    except PlanetsError:  # An array on a GPU reports an earlier step's mistake when it is read.
-        raise
     except (ValueError, TypeError, BufferError) as cause:
         raise error(f"{name} cannot be read as an array: {cause}") from None
 

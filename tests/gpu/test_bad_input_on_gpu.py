@@ -7,7 +7,6 @@ import pytest
 from gpu_tools import DEVICE, KUHN, assert_same_games, gpu, only_linux, step_both, twins
 
 import planets_env as pe
-from planets_env.core.batch_steps import MAX_UNCHECKED_STEPS
 
 
 def on_device(values):
@@ -27,39 +26,16 @@ def error_of(call, *arguments):
 
 
 @pytest.mark.parametrize("action", [-1, 2, 2**62, -(2**63)])
-@pytest.mark.parametrize(
-    "read",
-    [
-        lambda batch: np.asarray(batch.rewards),
-        lambda batch: batch.random_actions()[0],
-        lambda batch: batch.states(batch.to_act),
-        lambda batch: batch.take([0]),
-        lambda batch: batch.reset(1),
-        lambda batch: batch.deal(np.arange(70)),
-        lambda batch: batch.reroll(np.arange(70)),
-        lambda batch: batch.wait(),
-    ],
-)
-def test_an_illegal_action_moves_no_game_and_the_next_read_names_its_slot(action, read):
+@pytest.mark.parametrize("place", [np.asarray, on_device])
+def test_an_illegal_action_is_refused_at_once_and_moves_no_game(action, place):
     on_cpu, on_gpu = twins()
     step_both(on_cpu, on_gpu, 2)
     expected = error_of(on_cpu.step, with_mistakes(action))
     assert expected[1].startswith("Game 41 of the batch")
-    on_gpu.step(on_device(with_mistakes(action)))
-    assert error_of(read, on_gpu) == expected
+    assert error_of(on_gpu.step, place(with_mistakes(action))) == expected
     assert_same_games(on_cpu, on_gpu)
     on_cpu.step(np.ones(70, int))
     on_gpu.step(on_device(np.ones(70, int)))
-    assert_same_games(on_cpu, on_gpu)
-
-
-def test_a_loop_that_never_reads_hears_of_it_too():
-    on_cpu, on_gpu = twins()
-    step_both(on_cpu, on_gpu)
-    on_gpu.step(on_device(with_mistakes(9)))
-    with pytest.raises(pe.IllegalAction, match=r"Game 41 .* or the 63 after it"):
-        for _ in range(MAX_UNCHECKED_STEPS - 1):
-            on_gpu.step(on_device(np.ones(70, int)))
     assert_same_games(on_cpu, on_gpu)
 
 
@@ -68,11 +44,11 @@ def test_a_masked_action(on_illegal):
     on_cpu, on_gpu = twins("space_pirates", on_illegal=on_illegal)
     actions = on_cpu.masks.argmax(axis=1)
     actions[[7, 30]] = on_cpu.masks[[7, 30]].argmin(axis=1)
-    on_gpu.step(on_device(actions))
     if on_illegal == "raise":
-        assert error_of(on_gpu.wait) == error_of(on_cpu.step, actions)
+        assert error_of(on_gpu.step, on_device(actions)) == error_of(on_cpu.step, actions)
     else:
         on_cpu.step(actions)
+        on_gpu.step(on_device(actions))
         assert np.flatnonzero(on_gpu.forfeited).tolist() == [7, 30]
     assert_same_games(on_cpu, on_gpu)
 
@@ -95,9 +71,9 @@ def test_misshapen_arguments_are_refused_at_once(arguments, place):
     assert_same_games(on_cpu, on_gpu)
 
 
-def test_actions_from_the_host_are_refused_at_once():
-    on_cpu, on_gpu = twins()
-    assert error_of(on_gpu.step, with_mistakes(2)) == error_of(on_cpu.step, with_mistakes(2))
+def test_threads_are_for_the_cpu():
+    with pytest.raises(pe.InvalidInput, match="threads is for the CPU"):
+        pe.Batch(KUHN, 1, threads=2, device=gpu())
 
 
 def test_too_little_memory():

@@ -2,6 +2,7 @@
 
 import gc
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -20,6 +21,11 @@ needs_torch = pytest.mark.skipif(
 
 def tensor(values):
     return torch.as_tensor(values, device=gpu().name if on_cuda else "cpu")
+
+
+def step_without_uploads(batch, actions):
+    with patch.object(gpu(), "upload", side_effect=AssertionError("They went through the host.")):
+        batch.step(actions)
 
 
 @needs_torch
@@ -47,8 +53,7 @@ def test_step_takes_tensors_where_they_are(form):
     on_cpu, on_gpu = twins()
     for _ in range(3):
         on_cpu.step(actions := on_cpu.random_actions())
-        on_gpu.step(form(tensor(actions)))
-        assert on_gpu._device_steps._unchecked == 1, "They went through the host."
+        step_without_uploads(on_gpu, form(tensor(actions)))
         assert_same_games(on_cpu, on_gpu)
     assert_same_games(on_cpu.take([4, 2]), on_gpu.take(tensor([4, 2])))
 
@@ -71,9 +76,7 @@ def test_torch_is_asked_with_the_actions_gpu_as_its_current_one(monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "device_of", device_of)
     monkeypatch.setattr(torch.Tensor, "__dlpack__", lend_if_current)
-    on_gpu = twins()[1]
-    on_gpu.step(tensor([1] * 70))
-    assert on_gpu._device_steps._unchecked == 1, "They went through the host."
+    step_without_uploads(twins()[1], tensor([1] * 70))
 
 
 def test_actions_on_another_gpu_come_through_the_host():

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from gpu_tools import KUHN, assert_same_games, gpu, step_both, twins
+from gpu_tools import KUHN, gpu, step_both, twins
 
 import planets_env as pe
 from planets_env.core.engine.gpu import dlpack
@@ -50,15 +50,17 @@ def test_a_borrower_on_another_stream_waits_for_the_step_and_is_waited_for():
     assert driver().context_waits == waits + 1
 
 
-def test_borrowed_actions_are_kept_until_the_gpu_has_read_them():
-    on_cpu, on_gpu = twins()
-    on_cpu.step(np.ones(70, np.int32))
-    on_gpu.step(actions := Foreign(np.ones(70, np.int32)))
-    assert actions.streams == [1]
-    lent = weakref.ref(actions)
-    del actions
+def test_a_borrowed_array_is_kept_until_the_gpu_has_read_it():
+    def take(row, source, target):
+        target[row] = source[row]
+
+    source, target = Foreign(np.arange(70)), pe.DeviceArray.zeros(gpu(), 70, np.int64)
+    DeviceKernel(take, "test")(gpu(), 70, source, target)
+    assert source.streams == [1]
+    lent = weakref.ref(source)
+    del source
     assert lent() is not None
-    assert_same_games(on_cpu, on_gpu)
+    assert np.array_equal(target, np.arange(70))
     assert lent() is None and not driver().events
 
 

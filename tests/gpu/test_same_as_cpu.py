@@ -127,17 +127,17 @@ def test_a_copy_goes_its_own_way(duplicate):
 
 
 @only_simulated
-def test_stepping_neither_waits_nor_copies_and_memory_comes_back_at_once():
+def test_a_step_copies_one_byte_and_memory_comes_back_at_once(monkeypatch):
     device = gpu()
     twins()  # The templates stay.
     gc.collect()
     gc.disable()
     try:
         allocations, batch = len(device.memory), twins()[1]
-        waits = device.waits
+        monkeypatch.setattr(device, "transfers", [])
         for _ in range(20):
             batch.step(batch.random_actions())
-        assert device.waits == waits
+        assert [moved.nbytes for moved in device.transfers] == [1] * 20
         del batch
         assert len(device.memory) == allocations
     finally:

@@ -52,7 +52,7 @@ class SimulatedGpu(Device):
 
     def __init__(self):
         self.memory, self.loaded, self.engines = {}, [], []
-        self.transfers, self.waits, self.overrun = deque(maxlen=0), 0, False
+        self.transfers, self.overrun = deque(maxlen=0), False
 
     def allocate(self, size):
         check_memory(size, "An array")
@@ -73,12 +73,10 @@ class SimulatedGpu(Device):
     def upload(self, address, source):
         self.transfers.append(source)
         self.copy(address, source.ctypes.data, source.nbytes)
-        self.wait()
 
     def download(self, target, address):
         self.transfers.append(target)
         self.copy(target.ctypes.data, address, target.nbytes)
-        self.wait()
 
     def load(self, function, kinds):
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine())
@@ -100,7 +98,7 @@ class SimulatedGpu(Device):
         raise AssertionError("The CPU has no streams.")
 
     def wait(self):
-        self.waits += 1
+        pass
 
     def __reduce__(self):
         return simulated_gpu, ()

@@ -3,7 +3,7 @@
 import math
 import sys
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -54,14 +54,8 @@ class DeviceArray(NDArrayOperatorsMixin):
     `array.sum()`, waits for the GPU and works on a copy on the host.
     """
 
-    def __init__(
-        self,
-        memory: _Allocation,
-        shape: tuple[int, ...],
-        dtype: np.dtype[Any],
-        before_access: Callable[[], None] | None = None,
-    ) -> None:
-        self._memory, self._before_access = memory, before_access
+    def __init__(self, memory: _Allocation, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+        self._memory = memory
         self.device, self.shape, self.dtype = memory.device, shape, dtype
         self.ndim, self.size, self.nbytes = len(shape), math.prod(shape), memory.size
         self.kind, self.words = ArrayKind(dtype, len(shape)), (memory.address, *shape)
@@ -88,20 +82,15 @@ class DeviceArray(NDArrayOperatorsMixin):
         array._upload(source, 0)
         return array
 
-    def watched(self, before_access: Callable[[], None] | None) -> Self:
-        """The same memory, with a function that is called before the host reads or writes it."""
-        return type(self)(self._memory, self.shape, self.dtype, before_access)
-
     def copy(self) -> Self:
         """A copy on the same device."""
         twin = self.empty(self.device, self.shape, self.dtype)
         if self.nbytes:
             self.device.copy(twin._memory.address, self._memory.address, self.nbytes)
-        return twin.watched(self._before_access)
+        return twin
 
     def fill(self, value: Any) -> None:
         """Set every cell."""
-        self._announce()
         if len(pattern := set(np.array(value, self.dtype).tobytes())) > 1:
             self[...] = value
         elif self.nbytes:
@@ -139,12 +128,7 @@ class DeviceArray(NDArrayOperatorsMixin):
         cells = dlpack.Described(memory.address, self.shape, self.dtype)
         return dlpack.lend(cells, self.device.dlpack_id, memory)
 
-    def _announce(self) -> None:
-        if self._before_access is not None:
-            self._before_access()
-
     def _download(self, shape: tuple[int, ...], offset: int) -> Array:
-        self._announce()
         values = np.empty(shape, self.dtype)
         if values.size:
             self.device.download(values, self._memory.address + offset)
@@ -199,7 +183,7 @@ class DeviceArray(NDArrayOperatorsMixin):
         return bool(self[...])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._memory, self.shape, self.dtype, self._before_access)
+        return type(self), (self._memory, self.shape, self.dtype)
 
     def __repr__(self) -> str:
         return f"<DeviceArray {self.dtype} {self.shape} on {self.device.name}>"

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.native import copy, i64
 from planets_env.core.engine.batch_kernels import draw_action, is_refused
 from planets_env.core.engine.gpu.launching import DeviceKernel
@@ -19,28 +18,18 @@ def _admit(
     slot: int,
     slots: Slots,
     actions: Array,
+    all_active: bool,
     active: Array,
     masked_too: bool,
     refused: Array,
-    step: int,
 ) -> None:
-    """Take a slot's action for a step. An empty `active` means all slots.
-
-    `refused` gets the number of the first step that has a bad action. From then on nothing changes,
-    so the host can find that action and its game whenever it looks.
-    """
-    if refused[0] == 0 or refused[0] == step:
-        action = slots.actions[slot] = i64(actions[slot])
-        moves = slots.active[slot] = slots.to_act[slot] != NOBODY and _is_marked(active, slot)
-        if moves and is_refused(slots.choices, slot, action, slots.masks.shape[1], masked_too):
-            refused[0] = step
-        if slot == 0:
-            slots.board[0, Tally.ENDED] = 0
-
-
-@rule
-def _is_marked(marks: Array, slot: int) -> bool:
-    return len(marks) == 0 or marks[slot] != 0
+    """Take a slot's action for a step, and set `refused` if it cannot be played."""
+    action = slots.actions[slot] = i64(actions[slot])
+    moves = slots.active[slot] = slots.to_act[slot] != NOBODY and (all_active or active[slot])
+    if moves and is_refused(slots.choices, slot, action, slots.masks.shape[1], masked_too):
+        refused[0] = True
+    if slot == 0:
+        slots.board[0, Tally.ENDED] = 0
 
 
 def _draw(slot: int, choices: Array, seed: int, actions: Array) -> None:
@@ -68,11 +57,10 @@ class DeviceKernels:
         def restart_slot(slot: int, slots: Slots, game_seeds: Array) -> None:
             restart(slots, slot, game_seeds[slot])
 
-        def step_slot(slot: int, slots: Slots, points: bool, resets: bool, refused: Array) -> None:
-            if not refused[0]:
-                clear_results(slots, slot)
-                if slots.active[slot]:
-                    step(slots, slot, points, resets)
+        def step_slot(slot: int, slots: Slots, pay_points: bool, auto_reset: bool) -> None:
+            clear_results(slots, slot)
+            if slots.active[slot]:
+                step(slots, slot, pay_points, auto_reset)
 
         def copy_slot(index: int, slots: Slots, to: Array, source: Slots, rows: Array) -> None:
             copy_game(slots, to[index], source, rows[index])
