@@ -6,6 +6,7 @@ from corpus import HAGGLING, from_each_phase, positions
 from tabletop import mission, pirates, play
 
 import planets_env as pe
+from planets_agents.reports.provenance import changed_rules
 from planets_env.games.mission_planets import previews as mission_previews
 from planets_env.games.mission_planets.actions import KIND_OF, Action
 from planets_env.games.mission_planets.routes import STANDING_SIZE, Standing
@@ -47,6 +48,11 @@ def test_they_only_append_to_what_the_seat_to_act_sees_of_its_legal_actions(name
 def test_off_they_are_in_no_stored_rules_and_no_kernel():
     plain = pe.ruleset("mission_planets")
     assert "observe_previews" not in plain.rules and plain.compiled is plain.engine
+
+
+@pytest.mark.parametrize("rules", [ON, {"max_events": 200}], ids=str)
+def test_a_report_names_an_option_that_the_default_rules_leave_out(rules):
+    assert changed_rules(pe.ruleset("space_pirates", **rules)) == rules
 
 
 def test_a_game_without_them_refuses_the_option():

@@ -26,7 +26,7 @@ def versions() -> dict[str, str]:
 def changed_rules(rules: Ruleset) -> dict[str, Any]:
     """The options that differ from the game's defaults."""
     usual = ruleset(rules.id).rules
-    return {key: own for key, own in rules.rules.items() if not same_in_order(own, usual[key])}
+    return {key: own for key, own in rules.rules.items() if not same_in_order(own, usual.get(key))}
 
 
 def describe_game(rules: Ruleset) -> str:
