@@ -5,6 +5,7 @@
 
 import argparse
 import json
+import time
 from functools import partial
 
 import torch
@@ -18,12 +19,14 @@ from planets_agents.language import Session
 RANDOM_MOVE_PENALTY = 1.0
 """For a game in which no move was the model's own, so that it cannot live on those."""
 
+# For a model that cannot call tools. Its reply is begun for it, or a tiny one never names a move.
 PLAIN_CHAT = (
     "{% for message in messages %}"
-    "<|im_start|>{{ 'user' if message.role == 'tool' else message.role }}\n{{ message.content }}"
+    "<|im_start|>{{ 'user' if message.role == 'tool' else message.role }}\n"
+    "{{ 'Action:' if message.role == 'assistant' }}{{ message.content }}"
     "{% for call in message.tool_calls or [] %}{{ call.function | tojson }}{% endfor %}"
     "<|im_end|>\n{% endfor %}"
-    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\nAction:{% endif %}"
 )
 AS_CALL = {"type": "function", "function": {"name": "play", "arguments": {"action": "{content}"}}}
 EACH_REPLY_IS_A_CALL = {
@@ -81,16 +84,17 @@ def deals(session, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--game", default="pig")
-    parser.add_argument("--rules", type=json.loads, default={"goal": 10}, help="As JSON.")
+    parser.add_argument("--game", default="kuhn_poker")
+    parser.add_argument("--rules", type=json.loads, default={}, help="As JSON.")
     parser.add_argument("--opponent", default="random")
-    parser.add_argument("--updates", type=int, default=4)
+    parser.add_argument("--updates", type=int, default=6)
     parser.add_argument("--rollouts", type=int, default=4, help="Of one deal, for each update.")
-    parser.add_argument("--decisions", type=int, default=4, help="The most in a rollout.")
-    parser.add_argument("--reply-tokens", type=int, default=12)
+    parser.add_argument("--decisions", type=int, default=2, help="The most in a rollout.")
+    parser.add_argument("--reply-tokens", type=int, default=1, help="A tool call needs 30.")
     parser.add_argument("--rollout-tokens", type=int, default=1024)
     parser.add_argument("--learning-rate", type=float, default=1e-5)
-    parser.add_argument("--out", default="runs/trl")
+    parser.add_argument("--out", default=time.strftime("runs/trl-%Y%m%d-%H%M%S"))
+    parser.add_argument("--show", action="store_true", help="Print and save the rollouts.")
     arguments = parser.parse_args()
 
     tokenizer = AutoTokenizer.from_pretrained(arguments.model, padding_side="left")
@@ -116,6 +120,7 @@ def main():
         bf16=on_gpu,
         gradient_checkpointing=on_gpu,
         logging_steps=1,
+        log_completions=arguments.show,
     )
     trainer = GRPOTrainer(
         arguments.model,

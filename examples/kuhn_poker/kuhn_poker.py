@@ -129,6 +129,15 @@ def restore(state: State) -> None:
     kit.require(state.card[0] != state.card[1], "both seats hold the same card")
 
 
+class KuhnView(kit.View):
+    def rules_text(self) -> str:
+        return (
+            "This is Kuhn poker. Two players put in one chip each and draw a jack, a queen or a "
+            "king. In turn they pass or bet one chip more. Who passes after a bet loses the pot. "
+            "After two passes or two bets the higher card takes it."
+        )
+
+
 RULES = kit.Rules(
     deal=deal,
     apply=apply,
@@ -161,6 +170,7 @@ ENGINE = kit.Engine(
 SPEC = kit.GameSpec(
     ENGINE,
     options=Options,
+    view=KuhnView,
     action_names=lambda world: tuple(action.label for action in Action),
     event_forms=lambda world: EVENTS,
     restore=restore,
