@@ -126,11 +126,11 @@ from planets_env.core.engine.successors import (
 from planets_env.core.game import FORFEIT
 from planets_env.core.position import BasePosition, Pips, Seat, check_seats, load_dice, look_up
 from planets_env.core.seeds import Domain, domain_seed, resolve_seed
-from planets_env.core.view import View, tally
+from planets_env.core.view import CompoundAction, View, tally
 from planets_env.core.wording import headline, outcome, round_limit, seat_at, seat_names
 from planets_env.utils.arrays import Array
 from planets_env.utils.checks import Seed, Whole, as_integer, validated
-from planets_env.utils.errors import InvalidInput, brief, unknown
+from planets_env.utils.errors import IllegalAction, InvalidInput, brief, unknown
 
 # fmt: off
 __all__ = [  # noqa: RUF022
@@ -165,12 +165,12 @@ __all__ = [  # noqa: RUF022
     "tidy_keys", "BasePosition", "Pips", "Seat", "check_seats", "load_dice", "look_up",
     "check_counts", "check_turn", "decider", "require", "Whole", "as_integer", "validated",
     "Seed", "brief",
-    "InvalidInput", "unknown",
+    "IllegalAction", "InvalidInput", "unknown",
     # Many worlds under one option
     "WorldGenerator", "FirstSeed", "WorldCount", "Luck", "sizes_from", "size_for", "entries_of",
     "worlds_of",
     # Words
-    "Meaning", "Piece", "Rulebook", "Section",
+    "CompoundAction", "Meaning", "Piece", "Rulebook", "Section",
     "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",
     "outcome", "round_limit", "seat_at", "seat_names",
     # Checking a game

@@ -112,6 +112,20 @@ def restore(state: State) -> None:
     kit.require(most < state.goal or (state.done and not state.turn_total), "the goal is reached")
 
 
+class PigView(kit.View):
+    def rules_text(self) -> str:
+        return (
+            "This is Pig. In your turn, roll a die as often as you dare and add up the pips. A 1 "
+            "loses that total and ends your turn. To hold banks it and ends your turn. The first "
+            f"whose banked points and total reach {self.ruleset.rules['goal']} wins."
+        )
+
+    def situation(self) -> str:
+        state = State(self.state_bytes)
+        banked = ", ".join(f"player_{seat} has {score}" for seat, score in enumerate(self.scores))
+        return f"{kit.headline(self)}\nBanked: {banked}. This turn's total: {state.turn_total}."
+
+
 RULES = kit.Rules(
     deal=deal,
     apply=apply,
@@ -127,6 +141,7 @@ EVENTS = {
 SPEC = kit.GameSpec(
     kit.Engine("pig", State, RULES, len(Action), Observation),
     options=Options,
+    view=PigView,
     prepare=prepare,
     action_names=lambda world: tuple(action.label for action in Action),
     event_forms=lambda world: EVENTS,

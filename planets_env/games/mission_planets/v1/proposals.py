@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from itertools import combinations_with_replacement, product
 from typing import TYPE_CHECKING, Any, Self, cast
 
-from planets_env import IllegalAction
 from planets_env.games.mission_planets.state import Card
-from planets_env.kit import counted, items, spelling, unknown
+from planets_env.kit import IllegalAction, counted, items, spelling, unknown
 
 if TYPE_CHECKING:
     from planets_env.games.mission_planets.v1.options import Options
