@@ -203,3 +203,17 @@ def test_a_run_logs_evaluates_and_resumes_exactly_after_ctrl_c(algorithm, tmp_pa
     train(config, broken, resume=True)
     assert weights(broken) == weights(whole)
     assert match(GAME, [broken, load_run(broken)], games=2, **SHORT).games == 2
+
+
+def test_the_rollout_follows_a_changed_setting_and_refuses_a_schedule_for_it(algorithm):
+    model = small(algorithm).learn(ROLLOUT)
+    model.n_steps, before = 16, model.num_timesteps
+    assert model.learn(1, reset_num_timesteps=False).num_timesteps == before + 2 * ROLLOUT
+    with pytest.raises(pe.InvalidInput, match="n_steps takes no schedule"):
+        small(algorithm, n_steps=lambda left: 8)
+
+
+def test_a_network_that_would_not_be_saved_is_refused(algorithm, monkeypatch):
+    monkeypatch.setattr(find_algorithm(algorithm), "shared_state", ("policy.optimizer",))
+    with pytest.raises(pe.InvalidInput, match="add 'policy' to its shared_state"):
+        small(algorithm)

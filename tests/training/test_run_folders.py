@@ -44,8 +44,38 @@ def test_an_overwritten_run_stays_until_its_replacement_has_finished(tmp_path):
         train(other, tmp_path, overwrite=True, callbacks=raising(KeyboardInterrupt, ROLLOUT))
     assert weights(tmp_path / "overwritten-run") == first != weights(tmp_path)
     assert column(tmp_path / "progress.csv", "steps") == ["64"]
+    attempt = contents(tmp_path)
+    with pytest.raises(ZeroDivisionError):
+        train(other, tmp_path, overwrite=True, callbacks=raising(ZeroDivisionError, 0))
+    assert contents(tmp_path) == attempt
+    with pytest.raises(KeyboardInterrupt):
+        train(other, tmp_path, overwrite=True, callbacks=raising(KeyboardInterrupt, ROLLOUT))
+    assert weights(tmp_path / "overwritten-run") == first
     train(other, tmp_path, resume=True)
-    assert not (tmp_path / "overwritten-run").exists()
+    assert not list(tmp_path.glob("overwritten-run*"))
+
+
+def test_a_folder_that_holds_no_run_is_not_overwritten(tmp_path):
+    for name in ("results.json", "manifest.json"):
+        (tmp_path / name).write_text("{}")
+        with pytest.raises(pe.InvalidInput, match="holds no run"):
+            train(tiny(rollouts=1), tmp_path, overwrite=True)
+    assert (tmp_path / "results.json").read_text() == "{}"
+
+
+def test_seeds_with_a_larger_budget_leave_no_summary_of_the_smaller(tmp_path, monkeypatch):
+    train_seeds(tiny(rollouts=1), tmp_path, 2)
+    monkeypatch.setattr(Learner, "improve", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        train_seeds(tiny(rollouts=2), tmp_path, 2, resume=True)
+    assert not (tmp_path / "results.json").exists()
+
+
+def test_a_resume_compares_what_the_settings_mean(tmp_path):
+    train(tiny(rollouts=1), tmp_path)
+    train(tiny(rollouts=1, network={"kind": "scorer"}), tmp_path, resume=True)
+    with pytest.raises(pe.InvalidInput, match=r"other settings for learner\.n_epochs\."):
+        train(tiny(rollouts=1, learner={"n_epochs": 3}), tmp_path, resume=True)
 
 
 @pytest.mark.parametrize("seeds", [None, 2])

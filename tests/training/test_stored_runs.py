@@ -78,6 +78,7 @@ def test_a_checkpoint_keeps_every_array_and_its_config_every_value(sample, algor
 def test_saved_models_open_and_go_on():
     stock = MaskablePPO.load(SAMPLES / "model-v2-lean.zip")
     assert stock.predict(np.zeros(6, np.float32), action_masks=np.array([False, True]))[0] == 1
+    assert load_policy(SAMPLES / "model-v2-lean.zip").header.network == "mlp"
     plain = SelfPlayPPO.load(SAMPLES / "model-v2-ppo.zip", self_play_env("kuhn_poker", 2))
     assert plain.learn(8, reset_num_timesteps=False).num_timesteps == 16
     assert not as_agent(SelfPlayPPO.load(SAMPLES / "model-v2-ppo.zip")).has_critic
@@ -86,5 +87,7 @@ def test_saved_models_open_and_go_on():
     model = SelfPlayLookahead.load(file, self_play_env("space_pirates", 2))
     assert (model.settings.kl_coef, model.temperature) == (0.5, 0.03)
     assert as_agent(model.learn(8, reset_num_timesteps=False)).has_critic
+    model.set_parameters(file)
+    assert SelfPlayLookahead.load(file, kl_coef=0).ema_policy is None
     with pytest.raises(pe.InvalidInput, match="SelfPlayLookahead"):
         SelfPlayPPO.load(file)

@@ -45,7 +45,10 @@ def load_policy(
     if file.is_dir():
         file /= POLICY_FILE
         if not file.exists():
-            raise InvalidInput(f"{path}: is not a run folder: it has no {POLICY_FILE}.")
+            raise InvalidInput(
+                f"{path}: is not a run folder with a {POLICY_FILE}. If its agent is too special "
+                "for that file, use planets_training.load_run."
+            )
     if not file.is_file():
         raise InvalidInput(f"{file}: there is no such file.")
     read: Callable[[Path], tuple[Header, dict[str, Array]]] = read_policy

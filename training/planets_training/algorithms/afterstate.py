@@ -13,7 +13,6 @@ from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import MAX_SEED, Array
 from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm
-from planets_training.algorithms.imitation import WarmStart
 from planets_training.algorithms.settings import (
     TUNED,
     Amount,
@@ -21,6 +20,7 @@ from planets_training.algorithms.settings import (
     OptimizerName,
     Settings,
     Share,
+    WarmStart,
 )
 from planets_training.networks.afterstate import SeatNetwork, check_widths
 from planets_training.networks.choice import Network, PolicyChoice

@@ -4,7 +4,7 @@ import os
 import time
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -18,13 +18,13 @@ from stable_baselines3.common.type_aliases import MaybeCallback
 from stable_baselines3.common.utils import safe_mean, update_learning_rate
 from torch import Tensor
 
-from planets_env import InvalidInput, Ruleset
+from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import unknown, validated
 from planets_env.utils.files import atomic_path
 from planets_env.utils.memory import check_memory
 from planets_training import devices
 from planets_training.algorithms.gradients import Gradients
-from planets_training.algorithms.settings import Settings
+from planets_training.algorithms.settings import Settings, WarmStart
 from planets_training.networks.choice import Network, PolicyChoice, choose_actor_critic
 from planets_training.networks.lean import LeanMlpPolicy
 from planets_training.networks.scorer import ScorerPolicy
@@ -177,6 +177,18 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         """The policy class and its arguments for a config's `network`, or raise `InvalidInput`."""
         return choose_actor_critic(network, ruleset)
 
+    def warm_start(
+        self, agent: AgentSource, settings: WarmStart, rulesets: Sequence[Ruleset], seed: int
+    ) -> Iterator[int]:
+        """Start from an agent, and yield now and then how many more decisions were learned from."""
+        raise NotImplementedError
+
+    @classmethod
+    def check_warm_start(cls, agent: Any, settings: WarmStart, network: Network) -> None:
+        """Raise `InvalidInput` for an agent that it cannot start from."""
+        if cls.warm_start is SelfPlayAlgorithm.warm_start:
+            raise InvalidInput(f"warm_start: {cls.__name__} has no warm_start method.")
+
     # What it may use
 
     def tensor(self, array: Any) -> Tensor:
@@ -251,10 +263,21 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         self._read_env()
         self.policy = self._make_policy().to(self.device)
         self.build()
+        self._check_state_is_listed()
         for part in self.parts(self.shared_state).values():
             if isinstance(part, torch.nn.Module):
                 self.workers.share_tensors(list(part.parameters()))
         self.rollout_buffer = self.make_rollout()
+
+    def _check_state_is_listed(self) -> None:
+        """What is left out would silently learn nothing, or be lost on a resume."""
+        listed = [*self.parts(self.shared_state).values(), *map(vars(self).get, self.worker_state)]
+        networks = [part for part in listed if isinstance(part, torch.nn.Module)]
+        saved = {id(part) for part in listed} | {id(x) for net in networks for x in net.modules()}
+        for name, part in vars(self).items():
+            has_weights = isinstance(part, torch.nn.Module) and part.state_dict()
+            if (has_weights or isinstance(part, torch.optim.Optimizer)) and id(part) not in saved:
+                raise InvalidInput(f"{type(self).__name__}: add {name!r} to its shared_state.")
 
     def _make_policy(self) -> BasePolicy:
         options = dict(self.policy_kwargs)
@@ -300,6 +323,8 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         self._current_progress_remaining = 1 - progress
         given = {name: getattr(self, name) for name in self.Settings.model_fields}
         given["learning_rate"] = self.lr_schedule
+        if scheduled := [name for name in self.Settings.constant if callable(given.get(name))]:
+            raise InvalidInput(f"{type(self).__name__}: {scheduled[0]} takes no schedule.")
         now = {name: float(x(1 - progress)) if callable(x) else x for name, x in given.items()}
         self.settings: Any = validated(self.Settings, now, type(self).__name__).annealed(progress)
 
@@ -341,15 +366,19 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         """What `learn` does before its first rollout. Returns all callbacks as one, if any."""
         if self.env is None:
             raise InvalidInput("The model has no env. Pass one to load, or call set_env.")
-        if reset_num_timesteps or self._last_obs is None:
-            self.rollout_buffer = self.make_rollout()
+        starts_anew, before = reset_num_timesteps or self._last_obs is None, self._constants()
         is_watched, name = bool(callback) or progress_bar, tb_log_name or type(self).__name__
         total_timesteps, callback = self._setup_learn(
             total_timesteps, callback, reset_num_timesteps, name, progress_bar
         )
         self.set_progress(self.num_timesteps / max(total_timesteps, 1))
+        if starts_anew or self._constants() != before:
+            self.rollout_buffer = self.make_rollout()
         callback.on_training_start(locals(), globals())
         return callback if is_watched else None
+
+    def _constants(self) -> list[Any]:
+        return [getattr(self.settings, name, None) for name in self.Settings.constant]
 
     def start_games(self, env: SelfPlayEnv, seed: int) -> None:
         """Switch to an env in the middle of the training, and deal its games."""
@@ -504,4 +533,6 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         """Read a `.zip` that you trust. Keywords may change its settings, or `distributed`."""
         known = ("device", "custom_objects", "print_system_info", "force_reset", *_LOAD_OPTIONS)
         cls._check_setting_names(options.keys() - known)
+        if "optimizer" in options:
+            raise InvalidInput("A saved model keeps its optimizer, whose state the file holds.")
         return super().load(path, env, *args, **options)

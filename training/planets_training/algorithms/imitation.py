@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,46 +10,14 @@ from torch import Tensor
 
 from planets_agents.dataset import Dataset, play_games
 from planets_env import AgentSource, Ruleset
-from planets_env.kit import Components
 from planets_env.players.player import Player
 from planets_training.algorithms.base import SelfPlayAlgorithm
-from planets_training.algorithms.settings import Amount, Count, Positive
-from planets_training.networks.choice import Network, Text
+from planets_training.algorithms.settings import WarmStart
 from planets_training.networks.lean import assess
 
 _BATCH_SIZE = 512
 _MOST_GAMES_AT_ONCE = 1024
 _DECISIONS_A_GAME = 100
-
-
-class WarmStart(Components):
-    """The agent to start from, and how it is imitated."""
-
-    agent: Text | None = None
-    decisions: Count = 1_000_000
-    learning_rate: Positive = 3e-3
-    ent_coef: Amount = 0.1
-
-
-@runtime_checkable
-class WarmStarts(Protocol):
-    """An algorithm that can start from an agent."""
-
-    def warm_start(
-        self, agent: AgentSource, settings: WarmStart, rulesets: Sequence[Ruleset], seed: int
-    ) -> Iterator[int]:
-        """Learn from the agent, and yield now and then how many more decisions were seen."""
-        ...
-
-
-@runtime_checkable
-class ChecksWarmStart(Protocol):
-    """One that cannot start from every agent."""
-
-    @classmethod
-    def check_warm_start(cls, agent: Any, settings: WarmStart, network: Network) -> None:
-        """Raise `InvalidInput` for such an agent."""
-        ...
 
 
 def imitate(

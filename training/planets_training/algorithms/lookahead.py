@@ -12,11 +12,12 @@ import torch
 from pydantic import Field
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.save_util import load_from_zip_file
 from torch import Tensor
 
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm
-from planets_training.algorithms.imitation import WarmStart, imitate
+from planets_training.algorithms.imitation import imitate
 from planets_training.algorithms.settings import (
     TUNED,
     Amount,
@@ -25,6 +26,7 @@ from planets_training.algorithms.settings import (
     Positive,
     Settings,
     Share,
+    WarmStart,
 )
 from planets_training.networks.choice import Widths
 from planets_training.networks.critic import Critic
@@ -54,6 +56,8 @@ class LookaheadSettings(Settings):
         sharpness: The critic values the policy at its temperature over this.
         play_temperature: That of the agent. By default it plays as it trains.
     """
+
+    constant = (*Settings.constant, "sharpness")
 
     n_steps: Count = 4
     optimizer: OptimizerName = "soap"
@@ -111,10 +115,15 @@ class SelfPlayLookahead(SelfPlayAlgorithm):
         return super()._optimizer_options()
 
     def set_parameters(self, load_path_or_dict: Any, *args: Any, **options: Any) -> None:
-        """As in Stable-Baselines3. Release 0.1.0 saved the EMA policy under another name."""
-        if isinstance(load_path_or_dict, dict) and "slow_policy" in load_path_or_dict:
-            load_path_or_dict["ema_policy"] = load_path_or_dict.pop("slow_policy")
-        super().set_parameters(load_path_or_dict, *args, **options)
+        """As in Stable-Baselines3. The saved model may have had another `kl_coef`."""
+        saved = load_path_or_dict
+        if not isinstance(saved, dict):
+            _, saved, _ = load_from_zip_file(saved, load_data=False, device=self.device)
+        saved = dict(saved)
+        ema = saved.pop("ema_policy", saved.pop("slow_policy", saved.get("policy")))  # As in 0.1.0
+        if ema and self.ema_policy is not None:
+            saved["ema_policy"] = ema
+        super().set_parameters(saved, *args, **options)
 
     def make_rollout(self) -> LookaheadRollout:
         if self.most_players > self.critic_players:

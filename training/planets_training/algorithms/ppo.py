@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import StrictBool
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm
-from planets_training.algorithms.imitation import WarmStart, imitate
-from planets_training.algorithms.settings import TUNED, Amount, Positive, Settings, Share
+from planets_training.algorithms.imitation import imitate
+from planets_training.algorithms.settings import TUNED, Amount, Positive, Settings, Share, WarmStart
 from planets_training.networks.choice import Network, PolicyChoice, choose_recurrent
 from planets_training.networks.lean import LegalDistribution
 from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
@@ -23,6 +24,8 @@ from planets_training.selfplay.rollouts import Columns, SeatRollout
 
 class PpoSettings(Settings):
     """As in MaskablePPO, but for `lead`: the potential of each point by which a seat leads."""
+
+    constant = (*Settings.constant, "lead")
 
     gamma: Share = 1.0
     gae_lambda: Share = 0.8
@@ -62,6 +65,8 @@ class SelfPlayPPO(SelfPlayAlgorithm):
     def build(self) -> None:
         if vars(self).get("lookahead"):
             raise InvalidInput("This model learned by lookahead. Load it as a SelfPlayLookahead.")
+        if not isinstance(self.policy, MaskableActorCriticPolicy | RecurrentNetwork):
+            raise InvalidInput(f"PPO cannot train a {type(self.policy).__name__}.")
         if self.settings.lead and "points" not in self.ruleset.observation.slices:
             raise InvalidInput(f"A lead needs points, which {self.ruleset.id} does not observe.")
 

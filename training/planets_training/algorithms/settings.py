@@ -1,12 +1,13 @@
 """The settings that every algorithm has, and the kinds of number that settings are."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
 from planets_env.core.definition.components import as_keyword
 from planets_env.kit import Components, Whole
+from planets_training.networks.choice import Text
 
 TUNED = Path(__file__).parents[1] / "configs"
 
@@ -30,7 +31,10 @@ class Settings(Components):
         optimizer: `"adam"`, or `"soap"`: Adam in the eigenbasis of each layer's inputs.
         learning_rate: That of all the algorithm's optimizers.
         max_grad_norm: The gradient of all their weights is clipped to this length.
+        constant: The settings that a rollout is made with, which therefore take no schedule.
     """
+
+    constant: ClassVar[tuple[str, ...]] = ("n_steps", "gamma", "gae_lambda")
 
     n_steps: Count = 16
     batch_size: BatchSize = 1024
@@ -44,8 +48,17 @@ class Settings(Components):
         """The settings at a share of the way through the training."""
         moved: dict[str, Any] = {}
         for key, final in self:
-            if key.startswith("final_") and final is not None:
-                name = key.removeprefix("final_")
+            name = key.removeprefix("final_")
+            if name != key and name in type(self).model_fields and final is not None:
                 start = getattr(self, name)
                 moved[name] = start + (final - start) * progress
         return self.model_copy(update=moved)
+
+
+class WarmStart(Components):
+    """The agent to start from, and how it is imitated."""
+
+    agent: Text | None = None
+    decisions: Count = 1_000_000
+    learning_rate: Positive = 3e-3
+    ent_coef: Amount = 0.1

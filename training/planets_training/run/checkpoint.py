@@ -75,12 +75,18 @@ def save_checkpoint(path: Path, learner: Learner, history: History) -> None:
     write_tensors(path, FORMAT, header.model_dump(mode="json"), arrays)
 
 
+def check_state(model: SelfPlayAlgorithm) -> None:
+    """Refuse now what could not be saved later."""
+    _state_of(model.parts(model.shared_state) | _worker_parts(model))
+
+
 def load_checkpoint(path: Path, learner: Learner, games: bool = True) -> History:
     """Put a new learner where a checkpoint left off. All workers must call this."""
     model, workers = learner.model, learner.workers
     header, history, arrays = workers.share(_read(path) if workers.leads else None)  # type: ignore[misc]
     try:
         _restore(model, model.parts(model.shared_state) | _average_of(learner), arrays)
+        _check_all_restored(model, arrays)
         model.num_timesteps, learner.in_curriculum = header.steps, header.in_curriculum
         learner.league.snapshots = []
         for number, (played, lost, retired) in enumerate(header.snapshots):
@@ -136,6 +142,9 @@ def _state_of(parts: Mapping[str, Any]) -> Arrays:
         else:
             state = part.state_dict() if hasattr(part, "state_dict") else {"value": part}
             arrays |= _named(name, state)
+    for name, array in arrays.items():
+        if array.dtype.kind not in "biuf":
+            raise InvalidInput(f"{name} cannot be saved: state is tensors, arrays and numbers.")
     return arrays
 
 
@@ -154,6 +163,13 @@ def _restore(model: SelfPlayAlgorithm, parts: Mapping[str, Any], arrays: Arrays)
             torch.as_tensor(part).detach().copy_(state["value"])
         else:
             recursive_setattr(model, name, state["value"].item())
+
+
+def _check_all_restored(model: SelfPlayAlgorithm, arrays: Arrays) -> None:
+    saved = {part for name in arrays for part in name.split("/")[:2]}
+    for name in saved & {*model.shared_state, *model.worker_state}:
+        if not model.parts((name,)):
+            raise ValueError(f"{name} was saved, but is None. Make it in `build`.")
 
 
 def _worker_parts(model: SelfPlayAlgorithm) -> dict[str, Any]:

@@ -10,10 +10,9 @@ from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import Components, Seed, Whole, tidy_keys, unknown
 from planets_training.algorithms.afterstate import SelfPlayTD
 from planets_training.algorithms.base import SelfPlayAlgorithm
-from planets_training.algorithms.imitation import WarmStart
 from planets_training.algorithms.lookahead import SelfPlayLookahead
 from planets_training.algorithms.ppo import SelfPlayPPO
-from planets_training.algorithms.settings import Amount, Count, Positive, Share
+from planets_training.algorithms.settings import Amount, Count, Positive, Share, WarmStart
 from planets_training.networks.choice import ImportPath, Network, Text, import_part
 
 ALGORITHMS: dict[str, type[SelfPlayAlgorithm]] = {

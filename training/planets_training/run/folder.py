@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
+from itertools import count, filterfalse, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,7 +25,7 @@ from planets_env.utils.files import (
     write_atomically,
 )
 from planets_training.run.agents import AGENTS, Agents
-from planets_training.run.config import Config
+from planets_training.run.config import Config, find_algorithm
 from planets_training.run.stored_configs import migrated
 from planets_training.run.tuning import merged, revised
 
@@ -36,11 +37,11 @@ CURVE = "curve.png"
 RESULTS = "results.json"
 TENSORBOARD = "tensorboard"
 OVERWRITTEN = "overwritten-run"
-"""Where a run waits until the one that replaces it has finished."""
+"""Where a run waits until the one that replaces it has finished. Later ones add `-2` and so on."""
 _LOCK = ".lock"
 _OWN = CHECKPOINT, POLICY_FILE, PROGRESS, EVALUATIONS, CURVE, RESULTS, TENSORBOARD, MANIFEST
 _DRAFTS = ".*.part.*"
-_FREE_ON_RESUME = "steps", "minutes", "device", "threads", "checkpoint_seconds"
+_FREE_ON_RESUME = {"steps", "minutes", "device", "threads", "checkpoint_seconds"}
 """But for the budget, these change how the work is done, and not what is asked for."""
 
 
@@ -112,18 +113,22 @@ def claim(
                 _set_aside(folder)
             for draft in folder.glob(_DRAFTS):  # A killed run may have left one.
                 draft.unlink()
+            if saved and seeds and _budget(saved.config) != _budget(config):
+                for summary in (RESULTS, CURVE):  # The seeds are about to outgrow it.
+                    (folder / summary).unlink(missing_ok=True)
         try:
             agents.keep_copies(folder)
             if not saved or _budget(saved.config) != _budget(config) or saved.version < 3:
                 write_json(folder / MANIFEST, manifest.model_dump(mode="json"))
             yield
         except BaseException:
-            if (folder / OVERWRITTEN).exists() and not _has_checkpoint(folder):
+            if (waiting := _overwritten(folder)) and not _has_checkpoint(folder):
                 _clear(folder)
-                _move_run(folder / OVERWRITTEN, folder)
+                _move_run(waiting[-1], folder)
             raise
         with writing(folder):
-            _clear(folder / OVERWRITTEN)
+            for old in reversed(_overwritten(folder)):
+                _clear(old)
 
 
 @contextmanager
@@ -162,16 +167,28 @@ def _budget(config: Config) -> tuple[int | None, float | None]:
     return config.steps, config.minutes
 
 
+def _settings(manifest: Manifest) -> dict[str, Any]:
+    """What a resumed run must keep, by dotted keys."""
+    config = manifest.config
+    policy, _ = find_algorithm(config.algorithm).choose_policy(config.network, config.rulesets[0])
+    settings: dict[str, Any] = {"seeds": manifest.seeds, "opponents": manifest.opponents}
+    for key, value in config.model_dump(mode="json", exclude=_FREE_ON_RESUME).items():
+        is_table = isinstance(value, dict)
+        settings |= (
+            {f"{key}.{inner}": x for inner, x in value.items()} if is_table else {key: value}
+        )
+    return settings | {"network.kind": policy}  # The default kind may also be named.
+
+
 def _check_same_run(folder: Path, saved: Manifest, asked: Manifest) -> None:
-    before, now = (
-        each.config.model_dump(mode="json") | {"seeds": each.seeds, "opponents": each.opponents}
-        for each in (saved, asked)
-    )
+    before, now = _settings(saved), _settings(asked)
+    if asked.config.device != saved.config.device:
+        find_algorithm(asked.config.algorithm).check_device(asked.config.device)
     budgets = _budget(saved.config), _budget(asked.config)
     for unit, old, new in zip(("steps", "minutes"), *budgets, strict=True):
         if old and new and new < old:
             raise InvalidInput(f"{folder}: its budget of {old:,} {unit} can only grow.")
-    if changed := [key for key in before if before[key] != now[key] and key not in _FREE_ON_RESUME]:
+    if changed := [key for key in before | now if before.get(key) != now.get(key)]:
         raise InvalidInput(
             f"{folder}: its run was begun with other settings for {', '.join(changed)}. "
             "A resumed run keeps its settings, but for a larger budget."
@@ -195,12 +212,27 @@ def _own_paths(folder: Path) -> list[Path]:
     return [*inner, *copies, *filter(os.path.lexists, (folder / name for name in _OWN))]
 
 
+def _waiting_rooms(folder: Path) -> Iterator[Path]:
+    yield folder / OVERWRITTEN
+    yield from (folder / f"{OVERWRITTEN}-{number}" for number in count(2))
+
+
+def _overwritten(folder: Path) -> list[Path]:
+    """The runs whose replacement has not finished, the oldest first."""
+    return list(takewhile(Path.exists, _waiting_rooms(folder)))
+
+
 def _set_aside(folder: Path) -> None:
-    if (folder / OVERWRITTEN).exists() and not _has_checkpoint(folder):
+    manifest, paths = folder / MANIFEST, _own_paths(folder)
+    if paths and not (manifest.is_file() and b"planets-run" in manifest.read_bytes()):
+        raise InvalidInput(
+            f"{folder}: holds no run, so {paths[0].name} is not ours to overwrite. "
+            "Choose another folder."
+        )
+    if _overwritten(folder) and not _has_checkpoint(folder):
         _clear(folder)  # What a killed run left. The one that it was to replace still waits.
     else:
-        _clear(folder / OVERWRITTEN)
-        _move_run(folder, folder / OVERWRITTEN)
+        _move_run(folder, next(filterfalse(Path.exists, _waiting_rooms(folder))))
 
 
 def _move_run(source: Path, target: Path) -> None:

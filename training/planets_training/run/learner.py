@@ -16,8 +16,7 @@ from planets_env import AgentSource
 from planets_env.kit import Array, Domain, derive, domain_seed
 from planets_training import devices
 from planets_training.algorithms.base import SelfPlayAlgorithm
-from planets_training.algorithms.imitation import WarmStarts
-from planets_training.networks.choice import import_part
+from planets_training.networks.choice import PolicyChoice, import_part
 from planets_training.networks.recurrent import RecurrentNetwork
 from planets_training.networks.weights import Diverged, copy_policy, update_average
 from planets_training.run.config import Config, find_algorithm
@@ -51,7 +50,8 @@ class Learner:
         self._device = devices.usable_device(
             config.device if self._algorithm.runs_on_gpu else "cpu", self.workers.local_rank
         )
-        self._network = self._algorithm.choose_policy(config.network, config.rulesets[0])
+        choice = self._algorithm.choose_policy(config.network, config.rulesets[0])
+        self._network = PolicyChoice(*choice)
         with _seeded(self._seed):
             self.model = self._make_model()
         self.average = copy_policy(self.model.policy) if config.averaging else None
@@ -133,7 +133,6 @@ class Learner:
     def warm_start(self, agent: AgentSource) -> Iterator[int]:
         """Start from an agent, yielding how many more of its decisions were learned from."""
         config, model = self.config, self.model
-        assert isinstance(model, WarmStarts)
         with _seeded(self._seed):
             yield from model.warm_start(agent, config.warm_start, config.rulesets, config.seed)
         if self.league.snapshots:

@@ -5,7 +5,6 @@ from operator import attrgetter
 
 from planets_agents import make_agent
 from planets_env import InvalidInput
-from planets_training.algorithms.imitation import ChecksWarmStart, WarmStarts
 from planets_training.networks.choice import unread_options
 from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.networks.scorer import ScorerPolicy
@@ -22,10 +21,7 @@ def check_suits(config: Config, tuned: Config) -> None:
     policy, _ = algorithm.choose_policy(config.network, ruleset)
     if config.warm_start.agent is not None:
         agent = make_agent(config.warm_start.agent, ruleset)
-        if not issubclass(algorithm, WarmStarts):
-            raise InvalidInput(f"warm_start: {config.algorithm} has no warm_start method.")
-        if issubclass(algorithm, ChecksWarmStart):
-            algorithm.check_warm_start(agent, config.warm_start, config.network)
+        algorithm.check_warm_start(agent, config.warm_start, config.network)
     unread = unread_options(policy, ruleset)
     if unread and not config.league.opponents:  # An opponent may need them.
         raise InvalidInput(f"rules.{unread[0]} would have no effect on a {policy.__name__}.")
@@ -66,7 +62,7 @@ def _without_effect(config: Config, policy: type) -> Iterator[tuple[str, str]]:
     if not evaluation.final_opponents:
         yield "evaluation.final_games", "evaluation.final_opponents is empty"
     if not evaluation.opponents and not evaluation.final_opponents:
-        yield "evaluation.rules", "no match is played"
+        yield "evaluation.rules evaluation.regret", "no match is played"
 
 
 def check_league(league: League, more_opponents: int) -> None:
@@ -84,3 +80,7 @@ def check_league(league: League, more_opponents: int) -> None:
                 "config: league.opponent_share would have no effect: with league.snapshots = 0 "
                 "the named opponents have all other seats."
             )
+        if league.opponent_share == 0:
+            raise InvalidInput("config: league.opponent_share = 0 gives the opponents no seats.")
+        if league.opponent_share == 1 and league.snapshots:
+            raise InvalidInput("config: league.opponent_share = 1 gives the snapshots no seats.")

@@ -28,6 +28,8 @@ from planets_training.sb3.traces import could_come_from
 # (CVE-2026-24747).
 _SAFE_TORCH = "2.10"
 _MAX_MEMBER_BYTES = 2**30
+_MLP_MODULES = [each.__module__ for each in MLP_POLICIES] + ["planets_training.lean"]
+"""The last is in the models that release 0.1.0 saved."""
 
 
 def read_sb3_zip(path: Path, unwrapped: bool = False) -> tuple[Header, dict[str, Array]]:
@@ -73,8 +75,10 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _network_obstacle(data: Any, settings: dict[str, Any]) -> str | None:
     module = data["policy_class"]["__module__"]
-    if module not in [each.__module__ for each in MLP_POLICIES]:
+    if module not in _MLP_MODULES:
         return f"its policy comes from {module!r:.80}"
+    if data.get("play_temperature") is not None:
+        return "it plays at another temperature than its weights have"
     if settings.get("features_extractor_class", str(FlattenExtractor)) != str(FlattenExtractor):
         return "it has a features extractor of its own"
     if settings["activation_fn"] not in ACTIVATIONS:
