@@ -211,7 +211,7 @@ def test_damaged_files_are_refused(tmp_path):
     whole, (header, tensors) = sample.read_bytes(), read_tensors(sample, FORMAT)
     bias = tensors["layers.0.bias"]
     damages = {
-        "no policy.safetensors": lambda: None,
+        "run folder with a policy.safetensors": lambda: None,
         "not a safetensors": lambda: path.write_bytes(whole[:-9]),
         "checksum": lambda: path.write_bytes(whole[:-4] + b"\1\2\3\4"),
         "not a planets-policy": lambda: save_file(tensors, path),

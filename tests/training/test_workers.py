@@ -65,6 +65,7 @@ os._exit(0) if rank else os.wait()
 
 def test_a_loaded_model_learns_with_the_others_in_a_group_of_any_backend(tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # OpenMP's threads do not survive a fork.
     command = [sys.executable, "-c", LOADED_IN_A_GROUP]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=300)
     assert done.returncode == 0, done.stderr

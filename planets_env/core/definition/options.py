@@ -34,6 +34,12 @@ class BaseOptions(Model):
         description="The most events that a view holds.",
     )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A saved model holds its options, and lacks those that were added since."""
+        super().__setstate__(state)
+        for name, field in type(self).model_fields.items():
+            vars(self).setdefault(name, field.get_default(call_default_factory=True))
+
     @model_serializer(mode="wrap")
     def _without_unused_options(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """These change no game, so records and results name them only where they were set."""

@@ -535,4 +535,5 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         cls._check_setting_names(options.keys() - known)
         if "optimizer" in options:
             raise InvalidInput("A saved model keeps its optimizer, whose state the file holds.")
+        options |= {old: options[new] for old, new in _STORED_NAMES.items() if new in options}
         return super().load(path, env, *args, **options)

@@ -22,7 +22,7 @@ from planets_env.players.player import Player
 from planets_env.utils.progress import progress_bar
 from planets_training.run import folder as files
 from planets_training.run.agents import Agents
-from planets_training.run.checkpoint import load_checkpoint, save_checkpoint
+from planets_training.run.checkpoint import check_state, load_checkpoint, save_checkpoint
 from planets_training.run.config import Config
 from planets_training.run.curves import draw_curve
 from planets_training.run.evaluation import evaluate, listeners_in
@@ -119,6 +119,7 @@ class Job:
         with _torch_threads(config.threads):
             # A config that cannot work fails before the folder is touched.
             learner = Learner(config, workers, self.agents.league)
+            check_state(learner.model)
             held_out = make_rulesets(config.game, config.held_out_rules)
             Player(learner.agent("The trained policy"), *held_out)
             claim = files.claim(self.folder, config, self.agents, self.resume, self.overwrite)

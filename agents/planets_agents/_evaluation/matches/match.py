@@ -67,7 +67,7 @@ def match(
             with `AgentFailed` under `"raise"`, and loses that game under `"forfeit"`.
         records: A folder in which to save every game as `game-000000.json` and so on.
         resume: Keep the games that `records` holds, and play only the rest. They must have this
-            match's rules, seed and agents' names. That the agents are unchanged is not checked.
+            match's rules, seed and agents.
         count_trades: Also give each agent's offers, trades, gifts and so on. Each game is replayed
             in Python for that.
         workers: How many local processes share the games. The result does not depend on it.
