@@ -10,7 +10,7 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-agents bench-ladder bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-firefox test-ray test-slow test-latest-numba \
-	gpu-wheels test-gpu bench-gpu test-ptx test-trl bench-luck bench-exploits
+	gpu-wheels test-gpu bench-gpu test-ptx test-trl bench-luck bench-exploits bench-recipes
 
 setup: .venv/.ready .venv-llm/.ready  ## Build .venv with the training and development tools, and .venv-llm
 
@@ -81,6 +81,10 @@ bench-exploits: setup  ## Measure how far both baselines can be exploited
 
 bench-ladder: setup  ## Rate all shipped agents
 	$(BIN)/python -m benchmarks.ladder $(ARGS)
+
+bench-recipes: setup  ## Train stock MaskablePPO by each recipe, and time previews
+	$(BIN)/python -m benchmarks.previews
+	$(BIN)/python -m benchmarks.recipes $(ARGS)
 
 bench-training: setup  ## Measure how strong each algorithm gets
 	$(BIN)/python -m benchmarks.training.strength $(ARGS)

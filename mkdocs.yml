@@ -54,6 +54,7 @@ nav:
       - adding-an-algorithm.md
       - policies.md
       - stable-baselines3.md
+      - recipes.md
       - other-trainers.md
       - gpu.md
   - Watching and playing:

@@ -1,21 +1,37 @@
-"""Self-play PPO with RLlib on the AEC env. One masked policy plays every seat."""
+"""PPO with RLlib on the Gymnasium env, with previews and against the ladder."""
 
 import argparse
+import json
 import os
 
+import gymnasium
+import numpy as np
 import ray
 import torch
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module import RLModuleSpec
-from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
 from ray.tune import register_env
 
 import planets_env as pe
 from planets_agents import match
-from planets_env.envs.wrappers import RLlibObservations
 
-POLICY = "all_seats"
+ENVS, STEPS, MINIBATCH = 64, 4096, 256
+
+
+class WithMask(gymnasium.ObservationWrapper):
+    """The observation as RLlib's masking module reads it."""
+
+    def __init__(self, env):
+        super().__init__(env)
+        mask = gymnasium.spaces.Box(0, 1, (int(env.action_space.n),), np.float32)
+        self.observation_space = gymnasium.spaces.Dict(
+            observations=env.observation_space, action_mask=mask
+        )
+
+    def observation(self, observation):
+        mask = self.env.action_masks().astype(np.float32)
+        return {"observations": observation, "action_mask": mask}
 
 
 class NetworkAgent:
@@ -34,36 +50,42 @@ class NetworkAgent:
         return int(self.module.forward_inference({"obs": seen})["action_dist_inputs"].argmax())
 
 
-def main(game, updates):
+def main(game, rules, opponents, updates, games):
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     ray.init(address="local", num_cpus=1, include_dashboard=False)
+    rules = {"observe_previews": True, **rules}
     register_env(
-        "planets", lambda _: PettingZooEnv(RLlibObservations(pe.env(game, reward="points")))
+        "planets",
+        lambda _: WithMask(pe.gym_env(game, opponents=opponents, reward="points", **rules)),
     )
-    module = RLModuleSpec(ActionMaskingTorchRLModule, model_config={"fcnet_hiddens": [128, 128]})
+    network = {"fcnet_hiddens": [128], "fcnet_activation": "relu", "vf_share_layers": False}
     algorithm = (
         PPOConfig()
         .environment("planets", disable_env_checking=True)  # The check plays masked actions.
-        .env_runners(num_env_runners=0)
-        .multi_agent(policies=[POLICY], policy_mapping_fn=lambda *_, **__: POLICY)
-        .rl_module(rl_module_spec=module)
-        .training(train_batch_size_per_learner=1024, minibatch_size=256, num_epochs=4)
-        .training(lr=1e-3, lambda_=0.95, entropy_coeff=0.01)
+        .env_runners(num_env_runners=0, num_envs_per_env_runner=ENVS)
+        .rl_module(rl_module_spec=RLModuleSpec(ActionMaskingTorchRLModule, model_config=network))
+        .training(train_batch_size_per_learner=STEPS, minibatch_size=MINIBATCH, num_epochs=2)
+        .training(lr=[[0, 3e-3], [STEPS * updates, 0]], gamma=0.96, lambda_=0.7, grad_clip=0.5)
+        .training(entropy_coeff=0.01, clip_param=0.2, use_kl_loss=False)
         .debugging(seed=0)
         .build_algo()
     )
-    agent = NetworkAgent(algorithm.get_module(POLICY))
-    print("Untrained:", match(game, [agent, "random"], games=200))
+    rivals = ["greedy"] * (pe.ruleset(game, **rules).players - 1)
+    lineup = [NetworkAgent(algorithm.get_module()), *rivals]
+    print("Untrained:", match(game, lineup, games, **rules))
     for update in range(1, updates + 1):
-        loss = algorithm.train()["learners"][POLICY]["total_loss"]
+        loss = algorithm.train()["learners"]["default_policy"]["total_loss"]
         print(f"update {update}: loss {loss:.4f}")
-    print("Trained:", match(game, [agent, "random"], games=200))
+    print("Trained:", match(game, lineup, games, **rules))
     algorithm.stop()
     ray.shutdown()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="space_pirates")
-    parser.add_argument("--updates", type=int, default=50)
+    parser.add_argument("--game", default="mission_planets")
+    parser.add_argument("--rules", type=json.loads, default={}, help="options, as JSON")
+    parser.add_argument("--opponents", default="ladder")
+    parser.add_argument("--updates", type=int, default=100)
+    parser.add_argument("--games", type=int, default=200, help="against greedy, before and after")
     main(**vars(parser.parse_args()))

@@ -1,90 +1,103 @@
-"""Two-player self-play with Tianshou's DQN on the AEC env. Its PPO would ignore the masks."""
+"""PPO with Tianshou on the Gymnasium env, with previews and against the ladder."""
 
 import argparse
+import json
 
+import gymnasium
 import numpy as np
 import torch
-from tianshou.algorithm import DQN
-from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
-from tianshou.algorithm.optim import AdamOptimizerFactory
+from tianshou.algorithm import PPO
+from tianshou.algorithm.modelfree.reinforce import ProbabilisticActorPolicy
+from tianshou.algorithm.optim import AdamOptimizerFactory, LRSchedulerFactoryLinear
 from tianshou.data import Collector, VectorReplayBuffer
-from tianshou.env import DummyVectorEnv, PettingZooEnv
-from tianshou.utils.net.common import Net
+from tianshou.env import DummyVectorEnv
 from tianshou.utils.torch_utils import policy_within_training_step
+from torch import nn
 
 import planets_env as pe
 from planets_agents import match
-from planets_env.envs.wrappers import ScaledObservations
 
-ENVS, STEPS, GRADIENT_STEPS, MINIBATCH = 16, 1024, 64, 128
-
-
-class ZeroSum(PettingZooEnv):
-    """Pays each step to the seat that played it: its own reward less its rival's."""
-
-    def step(self, action):
-        seat = self.agent_idx[self.env.agent_selection]
-        seen, rewards, *rest = super().step(action)
-        return seen, rewards[seat] - rewards[1 - seat], *rest
+ENVS, STEPS, MINIBATCH = 64, 4096, 256
 
 
-class NegamaxDQN(DQN):
-    """The next observation is that of whoever acts next, and a rival's gain is the mover's loss."""
+class WithMask(gymnasium.ObservationWrapper):
+    """Tianshou's PPO ignores masks, so the actor gets them as part of its input."""
 
-    def _target_q(self, buffer, indices):
-        steps = buffer[indices]
-        signs = np.where(steps.obs.agent_id == steps.obs_next.agent_id, 1.0, -1.0)
-        return super()._target_q(buffer, indices) * torch.as_tensor(signs, dtype=torch.float32)
+    def __init__(self, env):
+        super().__init__(env)
+        mask = gymnasium.spaces.MultiBinary(int(env.action_space.n))
+        self.observation_space = gymnasium.spaces.Dict(seen=env.observation_space, mask=mask)
+
+    def observation(self, observation):
+        return {"seen": observation, "mask": self.env.action_masks()}
 
 
-class NetworkAgent:
-    """The network as an agent that can enter a match."""
+class Actor(nn.Sequential):
+    """With `act` it is also an agent that can enter a match."""
 
     name = "tianshou"
 
-    def __init__(self, network):
-        self.network = network
+    def forward(self, obs, state=None, info=None):
+        logits = super().forward(torch.as_tensor(obs["seen"]))
+        return logits.masked_fill(~torch.as_tensor(obs["mask"]), -1e8), state
 
     @torch.no_grad()
     def act(self, view):
-        values, _ = self.network(view.ruleset.observation.scaled(view.observation)[None])
-        return max(view.legal_actions(), key=values[0].tolist().__getitem__)
+        seen = view.ruleset.observation.scaled(view.observation)
+        return int(self({"seen": seen, "mask": view.action_mask > 0})[0].argmax())
 
 
-def main(game, updates):
+class Critic(nn.Sequential):
+    def forward(self, obs):
+        return super().forward(torch.as_tensor(obs["seen"]))
+
+
+def main(game, rules, opponents, updates, games):
     torch.manual_seed(0)
     np.random.seed(0)
+    rules = {"observe_previews": True, **rules}
+    ruleset = pe.ruleset(game, **rules)
     envs = DummyVectorEnv(
-        [lambda: ZeroSum(ScaledObservations(pe.env(game, reward="points")))] * ENVS
+        [lambda: WithMask(pe.gym_env(game, opponents=opponents, reward="points", **rules))] * ENVS
     )
     envs.seed(0)
-    ruleset = pe.ruleset(game)
-    network = Net(
-        state_shape=ruleset.observation.size,
-        action_shape=ruleset.action_count,
-        hidden_sizes=[128, 128],
+    features = ruleset.observation.size
+    actor = Actor(nn.Linear(features, 128), nn.ReLU(), nn.Linear(128, ruleset.action_count))
+    policy = ProbabilisticActorPolicy(
+        actor=actor,
+        dist_fn=lambda logits: torch.distributions.Categorical(logits=logits, validate_args=False),
+        action_space=envs.action_space[0],
+        action_scaling=False,
     )
-    policy = DiscreteQLearningPolicy(
-        model=network, action_space=envs.action_space[0], eps_training=0.2
+    ppo = PPO(
+        policy=policy,
+        critic=Critic(nn.Linear(features, 64), nn.ReLU(), nn.Linear(64, 1)),
+        optim=AdamOptimizerFactory(lr=3e-3).with_lr_scheduler_factory(
+            LRSchedulerFactoryLinear(updates, STEPS, STEPS)
+        ),
+        gamma=0.96,
+        gae_lambda=0.7,
+        max_grad_norm=0.5,
     )
-    dqn = NegamaxDQN(
-        policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=0.9, target_update_freq=200
-    )
-    buffer = VectorReplayBuffer(50_000, ENVS)
-    collector = Collector(dqn, envs, buffer, exploration_noise=True)
+    collector = Collector(ppo, envs, VectorReplayBuffer(STEPS, ENVS))
     collector.reset()
-    agent = NetworkAgent(network)
-    print("Untrained:", match(game, [agent, "random"], games=200))
+
+    lineup = [actor] + ["greedy"] * (ruleset.players - 1)
+    print("Untrained:", match(game, lineup, games, **rules))
     with policy_within_training_step(policy):
         for update in range(1, updates + 1):
             collector.collect(n_step=STEPS)
-            losses = [dqn.update(buffer, MINIBATCH).loss for _ in range(GRADIENT_STEPS)]
-            print(f"update {update}: loss {np.mean(losses):.4f}")
-    print("Trained:", match(game, [agent, "random"], games=200))
+            loss = ppo.update(collector.buffer, MINIBATCH, repeat=1).loss.mean
+            collector.reset_buffer(keep_statistics=True)
+            print(f"update {update}: loss {loss:.4f}")
+    print("Trained:", match(game, lineup, games, **rules))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--game", default="space_pirates")
-    parser.add_argument("--updates", type=int, default=50)
+    parser.add_argument("--game", default="mission_planets")
+    parser.add_argument("--rules", type=json.loads, default={}, help="options, as JSON")
+    parser.add_argument("--opponents", default="ladder")
+    parser.add_argument("--updates", type=int, default=100)
+    parser.add_argument("--games", type=int, default=200, help="against greedy, before and after")
     main(**vars(parser.parse_args()))

@@ -40,11 +40,10 @@ def python_with(packages, folder):
     return python
 
 
-def command_for(name, python, game):
+def command_for(name, python, game, script):
     if name == "video":
         tests = ROOT / "tests" / "envs" / "test_render_modes.py"
         return [python, "-m", "pytest", "-q", "--noconftest", "-m", "slow", tests]
-    script = ROOT / "examples" / f"train_{name}.py"
     # Ray looks up outside addresses as it starts.
     fence = [sys.executable, ROOT / "tests" / "support" / "loopback.py"] if name == "rllib" else []
     return [*fence, python, script, "--game", game, "--updates", str(UPDATES)]
@@ -62,7 +61,7 @@ def fault_in_training(output):
     return None
 
 
-def verdict_on(name, folder, game):
+def verdict_on(name, folder, game, script):
     try:
         python = python_with(PACKAGES[name], folder / name)
     except subprocess.CalledProcessError:
@@ -70,7 +69,7 @@ def verdict_on(name, folder, game):
     sources = os.pathsep.join(str(ROOT / part) for part in ("", "agents", "training"))
     with tempfile.TemporaryDirectory() as home:  # Ray writes to the home folder.
         run = subprocess.run(
-            command_for(name, python, game),
+            command_for(name, python, game, script),
             env={**os.environ, "PYTHONPATH": sources, "HOME": home},
             capture_output=True,
             text=True,
@@ -92,9 +91,11 @@ def main():
     arguments = parser.parse_args()
     failures = 0
     for name in arguments.only:
-        verdict = verdict_on(name, arguments.venvs.resolve(), arguments.game)
-        print(f"== {name}: {verdict}\n", flush=True)
-        failures += verdict.startswith("FAILED")
+        scripts = (ROOT / "examples" / f"{way}_{name}.py" for way in ("train", "self_play"))
+        for script in [script for script in scripts if script.exists()] or [None]:
+            verdict = verdict_on(name, arguments.venvs.resolve(), arguments.game, script)
+            print(f"== {script.name if script else name}: {verdict}\n", flush=True)
+            failures += verdict.startswith("FAILED")
     return 1 if failures else 0
 
 
