@@ -75,6 +75,15 @@ def test_a_checkpoint_keeps_every_array_and_its_config_every_value(sample, algor
     assert len(shared) >= 10 and all(config.learner[key] == stored["ppo"][key] for key in shared)
 
 
+def test_the_frozen_run_of_version_3_keeps_every_array_and_goes_on(tmp_path):
+    learner, history = restored(SAMPLES / "run-v3")
+    save_checkpoint(tmp_path / "again", learner, history)
+    stored, again = map(load_file, (SAMPLES / "run-v3/checkpoint.safetensors", tmp_path / "again"))
+    arrays = [name for name in stored if not name.endswith(("history", "games"))]
+    assert all(np.array_equal(stored[name], again[name]) for name in arrays)
+    assert learner.improve(0.5)
+
+
 def test_saved_models_open_and_go_on():
     stock = MaskablePPO.load(SAMPLES / "model-v2-lean.zip")
     assert stock.predict(np.zeros(6, np.float32), action_masks=np.array([False, True]))[0] == 1
