@@ -10,7 +10,7 @@ import planets_env as pe
 from planets_agents.bots import GreedyBot
 
 PIRATE_RULES = [
-    {"players": 2, "max_events": 200},
+    {"players": 2, "max_events": 200, "observe_previews": True},
     {"players": 3, "skip_forced": False, "may_stay": True, "observe_graph": True},
     {"players": 4, "skip_forced": False, "bridge_in_asteroids": False, "max_rounds": 25},
 ]
@@ -20,6 +20,7 @@ MISSION_RULES = [
     {"players": 4, "max_offers": 0, "hand_limit": 2, "observe_graph": True, "max_rounds": 20},
     {"players": 5, "max_offers": 1, "max_trade_cards": 7, "hand_limit": 12, "points_to_win": 10},
     {"players": 6, "skip_forced": False, "max_offers": 3, "points_to_win": 5, "max_events": 99},
+    {"players": 2, "observe_previews": True, "max_rounds": 20},
 ]
 RULES = {
     "space_pirates": PIRATE_RULES,
