@@ -1,9 +1,16 @@
 import io
+import signal
 
 import pytest
 from browsing import browser  # noqa: F401
 
 from planets_agents.cli import main
+
+
+@pytest.fixture(autouse=True, scope="session")
+def listening_to_ctrl_c():
+    """A shell's background job begins by ignoring it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

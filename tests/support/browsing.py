@@ -118,6 +118,10 @@ class Tab:
             browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
             touch = {"enabled": screen != LAPTOP}
             browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", touch)
+        # The page adapts its text when it next draws.
+        browser.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
+        )
 
     def errors(self):
         """Those that the browser has reported since the last call."""
