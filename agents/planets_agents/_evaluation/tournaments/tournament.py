@@ -15,7 +15,7 @@ from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_
 from planets_agents._evaluation.tournaments.ledger import FILE_NAME, Ledger
 from planets_agents._evaluation.tournaments.plan import Plan, distinct
 from planets_agents._evaluation.tournaments.result import TournamentResult
-from planets_agents.digests import code_digest
+from planets_agents.digests import check_known, code_digest
 from planets_agents.jobs import open_runner
 from planets_agents.reports.provenance import changed_rules, fingerprint
 from planets_agents.reports.table import SUFFIXES
@@ -80,7 +80,9 @@ def tournament(
     if plan.games > MAX_GAMES:
         raise InvalidInput(f"That makes {plan.games:,} games in all. The most is {MAX_GAMES:,}.")
     if resume:
-        _check_known(plan)
+        check_known(plan.agents, plan.identities)
+        if plan.critic == _UNKNOWN_CRITIC:
+            check_known(["the critic"], [None])
     folder = None if out is None else _folder_for(plan, out, resume)
 
     with open_runner(workers, ray) as runner, progress_bar("games", plan.games, progress) as bar:
@@ -113,19 +115,6 @@ def _remaining_jobs(plan: Plan, roster: Roster, played: int) -> Iterator[Deals]:
     for lineup in plan.lineups[finished:]:
         yield from roster.jobs(lineup, plan.match_seed, range(first, plan.deals))
         first = 0
-
-
-def _check_known(plan: Plan) -> None:
-    unknown = [
-        name for name, digest in zip(plan.agents, plan.identities, strict=True) if not digest
-    ]
-    if plan.critic == _UNKNOWN_CRITIC:
-        unknown.append("the critic")
-    if unknown:
-        raise InvalidInput(
-            f"Cannot resume: nothing shows that {unknown[0]} is unchanged, since it cannot be "
-            "pickled. Name it as module:Class, with its weights' file among the settings."
-        )
 
 
 def _folder_for(plan: Plan, out: str | os.PathLike[str], resume: bool) -> Path:
