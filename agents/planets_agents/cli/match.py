@@ -1,5 +1,6 @@
 """`planets match`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 import planets_agents
 from planets_agents.cli import common
 from planets_agents.cli._outputs import check_outputs, keeping_partial_report
+from planets_env import InvalidInput
 
 
 def match(
@@ -33,6 +35,16 @@ def match(
     count_trades: Annotated[
         bool, typer.Option("--count-trades", help="Also show offers, trades, gifts and cards.")
     ] = False,
+    trades: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.csv", help="Write every offer and deal, and show the gains from trade."
+        ),
+    ] = None,
+    trade_critic: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Value trades by this critic, not baseline-v1's."),
+    ] = None,
     adjust_luck: common.AdjustLuck = False,
     critic: common.Critic = None,
     regret: Annotated[
@@ -50,7 +62,9 @@ def match(
 ) -> None:
     """Measure win rates, with 95% intervals."""
     rules = common.parse_rules(rule, name)
-    check_outputs(out or (), [*agents, critic, solution], rules)
+    check_outputs([*(out or ()), trades], [*agents, critic, trade_critic, solution], rules)
+    if trades and os.path.realpath(trades) in map(os.path.realpath, out or ()):
+        raise InvalidInput(f"{trades}: is given for both --trades and --out.")
     with common.running_agents(), keeping_partial_report(out):
         result = planets_agents.match(
             name,
@@ -64,6 +78,8 @@ def match(
             records=records,
             resume=resume,
             count_trades=count_trades,
+            trades=trades,
+            trade_critic=trade_critic,
             workers=workers,
             ray=ray,
             device=device,

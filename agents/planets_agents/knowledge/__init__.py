@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from planets_agents.knowledge.observation_features import observation_fits
 from planets_agents.knowledge.seat_network import mark
+from planets_agents.knowledge.trade_log import TradeLog, Values
 from planets_env import Event, InvalidInput, Ruleset
 from planets_env.kit import Array, Engine, rule, win_reward
 
@@ -122,6 +123,8 @@ class Knowledge:
     """The same for `expert`, which is to take about 5 ms."""
     count_trades: Callable[[Iterable[Sequence[Event]], int], Mapping[str, list[int]]] | None = None
     """Named counts for each seat, given the events of each move of a game and its player count."""
+    trade_log: Callable[[Ruleset, int, Values], TradeLog] | None = None
+    """Makes a log for so many games, which values their offers and deals by a critic."""
     list_offers: Callable[[Any], Array] | None = None
     """The trades that a search may try in a view, as rows of actions padded with `NO_ACTION`."""
     count_positions: Callable[[Ruleset], Iterable[int]] = lambda ruleset: ()

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -38,13 +39,19 @@ def printable(text: str) -> str:
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     """A column for each key. Text that a spreadsheet would run gets an apostrophe in front."""
-    text, columns = io.StringIO(), list(dict.fromkeys(key for row in rows for key in row))
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    return csv_lines([columns, *(map(row.get, columns) for row in rows)])
+
+
+def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for cells in [columns, *(map(row.get, columns) for row in rows)]:
-        writer.writerow(_csv_text(cell) if isinstance(cell, str) else cell for cell in cells)
+    for cells in rows:
+        writer.writerow([_csv_text(cell) if isinstance(cell, str) else cell for cell in cells])
     return text.getvalue()
 
 
+@lru_cache(4096)
 def _csv_text(text: str) -> str:
     return _FORMULA_START.sub("'", printable(text))
 

@@ -1,4 +1,4 @@
-"""The critic by whose values luck is measured."""
+"""The critic by whose values luck and trades are measured."""
 
 from typing import Any
 
@@ -19,9 +19,12 @@ class Critic:
 
     Args:
         source: The agent, or `True` for the usual one.
+        purpose: What an error says that it is needed for.
     """
 
-    def __init__(self, source: AgentSource | bool, ruleset: Ruleset) -> None:
+    def __init__(
+        self, source: AgentSource | bool, ruleset: Ruleset, purpose: str = "Adjusting for luck"
+    ) -> None:
         self._source: AgentSource = USUAL_CRITIC if isinstance(source, bool) else source
         try:
             self._player = Player(self._source, ruleset)
@@ -29,9 +32,7 @@ class Critic:
             if not is_critic(agent):
                 raise InvalidInput(f"{self.name} has none. Name a policy that has one.")
         except InvalidInput as error:
-            raise InvalidInput(
-                f"Adjusting for luck needs a critic for {ruleset.id}: {error}"
-            ) from None
+            raise InvalidInput(f"{purpose} needs a critic for {ruleset.id}: {error}") from None
         # A critic that answers in the wrong form should fail before any game is played.
         self.values(Batch(ruleset.id, 2, **dict(ruleset.options)), np.arange(2))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Played, Roster, list_agents
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
 from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
+from planets_agents._evaluation.matches.trades import TradeStudy, check_trade_file, writing_trades
 from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import Runner, open_runner
 from planets_agents.solver.solving import SolutionSource, solution_for
@@ -43,6 +44,8 @@ def match(
     records: str | os.PathLike[str] | None = None,
     resume: bool = False,
     count_trades: bool = False,
+    trades: str | os.PathLike[str] | None = None,
+    trade_critic: AgentSource | None = None,
     workers: int = 1,
     ray: str | None = None,
     device: str = "cpu",
@@ -70,6 +73,9 @@ def match(
             match's rules, seed and agents.
         count_trades: Also give each agent's offers, trades, gifts and so on. Each game is replayed
             in Python for that.
+        trades: A `.csv` file for a row on each offer, counter-offer and deal. The result then has
+            each agent's gain from trade, and that of its partners.
+        trade_critic: The agent whose `win_chances` value those, in place of `baseline-v1`.
         workers: How many local processes share the games. The result does not depend on it.
         ray: The address of a Ray cluster to play on instead.
         device: A GPU, such as `"cuda"`, for the games. The result is the same.
@@ -90,11 +96,16 @@ def match(
         raise InvalidInput("resume needs records, the folder that holds the games so far.")
     if folder:
         folder.check(resume)
+    if trade_critic is not None and trades is None:
+        raise InvalidInput("trade_critic needs trades, the file to write them to.")
+    trade_file = None if trades is None else check_trade_file(trades)
     roster = Roster(ruleset, agents, on_error, folder is not None, count_trades, device)
     saves_each_game = resume or roster.has_provider
     if saves_each_game and (ray is not None or roster.on_gpu):
         raise InvalidInput("A match that resumes or has a language model takes no ray or device.")
     roster.critic = find_critic(adjust_luck, ruleset)
+    if trade_file:
+        roster.trades = TradeStudy(ruleset, trade_critic)
     if regret is not False:
         roster.solution = solution_for(ruleset, None if regret is True else regret, progress)
 
@@ -102,8 +113,9 @@ def match(
         open_runner(workers, ray, gpus=int(roster.on_gpu)) as runner,
         progress_bar("games", 0, progress) as bar,
         keeping_games(folder, seed) if saves_each_game else nullcontext() as roster.folder,
+        writing_trades(trade_file, ruleset.players) if trade_file else nullcontext() as trade_rows,
     ):
-        series = Series(roster, domain_seed(domain, seed), runner, bar, folder)
+        series = Series(roster, domain_seed(domain, seed), runner, bar, folder, trade_rows)
         with keeping_partial(series.parts, lambda: series.result(seed)):
             if precision is None:
                 deals = whole_deals(games, ruleset.players)
@@ -124,9 +136,10 @@ class Series:
         runner: Runner,
         bar: Bar,
         records: RecordFolder | None = None,
+        trade_rows: IO[str] | None = None,
     ) -> None:
         self._roster, self._seed, self._runner = roster, seed, runner
-        self._bar, self._records = bar, records
+        self._bar, self._records, self._trade_rows = bar, records, trade_rows
         self._lineup = tuple(range(len(roster.names)))
         self.parts: list[Played] = []
 
@@ -138,7 +151,9 @@ class Series:
         """The games so far, under the seed that the user knows."""
         roster = self._roster
         critic = roster.critic.name if roster.critic else None
-        return MatchResult.of(roster.ruleset, seed, roster.names, *self._joined(), critic)
+        trade_critic = roster.trades.critic.name if roster.trades else None
+        games = self._joined()
+        return MatchResult.of(roster.ruleset, seed, roster.names, *games, critic, trade_critic)
 
     def play_until(self, precision: float) -> None:
         """Play until no interval is wider than twice that."""
@@ -153,7 +168,9 @@ class Series:
             if self._records is not None:
                 for offset, record in enumerate(played.records):
                     write_atomically(self._records.file(number + offset), record)
-            self.parts.append(played._replace(records=[]))
+            if self._trade_rows:
+                self._trade_rows.write(played.trades)
+            self.parts.append(played._replace(records=[], trades=""))
             number += played.outcomes.games
             self._bar.advance(played.outcomes.games)
 

@@ -11,6 +11,7 @@ from planets_agents._evaluation.matches.roster import REPLIES
 from planets_agents._evaluation.matches.statistics import (
     AdjustedRate,
     Estimate,
+    estimate_gain,
     estimate_mean,
     estimate_rate,
     estimate_regret,
@@ -18,6 +19,7 @@ from planets_agents._evaluation.matches.statistics import (
     without_luck,
 )
 from planets_agents._evaluation.matches.summary import Summary, with_adjusted
+from planets_agents._evaluation.matches.trades import GAINS
 from planets_agents.reports.provenance import describe_game, origin
 from planets_agents.reports.table import Table, interval, percent
 from planets_env import Ruleset
@@ -41,6 +43,9 @@ class AgentResult:
             interval, if that was asked for.
         replies: A language model's `decisions`, `calls`, bad replies by kind and `random_moves`,
             which are the decisions that were not its own. They are totals of all games.
+        trade_gain: What its deals added to its chance to win in a game, by a critic, as a mean
+            with the 95% interval, if `trades` were written.
+        partners_gain: What the same deals added to its partners' chances.
     """
 
     name: str
@@ -55,6 +60,8 @@ class AgentResult:
     adjusted: AdjustedRate | None = None
     regret: Estimate | None = None
     replies: dict[str, int] = field(default_factory=dict, hash=False)
+    trade_gain: Estimate | None = None
+    partners_gain: Estimate | None = None
 
     def to_dict(self, flat: bool = False) -> dict[str, Any]:
         """Without the metrics that the match did not take. Some of them nest, unless `flat`."""
@@ -64,9 +71,10 @@ class AgentResult:
             row |= zip(("mean_reward", "reward_low", "reward_high"), reward, strict=True)
         if adjusted := row.pop("adjusted"):
             row |= adjusted.columns() if flat else {"adjusted": dict(adjusted)}
-        if regret := row.pop("regret"):
-            columns = dict(zip(("regret", "regret_low", "regret_high"), regret, strict=True))
-            row |= columns if flat else {"regret": regret.named("mean")}
+        for key in ("regret", *GAINS):
+            if mean := row.pop(key):
+                columns = dict(zip((key, f"{key}_low", f"{key}_high"), mean, strict=True))
+                row |= columns if flat else {key: mean.named("mean")}
         if replies := row.pop("replies"):
             row |= replies if flat else {"replies": replies}
         return row
@@ -80,6 +88,8 @@ class MatchResult(Summary):
     outcomes: Outcomes = field(repr=False, compare=False)
     luck: Array | None = field(default=None, repr=False, compare=False)
     """The share of the win that chance gave each seat in each game, under `adjust_luck`."""
+    trade_critic: str | None = None
+    """By whose values the gains from trade were measured, if they were."""
 
     @classmethod
     def of(
@@ -90,6 +100,7 @@ class MatchResult(Summary):
         outcomes: Outcomes,
         metrics: Mapping[str, Array] | None = None,
         critic: str | None = None,
+        trade_critic: str | None = None,
     ) -> Self:
         """Sum up the games of whole deals. Any further `metrics` have a column a seat."""
         metrics = dict(metrics or {})
@@ -102,6 +113,7 @@ class MatchResult(Summary):
         rewards, bound = by_deal.pop("reward", None), ruleset.engine.max_payoff
         shares = outcomes.by_agent(outcomes.shares())
         luck, regret = by_deal.pop("luck", None), by_deal.pop("regret", None)
+        own, partners = (by_deal.pop(key, None) for key in GAINS)
         adjusted = None if luck is None else without_luck(shares.mean(axis=1), luck)
         scores = outcomes.by_agent(outcomes.scores)
         forfeits = outcomes.by_agent(outcomes.forfeits())
@@ -117,6 +129,8 @@ class MatchResult(Summary):
                 adjusted=None if adjusted is None else AdjustedRate.of(adjusted[:, index]),
                 regret=None if regret is None else estimate_regret(regret[:, index]),
                 replies=_if_any({key: int(totals[index]) for key, totals in replies.items()}),
+                trade_gain=None if own is None else estimate_gain(own[:, index]),
+                partners_gain=None if partners is None else estimate_gain(partners[:, index]),
             )
             for index, name in enumerate(names)
         )
@@ -132,15 +146,22 @@ class MatchResult(Summary):
             outcomes=outcomes,
             luck=metrics.get("luck"),
             critic=critic,
+            trade_critic=trade_critic,
         )
+
+    @property
+    def _trade_origin(self) -> dict[str, str]:
+        return {"trade_critic": self.trade_critic} if self.trade_critic else {}
 
     def to_dict(self) -> dict[str, Any]:
         """What `planets match --json` prints."""
-        return self._as_dict("match", [agent.to_dict() for agent in self.agents])
+        return (
+            self._as_dict("match", [agent.to_dict() for agent in self.agents]) | self._trade_origin
+        )
 
     def figures(self) -> list[dict[str, Any]]:
         shared = {"games": self.games, "truncated": self.truncated}
-        shared |= origin(self.ruleset, self.seed, self.critic)
+        shared |= origin(self.ruleset, self.seed, self.critic) | self._trade_origin
         blanks = {key: 0 for agent in self.agents for key in agent.replies}
         agents = [replace(agent, replies=blanks | agent.replies) for agent in self.agents]
         return [agent.to_dict(flat=True) | shared for agent in agents]
@@ -164,6 +185,8 @@ class MatchResult(Summary):
         table = with_adjusted(table, [agent.adjusted for agent in self.agents])
         table = table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
         tables = [table, self._trading_table()] if self.agents[0].trading else [table]
+        if self.trade_critic:
+            tables.append(self._gains_table())
         if models := [agent for agent in self.agents if agent.replies]:
             tables.append(_replies_table(models))
         return tables
@@ -173,11 +196,22 @@ class MatchResult(Summary):
         rows = [[a.name, *(f"{mean:.2f}" for mean in a.trading.values())] for a in self.agents]
         return Table("Trading, mean a game", ["Agent", *metrics], rows)
 
+    def _gains_table(self) -> Table:
+        columns = ["Agent", "Gain from trade", "95% interval", "Partners' gain", "Its 95% interval"]
+        rows = [[a.name, *_signed(a.trade_gain), *_signed(a.partners_gain)] for a in self.agents]
+        return Table("Chance to win that deals added, mean a game", columns, rows)
+
     def notes(self) -> list[str]:
         notes = super().notes()
+        if self.trade_critic:
+            notes.append(f"Trades are valued by the critic of {self.trade_critic}.")
         if (removed := self.agents[0].variance_removed) is not None:
             notes.append(f"Pairing removed {removed:z.0%} of the first agent's variance.")
         return notes
+
+
+def _signed(mean: Estimate | None) -> list[str]:
+    return [f"{mean.value:+z.1%}", f"{100 * mean.low:+z.1f} to {mean.high:+z.1%}"] if mean else []
 
 
 def _if_any(counts: dict[str, int]) -> dict[str, int]:

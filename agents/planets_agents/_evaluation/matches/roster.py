@@ -16,6 +16,7 @@ from planets_agents._evaluation.matches.overlapping import play_overlapping
 from planets_agents._evaluation.matches.record_folder import RecordFolder
 from planets_agents._evaluation.matches.regret import measure_regret
 from planets_agents._evaluation.matches.schedule import Deals, Schedule, whole_deals
+from planets_agents._evaluation.matches.trades import TradeStudy
 from planets_agents.knowledge import knowledge_of
 from planets_agents.policies import AfterstatePolicy
 from planets_agents.solver import Solution
@@ -47,6 +48,8 @@ class Played(NamedTuple):
     """What is known of each game beside its outcome, with a column a seat."""
     records: list[str]
     """Each game's record as JSON, if those were asked for."""
+    trades: str = ""
+    """Likewise the lines of CSV for their trades."""
 
 
 class Roster:
@@ -56,6 +59,8 @@ class Roster:
     """If set, each game's `luck` is among the metrics."""
     solution: Solution | None = None
     """Likewise for its `regret`."""
+    trades: TradeStudy | None = None
+    """Likewise for each seat's gains from trade."""
     folder: RecordFolder | None = None
     """If set, each game is saved there as it ends, and one that is there is not played again."""
 
@@ -99,7 +104,7 @@ class Roster:
         """Cut a lineup's deals into jobs."""
         players = [self._players[index] for index in lineup]
         games = min(self._games_a_job(player.agent) for player in players)
-        if self.on_gpu and games > _SLOW_GAMES and not self._needs_moves:
+        if self.on_gpu and games > _SLOW_GAMES and not (self._needs_moves or self.trades):
             games = _GPU_GAMES
         games = max(games, _GAMES_A_THREAD * self.lineup(lineup).concurrency)
         size = whole_deals(games, len(lineup))
@@ -131,8 +136,13 @@ class Roster:
             rows = range(outcomes.games)
             records = [lineup.record(schedule, row, histories[row]).to_json() for row in rows]
         metrics = self._metrics(rewards) | (_replies(finished) if lineup.concurrency else {})
-        if self.critic or self.solution:
+        trades = ""
+        if self.critic or self.solution or self.trades:
             actions = [histories[row] for row in range(outcomes.games)]
+            if self.trades:
+                names = [player.name for player in lineup.players]
+                gains, trades = self.trades(schedule, actions, names, deals.first_game)
+                metrics |= gains
             if self.critic:
                 metrics["luck"] = measure_luck(self.critic, lineup, schedule, actions)
             if self.solution:
@@ -141,12 +151,12 @@ class Roster:
             moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
             games = [count(each, self.ruleset.players) for each in moves]
             metrics |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
-        return Played(outcomes.in_worlds(worlds), metrics, records)
+        return Played(outcomes.in_worlds(worlds), metrics, records, trades)
 
     def _play_singly(self, lineup: Lineup, schedule: Schedule, deals: Deals) -> list[Record]:
         """The games, if they are too dear to play twice or in turn. Otherwise none."""
         if self.folder:
-            return self.folder.complete(lineup, schedule, deals.numbers.start * len(deals.lineup))
+            return self.folder.complete(lineup, schedule, deals.first_game)
         if not lineup.concurrency:
             return []
         records = dict(play_overlapping(lineup, schedule, range(deals.games)))
@@ -158,7 +168,7 @@ class Roster:
 
     def _plays_natively(self, agent: Any) -> bool:
         """The native loop keeps no actions."""
-        needs_moves = self._needs_moves or self.critic or self.solution
+        needs_moves = self._needs_moves or self.critic or self.solution or self.trades
         return not needs_moves and is_native(agent, self.ruleset)
 
     def _games_a_job(self, agent: Any) -> int:

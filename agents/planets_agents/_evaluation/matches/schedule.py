@@ -50,6 +50,11 @@ class Deals:
     def games(self) -> int:
         return len(self.numbers) * len(self.lineup)
 
+    @property
+    def first_game(self) -> int:
+        """Its number in the match."""
+        return self.numbers.start * len(self.lineup)
+
     def schedule(self) -> Schedule:
         """Shuffle the agents for each deal, and rotate them through the seats."""
         players = len(self.lineup)

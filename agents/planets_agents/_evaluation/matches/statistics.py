@@ -87,6 +87,13 @@ def estimate_mean(deals: Array, bound: float) -> Estimate:
     return Estimate(float(np.mean(deals)), (2 * low - 1) * bound, (2 * high - 1) * bound)
 
 
+def estimate_gain(deals: Array) -> Estimate:
+    """The mean of one number a deal that has no bound. The extremes and 0 stand for bounds."""
+    least, span = float(deals.min(initial=0)), float(np.ptp(np.append(deals, 0)))
+    _, low, high = estimate_rate((deals - least) / (span or 1))
+    return Estimate(float(np.mean(deals)), least + low * span, least + high * span)
+
+
 def estimate_regret(deals: Array) -> Estimate:
     """The mean of one regret a deal. Most are about 0 and a few are large.
 

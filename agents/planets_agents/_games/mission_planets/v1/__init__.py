@@ -15,6 +15,7 @@ KNOWLEDGE = Knowledge(
     playouts=VERSION_0.playouts,
     trade_actions=VERSION_0.trade_actions,
     count_trades=VERSION_0.count_trades,
+    trade_log=VERSION_0.trade_log,
     list_offers=VERSION_0.list_offers,
     folder=VERSION_0.folder,
 )
