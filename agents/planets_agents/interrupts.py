@@ -10,7 +10,7 @@ import time
 from typing import Any, NoReturn
 
 INTERRUPTED = 130
-_SECONDS_OF_ONE_PRESS = 2
+SECONDS_OF_ONE_PRESS = 2
 """Launchers pass the signal on, and people press twice. Neither is to break off a save."""
 
 
@@ -36,7 +36,7 @@ def end_on_interrupt() -> None:
             first = time.monotonic()
             sys.excepthook = _leave  # A compiler may turn the interrupt into an error of its own.
             raise KeyboardInterrupt
-        if time.monotonic() > first + _SECONDS_OF_ONE_PRESS:
+        if time.monotonic() > first + SECONDS_OF_ONE_PRESS:
             _leave()
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

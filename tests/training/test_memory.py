@@ -88,7 +88,7 @@ def test_an_update_unrolls_the_memories_that_played():
     for _ in range(8):
         model.learn(1, reset_num_timesteps=False)
         for batch in model.rollout_buffer.batches(2):
-            values, log_probs, _ = model._evaluate_actions(batch)
+            values, log_probs, _ = model.rollout_buffer.evaluate(batch)
             assert torch.allclose(log_probs, batch["log_probs"], atol=1e-5)
             assert torch.allclose(values, batch["values"], atol=1e-5)
     assert env.batch.episodes.min() > 0

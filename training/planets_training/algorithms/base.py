@@ -1,30 +1,28 @@
 """The loop that all algorithms share: collect a rollout, then learn from it."""
 
-import os
-import time
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 import torch
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.save_util import recursive_getattr
 from stable_baselines3.common.type_aliases import MaybeCallback
-from stable_baselines3.common.utils import safe_mean, update_learning_rate
+from stable_baselines3.common.utils import update_learning_rate
 from torch import Tensor
 
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import unknown, validated
-from planets_env.utils.files import atomic_path
 from planets_env.utils.memory import check_memory
 from planets_training import devices
 from planets_training.algorithms.gradients import Gradients
+from planets_training.algorithms.saving import Saving
 from planets_training.algorithms.settings import Settings, WarmStart
+from planets_training.migrations import MODEL_NAMES, migrate_model
 from planets_training.networks.choice import Network, PolicyChoice, choose_actor_critic
 from planets_training.networks.lean import LeanMlpPolicy
 from planets_training.networks.scorer import ScorerPolicy
@@ -35,9 +33,10 @@ from planets_training.selfplay.rollouts import Columns, Rollout
 from planets_training.selfplay.workers import Workers
 
 Metrics = dict[str, Tensor]
-_LOAD_OPTIONS = ("distributed", "policy_kwargs", "seed", "tensorboard_log", "verbose")
-_STORED_NAMES = {"_pays_wins": "pays_wins", "pull": "kl_coef"}
-"""Attributes of the models that release 0.1.0 saved."""
+_LOAD_OPTIONS = {
+    "device", "custom_objects", "print_system_info", "force_reset",
+    "distributed", "policy_kwargs", "seed", "tensorboard_log", "verbose",
+}  # fmt: skip
 
 
 class Collected(NamedTuple):
@@ -53,7 +52,7 @@ class Collected(NamedTuple):
     estimates: Callable[[], tuple[Tensor, Tensor]] | None = None
 
 
-class SelfPlayAlgorithm(BaseAlgorithm):
+class SelfPlayAlgorithm(Saving):
     """A Stable-Baselines3 algorithm on a `self_play_env`. A timestep is a decision of the learner.
 
     It has the callbacks, schedules, logs, workers and saving. A subclass gives `make_rollout`,
@@ -231,6 +230,15 @@ class SelfPlayAlgorithm(BaseAlgorithm):
     # Setting up
 
     @classmethod
+    def load(cls, path: Any, env: Any = None, *args: Any, **options: Any) -> Self:
+        """Read a `.zip` that you trust. Keywords may change its settings, or `distributed`."""
+        cls._check_setting_names(options.keys() - _LOAD_OPTIONS)
+        if "optimizer" in options:
+            raise InvalidInput("A saved model keeps its optimizer, whose state the file holds.")
+        options |= {old: options[new] for old, new in MODEL_NAMES.items() if new in options}
+        return super().load(path, env, *args, **options)
+
+    @classmethod
     def check_device(cls, device: str) -> None:
         """Refuse a device that it does not run on."""
         if not cls.runs_on_gpu and device not in ("cpu", "auto"):
@@ -253,8 +261,7 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         return env
 
     def _setup_model(self) -> None:
-        for old in vars(self).keys() & _STORED_NAMES:
-            setattr(self, _STORED_NAMES[old], vars(self).pop(old))
+        migrate_model(vars(self))
         self.check_device(self.device.type)
         self.workers = Workers.of(self.distributed)
         self._setup_lr_schedule()
@@ -264,20 +271,9 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         self.policy = self._make_policy().to(self.device)
         self.build()
         self._check_state_is_listed()
-        for part in self.parts(self.shared_state).values():
-            if isinstance(part, torch.nn.Module):
-                self.workers.share_tensors(list(part.parameters()))
+        for network in self.parts(self.shared_state, torch.nn.Module).values():
+            self.workers.share_tensors(list(network.parameters()))
         self.rollout_buffer = self.make_rollout()
-
-    def _check_state_is_listed(self) -> None:
-        """What is left out would silently learn nothing, or be lost on a resume."""
-        listed = [*self.parts(self.shared_state).values(), *map(vars(self).get, self.worker_state)]
-        networks = [part for part in listed if isinstance(part, torch.nn.Module)]
-        saved = {id(part) for part in listed} | {id(x) for net in networks for x in net.modules()}
-        for name, part in vars(self).items():
-            has_weights = isinstance(part, torch.nn.Module) and part.state_dict()
-            if (has_weights or isinstance(part, torch.optim.Optimizer)) and id(part) not in saved:
-                raise InvalidInput(f"{type(self).__name__}: add {name!r} to its shared_state.")
 
     def _make_policy(self) -> BasePolicy:
         options = dict(self.policy_kwargs)
@@ -348,8 +344,7 @@ class SelfPlayAlgorithm(BaseAlgorithm):
             rollouts += 1
             self.set_progress(self.num_timesteps / self._total_timesteps)
             if log_interval and rollouts % log_interval == 0:
-                self.logger.record("time/iterations", rollouts, exclude="tensorboard")
-                self.dump_logs()
+                self.dump_logs(rollouts)
             self.train()
         if watcher:
             watcher.on_training_end()
@@ -454,10 +449,10 @@ class SelfPlayAlgorithm(BaseAlgorithm):
     def train(self) -> None:
         """Take one step of the optimizers for each minibatch."""
         self.policy.set_training_mode(True)
-        optimizers, logged = self._optimizers(), defaultdict(list)
+        optimizers = list(self.parts(self.shared_state, torch.optim.Optimizer).values())
         for optimizer in optimizers:
             update_learning_rate(optimizer, self.settings.learning_rate)
-        gradients = Gradients(optimizers, self.workers)
+        gradients, logged = Gradients(optimizers, self.workers), defaultdict(list)
         for batch in self.minibatches():
             is_empty = not len(next(iter(batch.values())))
             metrics = {} if is_empty else self.loss(batch)
@@ -474,66 +469,10 @@ class SelfPlayAlgorithm(BaseAlgorithm):
         for name, each in logged.items():
             self.logger.record(f"train/{name}", torch.stack(each).mean().item())
 
-    def dump_logs(self) -> None:
+    def dump_logs(self, iteration: int = 0) -> None:
         """Write what was recorded, with the speed and the latest episodes."""
-        seconds = max(time.time_ns() - self.start_time, 1) / 1e9
-        steps = self.num_timesteps - self._num_timesteps_at_start
-        if episodes := self.ep_info_buffer:
-            self.logger.record("rollout/ep_rew_mean", safe_mean([each["r"] for each in episodes]))
-            self.logger.record("rollout/ep_len_mean", safe_mean([each["l"] for each in episodes]))
-        self.logger.record("time/fps", int(steps / seconds))
-        self.logger.record("time/time_elapsed", int(seconds), exclude="tensorboard")
-        self.logger.record("time/total_timesteps", self.num_timesteps, exclude="tensorboard")
-        self.logger.dump(self.num_timesteps)
+        OnPolicyAlgorithm.dump_logs(cast(Any, self), iteration)
 
-    def predict(
-        self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
-        deterministic: bool = False,
-        action_masks: Any = None,
-    ) -> tuple[Any, Any]:
-        """The policy's actions for scaled observations, as in MaskablePPO."""
-        return self.policy.predict(  # type: ignore[no-any-return]
-            observation, state, episode_start, deterministic, action_masks=action_masks
-        )
-
-    # Saving
-
-    def parts(self, names: tuple[str, ...]) -> dict[str, Any]:
-        """The attributes with these dotted names, but for those that are `None`."""
-        found = {name: recursive_getattr(self, name) for name in names}
-        return {name: part for name, part in found.items() if part is not None}
-
-    def _optimizers(self) -> list[torch.optim.Optimizer]:
-        parts = self.parts(self.shared_state).values()
-        return [part for part in parts if isinstance(part, torch.optim.Optimizer)]
-
-    def _get_torch_save_params(self) -> tuple[list[str], list[str]]:
-        parts = self.parts(self.shared_state)
-        with_state = [name for name, part in parts.items() if hasattr(part, "state_dict")]
-        return with_state, [name for name, part in parts.items() if isinstance(part, Tensor)]
-
-    def _excluded_save_params(self) -> list[str]:
-        derived = "workers", "distributed", "settings", "_high"
-        return [*super()._excluded_save_params(), *derived, *self.worker_state]
-
-    def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
-        """Write a `.zip` as Stable-Baselines3 does, but never half of one."""
-        if not isinstance(path, str | os.PathLike):
-            super().save(path, exclude, include)
-            return
-        target = Path(path) if Path(path).suffix else Path(f"{os.fspath(path)}.zip")
-        with atomic_path(target) as draft:
-            super().save(draft, exclude, include)
-
-    @classmethod
-    def load(cls, path: Any, env: Any = None, *args: Any, **options: Any) -> Self:
-        """Read a `.zip` that you trust. Keywords may change its settings, or `distributed`."""
-        known = ("device", "custom_objects", "print_system_info", "force_reset", *_LOAD_OPTIONS)
-        cls._check_setting_names(options.keys() - known)
-        if "optimizer" in options:
-            raise InvalidInput("A saved model keeps its optimizer, whose state the file holds.")
-        options |= {old: options[new] for old, new in _STORED_NAMES.items() if new in options}
-        return super().load(path, env, *args, **options)
+    def predict(self, *args: Any, **options: Any) -> Any:
+        """The policy's actions for scaled observations, with MaskablePPO's arguments."""
+        return self.policy.predict(*args, **options)

@@ -28,6 +28,7 @@ from planets_training.algorithms.settings import (
     Share,
     WarmStart,
 )
+from planets_training.migrations import migrate_model
 from planets_training.networks.choice import Widths
 from planets_training.networks.critic import Critic
 from planets_training.networks.lean import LegalDistribution, assess
@@ -119,8 +120,8 @@ class SelfPlayLookahead(SelfPlayAlgorithm):
         saved = load_path_or_dict
         if not isinstance(saved, dict):
             _, saved, _ = load_from_zip_file(saved, load_data=False, device=self.device)
-        saved = dict(saved)
-        ema = saved.pop("ema_policy", saved.pop("slow_policy", saved.get("policy")))  # As in 0.1.0
+        migrate_model(saved := dict(saved))
+        ema = saved.pop("ema_policy", saved.get("policy"))
         if ema and self.ema_policy is not None:
             saved["ema_policy"] = ema
         super().set_parameters(saved, *args, **options)

@@ -15,11 +15,10 @@ from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorit
 from planets_training.algorithms.imitation import imitate
 from planets_training.algorithms.settings import TUNED, Amount, Positive, Settings, Share, WarmStart
 from planets_training.networks.choice import Network, PolicyChoice, choose_recurrent
-from planets_training.networks.lean import LegalDistribution
 from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.selfplay.env import Step
-from planets_training.selfplay.recurrent_rollout import RecurrentRollout
-from planets_training.selfplay.rollouts import Columns, SeatRollout
+from planets_training.selfplay.policy_rollouts import PolicyRollout, RecurrentRollout
+from planets_training.selfplay.rollouts import Columns
 
 
 class PpoSettings(Settings):
@@ -50,7 +49,7 @@ class SelfPlayPPO(SelfPlayAlgorithm):
     policy_aliases = {**SelfPlayAlgorithm.policy_aliases, "GruPolicy": GruNetwork}
     tuned = TUNED / "ppo"
     settings: PpoSettings
-    rollout_buffer: SeatRollout
+    rollout_buffer: PolicyRollout
 
     @classmethod
     def choose_policy(cls, network: Network, ruleset: Ruleset) -> PolicyChoice:
@@ -70,15 +69,15 @@ class SelfPlayPPO(SelfPlayAlgorithm):
         if self.settings.lead and "points" not in self.ruleset.observation.slices:
             raise InvalidInput(f"A lead needs points, which {self.ruleset.id} does not observe.")
 
-    def make_rollout(self) -> SeatRollout:
+    def make_rollout(self) -> PolicyRollout:
         self.check_rollout_memory(self.ruleset.observation.size + 9 * self.ruleset.action_count)
         settings = self.settings
         shape = settings.n_steps, self.most_players, settings.gamma, settings.gae_lambda
         if isinstance(self.policy, RecurrentNetwork):
             if self.env is not None:
                 self.policy.history_rows.fill_(self.env.batch.history.shape[1])
-            return RecurrentRollout(self.policy, self.n_envs, *shape)
-        return SeatRollout(*shape)
+            return RecurrentRollout(self.n_envs, self.policy, self.inputs, *shape)
+        return PolicyRollout(self.policy, self.inputs, *shape)
 
     @property
     def predicts_wins(self) -> bool:
@@ -86,16 +85,16 @@ class SelfPlayPPO(SelfPlayAlgorithm):
 
     def collect(self) -> Collected:
         observations, masks = self.observations(), self.action_masks()
-        learning = self.tensor(self.env.learning)
-        actions, values, log_probs, context = self._act(observations, masks)
+        learning, rollout = self.tensor(self.env.learning), self.rollout_buffer
+        context = rollout.context(self.env.batch)
+        actions, values, log_probs = rollout.act(observations, masks, context)
         step = self.env.play(actions.cpu().numpy())
         potentials = self.potentials(observations)
         values = values.flatten() + potentials
-        self.rollout_buffer.add(
-            self.tensor(step.seats),
-            values,
-            self.tensor(step.rewards),
-            self.tensor(step.terminated | step.truncated),
+        rollout.add(
+            values=values,
+            rewards=self.tensor(step.rewards),
+            ended=self.tensor(step.terminated | step.truncated),
             final_values=self._final_values(step),
             learning=learning,
             observations=observations,
@@ -103,19 +102,19 @@ class SelfPlayPPO(SelfPlayAlgorithm):
             actions=actions,
             log_probs=log_probs,
             potentials=potentials,
-            **context,
+            **{"seats": self.tensor(step.seats), **context},
         )
         return Collected(step, lambda: (values, log_probs))
 
     def finish_rollout(self) -> None:
         games, rollout = self.env.batch, self.rollout_buffer
-        context = rollout.context(games) if isinstance(rollout, RecurrentRollout) else {}
-        rollout.finish(self.tensor(games.to_act), self._values(games.observations, context))
-        self.logger.record("train/explained_variance", self.rollout_buffer.explained_variance())
+        values = self._values(games.observations, rollout.context(games))
+        rollout.finish(self.tensor(games.to_act), values)
+        self.logger.record("train/explained_variance", rollout.explained_variance())
 
     def loss(self, batch: Columns) -> Metrics:
         settings = self.settings
-        values, log_probs, entropy = self._evaluate_actions(batch)
+        values, log_probs, entropy = self.rollout_buffer.evaluate(batch)
         advantages = batch["advantages"]
         if settings.normalize_advantage and len(advantages) > 1:
             deviation, mean = torch.std_mean(advantages)
@@ -166,34 +165,9 @@ class SelfPlayPPO(SelfPlayAlgorithm):
         points = observations[:, self.ruleset.observation.slices["points"]].float()
         return self.settings.lead * (points[:, 0] - points[:, 1:].amax(dim=1))
 
-    def _act(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor, Tensor, Columns]:
-        """Actions with their values and log-probabilities, and what else a memory has read."""
-        inputs, rollout = self.inputs(observations), self.rollout_buffer
-        if not isinstance(rollout, RecurrentRollout):
-            actions, values, log_probs = self.policy(inputs, action_masks=masks)
-            return actions, values, log_probs, {}
-        context = rollout.context(self.env.batch)
-        logits, values, memory = rollout.think(inputs, context)
-        rollout.remember(context.pop("seats"), memory)
-        distribution = LegalDistribution.of(logits, masks)
-        actions = distribution.get_actions()
-        return actions, values, distribution.log_prob(actions), context
-
-    def _evaluate_actions(self, batch: Columns) -> tuple[Tensor, Tensor, Tensor | None]:
-        rollout, actions, masks = self.rollout_buffer, batch["actions"], batch["masks"]
-        if not isinstance(rollout, RecurrentRollout):
-            inputs = self.inputs(batch["observations"])
-            return self.policy.evaluate_actions(inputs, actions, action_masks=masks)  # type: ignore[no-any-return]
-        logits, values = rollout.unroll(batch, self.scaled(batch["in_order.observations"]))
-        distribution = LegalDistribution.of(logits, masks)
-        return values, distribution.log_prob(actions), distribution.entropy()
-
     def _values(self, observations: Array, context: Columns) -> Tensor:
-        seen, rollout = self.tensor(observations), self.rollout_buffer
-        if isinstance(rollout, RecurrentRollout):
-            _, values, _ = rollout.think(self.scaled(seen), context)
-        else:
-            values = self.policy.predict_values(self.inputs(seen)).flatten()
+        seen = self.tensor(observations)
+        values: Tensor = self.rollout_buffer.values(seen, context)
         return values + self.potentials(seen)
 
     def _final_values(self, step: Step) -> Tensor | None:
@@ -205,8 +179,6 @@ class SelfPlayPPO(SelfPlayAlgorithm):
             slots = np.flatnonzero(step.truncated & (seat < games.players))
             if len(slots):
                 seen = games.final_observations(np.minimum(seat, games.players - 1), slots)
-                context = {}
-                if isinstance(self.rollout_buffer, RecurrentRollout):
-                    context = self.rollout_buffer.final_context(self.tensor(slots), seat)
+                context = self.rollout_buffer.final_context(slots, seat)
                 values[slots, seat] = self._values(seen, context)
         return values

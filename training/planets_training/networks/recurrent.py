@@ -61,6 +61,14 @@ class RecurrentNetwork(BasePolicy):
     def decide(self, features: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         """The logit of every action and the value, given the memory that `remember` made."""
 
+    def forward(
+        self, scaled: Tensor, history: Tensor, history_lengths: Tensor, seats: Tensor, memory: Any
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits, the values and the next memory, of one decision in each row."""
+        features = self.encode(scaled, history, history_lengths, seats)
+        memory = self.remember(features, memory)
+        return *self.decide(features, memory), memory
+
     def _get_constructor_parameters(self) -> dict[str, Any]:
         own = {"lr_schedule": self._dummy_schedule, **self._options}
         return super()._get_constructor_parameters() | own
@@ -86,9 +94,7 @@ class RecurrentNetwork(BasePolicy):
         if episode_start is not None:
             memory[np.flatnonzero(episode_start)] = 0
         none = torch.zeros(size, dtype=torch.long, device=device)
-        features = self.encode(scaled, none.new_zeros(size, 0, EVENT_CELLS), none, none)
-        memory = self.remember(features, memory)
-        logits, _ = self.decide(features, memory)
+        logits, _, memory = self(scaled, none.new_zeros(size, 0, EVENT_CELLS), none, none, memory)
         if action_masks is not None:
             logits[torch.as_tensor(action_masks, device=device).view(size, -1) == 0] = -torch.inf
         actions = logits.argmax(1) if deterministic else logits.softmax(1).multinomial(1)[:, 0]

@@ -3,7 +3,6 @@
 An array's name is a path, such as `policy/hidden.weight` or `worker.0/rollout_buffer/values`.
 """
 
-import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +20,7 @@ from planets_env.utils.checks import Model, validated
 from planets_env.utils.files import parse_json
 from planets_training.algorithms.base import SelfPlayAlgorithm
 from planets_training.devices import as_numpy
+from planets_training.migrations import migrate_checkpoint
 from planets_training.networks.weights import check_finite
 from planets_training.run.learner import Learner
 from planets_training.run.logs import History
@@ -29,15 +29,6 @@ FORMAT = "planets-checkpoint"
 _SEATING = ("seated", "agent_seeds", "decisions")
 _MOST_UNPACKED = 2**30
 _MOST_BYTES_A_GAME = 2**18
-_NAMES_OF_VERSION_2 = {
-    r"network\.": "policy/",
-    r"optimizer\.": "policy.optimizer/",
-    r"slow\.": "ema_policy/",
-    r"(average|critic|critic_optimizer)\.": r"\1/",
-    r"self\.(\d+)\.": r"snapshot.\1/",
-    r"(worker\.\d+)\.carried\.": r"\1/rollout_buffer/",
-    r"(worker\.\d+)\.": r"\1/",
-}
 
 Arrays = dict[str, Array]
 
@@ -55,11 +46,11 @@ class Header(Model):
 def save_checkpoint(path: Path, learner: Learner, history: History) -> None:
     """Write a checkpoint between two rollouts, atomically. All workers must call this."""
     learner.check()
-    model, snapshots = learner.model, learner.league.snapshots
+    snapshots = learner.league.snapshots
     shares = learner.workers.gather((learner.env.batch.seed, _share_of(learner)))
     if not learner.workers.leads:
         return
-    arrays = _state_of(model.parts(model.shared_state) | _average_of(learner))
+    arrays = _state_of(_shared_parts(learner))
     check_finite(map(torch.as_tensor, arrays.values()))
     arrays["history"] = _packed(history.model_dump_json())
     for number, snapshot in enumerate(snapshots):
@@ -85,7 +76,7 @@ def load_checkpoint(path: Path, learner: Learner, games: bool = True) -> History
     model, workers = learner.model, learner.workers
     header, history, arrays = workers.share(_read(path) if workers.leads else None)  # type: ignore[misc]
     try:
-        _restore(model, model.parts(model.shared_state) | _average_of(learner), arrays)
+        _restore(model, _shared_parts(learner), arrays)
         _check_all_restored(model, arrays)
         model.num_timesteps, learner.in_curriculum = header.steps, header.in_curriculum
         learner.league.snapshots = []
@@ -105,32 +96,21 @@ def load_checkpoint(path: Path, learner: Learner, games: bool = True) -> History
 
 def _read(path: Path) -> tuple[Header, History, Arrays]:
     table, arrays = read_tensors(path, FORMAT)
-    if table.get("version") == 1:  # It had one worker, and the history in its header.
+    if table.get("version") == 1:
         history = table.pop("history", None)
-        table |= {"env_seeds": [table.pop("env_seed", None)]}
-        arrays = {name if "." in name else f"worker.0.{name}": x for name, x in arrays.items()}
     else:
         try:
             history = parse_json(_unpacked(arrays["history"]), f"{path}: the history")
         except (KeyError, zlib.error):
             raise InvalidInput(f"{path}: is damaged: its history cannot be read.") from None
-    if table.get("version") in (1, 2):
-        table["snapshots"] = table.pop("past_selves", None)
-        arrays = {_present_name(name): array for name, array in arrays.items()}
-        arrays["temperature/value"] = np.array(table.pop("temperature", 0.0))
+    arrays = migrate_checkpoint(table, arrays)
     header = validated(Header, table, str(path))
     return header, validated(History, history, f"{path}: the history"), arrays
 
 
-def _present_name(name: str) -> str:
-    for pattern, present in _NAMES_OF_VERSION_2.items():
-        if re.match(pattern, name):
-            return re.sub(pattern, present, name, count=1)
-    return name
-
-
-def _average_of(learner: Learner) -> dict[str, Any]:
-    return {} if learner.average is None else {"average": learner.average}
+def _shared_parts(learner: Learner) -> dict[str, Any]:
+    average = {} if learner.average is None else {"average": learner.average}
+    return learner.model.parts(learner.model.shared_state) | average
 
 
 def _state_of(parts: Mapping[str, Any]) -> Arrays:

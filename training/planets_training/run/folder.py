@@ -24,9 +24,9 @@ from planets_env.utils.files import (
     read_document,
     write_atomically,
 )
+from planets_training.migrations import migrate_config
 from planets_training.run.agents import AGENTS, Agents
 from planets_training.run.config import Config, find_algorithm
-from planets_training.run.stored_configs import migrated
 from planets_training.run.tuning import merged, revised
 
 MANIFEST = "manifest.json"
@@ -65,7 +65,7 @@ class Manifest(Model):
             return data
         if not isinstance(config := data.get("config"), dict):
             return data
-        return data | {"config": merged(migrated(config | {"version": data["version"]}))}
+        return data | {"config": merged(migrate_config(config | {"version": data["version"]}))}
 
 
 def read_manifest(folder: Path) -> Manifest:

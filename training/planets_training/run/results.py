@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from planets_agents.reports.table import Report, Table, interval, percent
@@ -30,22 +31,15 @@ class RunResult(Report):
 
     def tables(self) -> list[Table]:
         columns = ["Trained policy against", "Players", "Games", "Win rate", "95% interval"]
-        rows = [
-            [
-                m.label,
-                str(m.players),
-                f"{m.games:,}",
-                percent(m.win_rate),
-                interval(m.low, m.high),
-            ]
-            for m in self.matches
-        ]
         if any(match.regret for match in self.matches):
             columns += ["Regret", "Its 95% interval"]
-        for row, match in zip(rows, self.matches, strict=True):
+        rows = []
+        for match in self.matches:
+            row = [*_lineup(match), percent(match.win_rate), interval(match.low, match.high)]
             if match.regret:
                 mean, low, high = match.regret
                 row += [f"{mean:.5f}", f"{low:.5f} to {high:.5f}"]
+            rows.append(row)
         return [Table(f"{self.game}, {self.algorithm}, seed {self.seed}", columns, rows)]
 
     def notes(self) -> list[str]:
@@ -57,18 +51,8 @@ class RunResult(Report):
     def to_dict(self) -> dict[str, Any]:
         """What `results.json` holds."""
         clocks = {"steps", "seconds", "cpu_seconds"}
-        return {
-            "game": self.game,
-            "algorithm": self.algorithm,
-            "seed": self.seed,
-            "steps": self.steps,
-            "seconds": self.seconds,
-            "cpu_seconds": self.cpu_seconds,
-            "matches": [
-                {key: x for key, x in row.columns().items() if key not in clocks}
-                for row in self.matches
-            ],
-        }
+        rows = [{k: x for k, x in row.columns().items() if k not in clocks} for row in self.matches]
+        return {key: x for key, x in vars(self).items() if key != "curve"} | {"matches": rows}
 
 
 @dataclass(frozen=True)
@@ -81,9 +65,8 @@ class SeedsResult(Report):
         seeds = [f"Seed {run.seed}" for run in self.runs]
         rows = []
         for matches in zip(*(run.matches for run in self.runs), strict=True):
-            first, rates = matches[0], [match.win_rate for match in matches]
-            cells = map(percent, [*rates, sum(rates) / len(rates)])
-            rows.append([first.label, str(first.players), f"{first.games:,}", *cells])
+            rates = [match.win_rate for match in matches]
+            rows.append([*_lineup(matches[0]), *map(percent, [*rates, fmean(rates)])])
         columns = ["Trained policy against", "Players", "Games each", *seeds, "Mean"]
         return [Table(self.runs[0].game, columns, rows)]
 
@@ -92,3 +75,7 @@ class SeedsResult(Report):
 
     def to_dict(self) -> dict[str, Any]:
         return {"runs": [run.to_dict() for run in self.runs]}
+
+
+def _lineup(match: Evaluation) -> list[str]:
+    return [match.label, str(match.players), f"{match.games:,}"]

@@ -2,9 +2,12 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from planets_agents.jobs import Runner, open_runner
 from planets_env import InvalidInput
@@ -19,7 +22,7 @@ from planets_training.run.launch import launched_by_torchrun
 from planets_training.run.results import RunResult, SeedsResult
 from planets_training.run.signals import deferred_signals
 from planets_training.run.suitability import check_league
-from planets_training.run.training import Interrupted, Job
+from planets_training.run.training import Job
 from planets_training.run.tuning import revised
 from planets_training.selfplay.workers import Workers
 
@@ -55,8 +58,8 @@ def train_seeds(
     runner = open_runner(workers, ray, gpus=int(config.device.startswith("cuda")))
     with runner, files.claim(top, config, agents, resume, overwrite, seeds):
         runs = _run_here(runner, jobs, progress) if ray is None else _run_on_cluster(runner, jobs)
-        result = SeedsResult(runs)
-        draw_curve(top / files.CURVE, config.game, [run.curve for run in runs])
+        result = SeedsResult(list(runs))
+        draw_curve(top / files.CURVE, config.game, [run.curve for run in result.runs])
         files.write_json(top / files.RESULTS, result.to_dict())
     return result
 
@@ -65,41 +68,40 @@ def _run_here(runner: Runner, jobs: list[Job], progress: bool) -> list[RunResult
     """Ctrl-C reaches this process alone, so a file tells the others to save and stop."""
     with tempfile.TemporaryDirectory() as scratch:
         stop = Path(scratch, "stop")
-        jobs = [replace(job, is_interrupted=stop.exists) for job in jobs]
         with deferred_signals(stop.touch):
-            runs = list(runner.map(partial(_train, progress), jobs))
-    finished = [run for run in runs if run is not None]
-    if len(finished) < len(jobs):
-        raise Interrupted
-    return finished
+            stoppable = (replace(job, stop_file=stop) for job in jobs)
+            runs = list(runner.map(partial(_train_unless_stopped, progress), stoppable))
+    if None in runs:
+        raise KeyboardInterrupt
+    return cast(list[RunResult], runs)
 
 
-def _run_on_cluster(runner: Runner, jobs: list[Job]) -> list[RunResult]:
+def _train_unless_stopped(progress: bool, job: Job) -> RunResult | None:
+    """To raise would end the other seeds before they have saved."""
+    with suppress(KeyboardInterrupt):
+        if not job.is_called_off:
+            return _train(job, progress)
+    return None
+
+
+def _train(job: Job, progress: bool = False) -> RunResult:
+    job = replace(job, resume=(job.folder / files.MANIFEST).exists())
+    return job.run(Workers(), shown=progress)
+
+
+def _run_on_cluster(runner: Runner, jobs: list[Job]) -> Iterator[RunResult]:
     """A cluster shares no disk, so each run's folder travels with its job and with its result."""
-    runs, parcels = [], ((job, _pack(job.folder)) for job in jobs)
+    parcels = ((job, _pack(job.folder)) for job in jobs)
     for job, (run, made) in zip(jobs, runner.map(_train_away, parcels), strict=True):
         _unpack(made, job.folder)
-        if run is None:
-            raise Interrupted
-        runs.append(run)
-    return runs
+        yield run
 
 
-def _train(progress: bool, job: Job) -> RunResult | None:
-    if job.is_interrupted():
-        return None
-    job = replace(job, resume=(job.folder / files.MANIFEST).exists())
-    try:
-        return job.run(Workers(), shown=progress)
-    except Interrupted:
-        return None
-
-
-def _train_away(parcel: tuple[Job, Files]) -> tuple[RunResult | None, Files]:
+def _train_away(parcel: tuple[Job, Files]) -> tuple[RunResult, Files]:
     job, begun = parcel
     with tempfile.TemporaryDirectory() as scratch:
         _unpack(begun, Path(scratch))
-        return _train(False, replace(job, folder=Path(scratch))), _pack(Path(scratch))
+        return _train(replace(job, folder=Path(scratch))), _pack(Path(scratch))
 
 
 def _pack(folder: Path) -> Files:

@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-SECONDS_OF_ONE_PRESS = 2
-"""Launchers such as torchrun pass a signal on, so that it comes twice."""
+from planets_agents.interrupts import SECONDS_OF_ONE_PRESS
 
 
 @contextmanager
@@ -16,30 +15,28 @@ def deferred_signals(on_signal: Callable[[], object]) -> Iterator[None]:
 
     Another one, some seconds later, takes it at once.
     """
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
+    is_main = threading.current_thread() is threading.main_thread()
     usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    usual = {number: each for number, each in usual.items() if each not in (signal.SIG_IGN, None)}
+    usual = {n: each for n, each in usual.items() if is_main and each not in (signal.SIG_IGN, None)}
     held: list[tuple[int, float]] = []
 
-    def restore() -> None:
+    def release() -> None:
         while usual:
             signal.signal(*usual.popitem())
+        if held:
+            signal.raise_signal(held.pop()[0])
 
     def hold(number: int, _: object) -> None:
         if not held:
             held.append((number, time.monotonic()))
             on_signal()
-        elif time.monotonic() > held[0][1] + SECONDS_OF_ONE_PRESS:
-            restore()
-            signal.raise_signal(number)
+        elif time.monotonic() > (first := held[0][1]) + SECONDS_OF_ONE_PRESS:
+            held[0] = number, first
+            release()
 
     for number in list(usual):
         signal.signal(number, hold)
     try:
         yield
     finally:
-        restore()
-    if held:
-        signal.raise_signal(held[0][0])
+        release()

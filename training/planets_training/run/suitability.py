@@ -67,20 +67,19 @@ def _without_effect(config: Config, policy: type) -> Iterator[tuple[str, str]]:
 
 def check_league(league: League, more_opponents: int) -> None:
     """This waits for `train`, which may be given more opponents."""
-    has_opponents = bool(league.opponents or more_opponents)
+    has_opponents, share = bool(league.opponents or more_opponents), league.opponent_share
     if league.snapshots == 0 and not has_opponents:
         raise InvalidInput("config: league.snapshots = 0 would have no effect: nobody is named.")
-    if league.opponent_share != League().opponent_share:
-        if not has_opponents:
-            raise InvalidInput(
-                "config: league.opponent_share would have no effect: nobody is named."
-            )
-        if league.snapshots == 0 and league.opponent_share != 1:
-            raise InvalidInput(
-                "config: league.opponent_share would have no effect: with league.snapshots = 0 "
-                "the named opponents have all other seats."
-            )
-        if league.opponent_share == 0:
-            raise InvalidInput("config: league.opponent_share = 0 gives the opponents no seats.")
-        if league.opponent_share == 1 and league.snapshots:
-            raise InvalidInput("config: league.opponent_share = 1 gives the snapshots no seats.")
+    if share == League().opponent_share:
+        return
+    if not has_opponents:
+        raise InvalidInput("config: league.opponent_share would have no effect: nobody is named.")
+    if league.snapshots == 0 and share != 1:
+        raise InvalidInput(
+            "config: league.opponent_share would have no effect: with league.snapshots = 0 "
+            "the named opponents have all other seats."
+        )
+    if share == 0:
+        raise InvalidInput("config: league.opponent_share = 0 gives the opponents no seats.")
+    if share == 1 and league.snapshots:
+        raise InvalidInput("config: league.opponent_share = 1 gives the snapshots no seats.")

@@ -3,12 +3,12 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
+from threading import Event
+from typing import Any, cast
 
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
@@ -70,17 +70,12 @@ def train(
             check_league(config.league, len(opponents))
         agents = Agents(config, opponents, folder if resume else None)
         job = Job(config, folder, agents, resume, overwrite)
-    with assembled(workers, partial(_work, None)) as team:
-        return _work(job, team, callbacks, progress)
+    with assembled(workers, _follow) as team:
+        return cast(Job, team.share(job)).run(team, callbacks, progress)
 
 
-def _work(
-    job: "Job | None", team: Workers, callbacks: Sequence[BaseCallback] = (), shown: bool = False
-) -> RunResult:
-    """Every worker does the leader's job."""
-    job = team.share(job)
-    assert job is not None
-    return job.run(team, callbacks, shown)
+def _follow(team: Workers) -> None:
+    cast(Job, team.share(None)).run(team)
 
 
 def load_run(folder: str | os.PathLike[str]) -> Any:
@@ -93,16 +88,12 @@ def load_run(folder: str | os.PathLike[str]) -> Any:
     return learner.agent(os.fspath(folder))
 
 
-class Interrupted(KeyboardInterrupt):
-    """The run was asked to stop, and has saved itself."""
-
-
 @dataclass(frozen=True)
 class Job:
     """A run as it is sent to other processes.
 
     Attributes:
-        is_interrupted: Whether to save and stop, in a process that Ctrl-C does not reach.
+        stop_file: Once this exists, it is as if Ctrl-C had reached the process.
     """
 
     config: Config
@@ -110,7 +101,11 @@ class Job:
     agents: Agents
     resume: bool = False
     overwrite: bool = False
-    is_interrupted: Callable[[], bool] = bool
+    stop_file: Path | None = None
+
+    @property
+    def is_called_off(self) -> bool:
+        return self.stop_file is not None and self.stop_file.exists()
 
     def run(
         self, workers: Workers, callbacks: Sequence[BaseCallback] = (), shown: bool = False
@@ -148,7 +143,8 @@ class _Run:
         self.job, self.config, self.folder = job, job.config, job.folder
         self.learner, self.model, self.workers = learner, learner.model, learner.workers
         self.callbacks, self.shown = list(callbacks), shown
-        self.stopped = self.signaled = False
+        self.stopped = self.interrupted = False
+        self.signaled = Event()
         checkpoint = self.folder / files.CHECKPOINT
         self.resumed = self.workers.share(checkpoint.exists())
         self.history = load_checkpoint(checkpoint, learner) if self.resumed else History()
@@ -194,9 +190,9 @@ class _Run:
 
     def _train_and_save(self, callback: BaseCallback | None) -> None:
         start = self.learner.steps
-        with deferred_signals(lambda: setattr(self, "signaled", True)):
+        with deferred_signals(self.signaled.set):
             try:
-                interrupted = self._improve(callback)
+                self._improve(callback)
             except BaseException:
                 # Other workers cannot be asked for their games, nor half an update be kept.
                 is_whole = self.workers.count == 1 and not self.learner.is_updating
@@ -204,54 +200,45 @@ class _Run:
                     self._save()
                 raise
             self._save()
-        if interrupted:
-            raise Interrupted
+        if self.interrupted:  # In a worker that the signal did not reach.
+            raise KeyboardInterrupt
 
-    def _improve(self, callback: BaseCallback | None) -> bool:
-        """Train until the budget is spent or a callback says stop. True if interrupted first."""
+    def _improve(self, callback: BaseCallback | None) -> None:
+        """Train until the budget is spent, a callback says stop, or any worker is interrupted."""
         config, learner, history = self.config, self.learner, self.history
         every, saved_at, shown = config.evaluation.every_steps, history.seconds, 0
         total = config.steps or max(round(60 * (config.minutes or 0)), 1)
         with progress_bar("steps" if config.steps else "seconds", total, self.shown) as bar:
-            while (progress := self._progress()) < 1 and not self.stopped:
+            while (progress := self._progress()) < 1 and not (self.stopped or self.interrupted):
                 bar.advance(int(progress * total) - shown)
                 shown, before = int(progress * total), learner.steps
                 self.stopped = not learner.improve(progress, callback)
-                interrupted = self._tick()
-                self._dump_logs()
+                self._tick()
+                with files.writing(self.folder / files.TENSORBOARD):
+                    self.model.dump_logs()
                 is_due = learner.steps // every > before // every or self._progress() >= 1
                 if is_due and not self.stopped:
                     self._evaluate()
-                if interrupted:
-                    return True
                 if history.seconds - saved_at >= config.checkpoint_seconds:
                     self._save()
                     saved_at = history.seconds
-        return False
 
     def _progress(self) -> float:
         if self.config.minutes is not None:
             return self.history.seconds / (60 * self.config.minutes)
         return self.learner.steps / (self.config.steps or 1)
 
-    def _tick(self) -> bool:
-        """Count the leader's time on the wall, and everybody's on the processor.
-
-        Returns whether any worker was interrupted.
-        """
+    def _tick(self) -> None:
+        """Agree on the leader's time on the wall, everybody's on the processor, and interrupts."""
         before, self._clocks = self._clocks, (time.monotonic(), time.process_time())
         seconds, cpu_seconds, interrupts = self.workers.total(
             self._clocks[0] - before[0] if self.workers.leads else 0,
             self._clocks[1] - before[1],
-            self.signaled or self.job.is_interrupted(),
+            self.signaled.is_set() or self.job.is_called_off,
         )
         self.history.seconds += seconds
         self.history.cpu_seconds += cpu_seconds
-        return interrupts > 0
-
-    def _dump_logs(self) -> None:
-        with files.writing(self.folder / files.TENSORBOARD):
-            self.model.dump_logs()
+        self.interrupted = interrupts > 0
 
     def _evaluate(self) -> None:
         self.learner.check()

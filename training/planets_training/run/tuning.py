@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from planets_agents.knowledge import knowledge_of
 from planets_env import InvalidInput, ruleset
@@ -13,21 +13,16 @@ from planets_env.core.registry import find_game
 from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import validated
 from planets_env.utils.files import read_document
+from planets_training.migrations import Written, migrate_config
 from planets_training.run.config import ALGORITHMS, Config, find_algorithm
-from planets_training.run.stored_configs import Written, migrated
 from planets_training.run.suitability import check_suits
 
 Change = Mapping[str, Any] | str | os.PathLike[str]
 """Nested tables such as `{"learner": {"n_epochs": 2}}`, or a TOML or JSON file of them."""
 Tables = Sequence[dict[str, Any]]
+Choice = tuple[Config, dict[str, str]]
+"""A config, and for each stronger algorithm why it does not suit."""
 Made = TypeVar("Made")
-
-
-class Choice(NamedTuple):
-    """A config, and for each stronger algorithm why it does not suit."""
-
-    config: Config
-    passed_over: dict[str, str]
 
 
 def make_config(name: str, *changes: Change, **settings: Any) -> Config:
@@ -35,7 +30,7 @@ def make_config(name: str, *changes: Change, **settings: Any) -> Config:
 
     Without an `algorithm`, it takes the strongest that suits the game, the device and all settings.
     """
-    return choose_config(name, *changes, settings).config
+    return choose_config(name, *changes, settings)[0]
 
 
 def choose_config(name: str, *changes: Change) -> Choice:
@@ -70,7 +65,7 @@ def _choose(game_id: str, given: Tables) -> Choice:
             config = _checked(game_id, [*tuned, *given, {"algorithm": algorithm}])
             written = [table for table in given if isinstance(table, Written)]
             check_suits(config, _checked(game_id, [*tuned, *written]))
-            return Choice(config, reasons)
+            return config, reasons
         except InvalidInput as error:
             reasons[algorithm] = str(error)
     if len(set(reasons.values())) == 1:
@@ -88,7 +83,7 @@ def _tuned(game_id: str, algorithm: str) -> Tables:
         game = game_id.rpartition("-")[0]  # A game's versions share their tuning.
         kind = [] if engine.rules.has_secrets else ["without_secrets"]
         for file in (Path(folder, f"{name}.toml") for name in ("default", *kind, game)):
-            tables += migrated(read_document(file)) if file.exists() else []
+            tables += migrate_config(read_document(file)) if file.exists() else []
     return tables
 
 
@@ -131,7 +126,7 @@ def _blaming_files(make: Callable[[Tables], Made], changes: Sequence[Change]) ->
     documents = [read_document(x) if x else each for x, each in zip(files, changes, strict=True)]
 
     def attempt(count: int) -> Made:
-        return make([table for document in documents[:count] for table in migrated(document)])
+        return make([table for document in documents[:count] for table in migrate_config(document)])
 
     try:
         return attempt(len(changes))

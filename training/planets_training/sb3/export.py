@@ -1,7 +1,7 @@
 """From Stable-Baselines3 models to agents, which play without torch where they can."""
 
 from collections.abc import Callable
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -19,23 +19,15 @@ from planets_agents.policies.networks import look_up
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import Array
 from planets_env.utils.checks import validated
+from planets_training.devices import as_numpy
 from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.networks.scorer import ScorerPolicy
-from planets_training.sb3.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers, as_array
+from planets_training.sb3.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers
 from planets_training.sb3.preprocessing import Preprocessing, read_wrappers
 from planets_training.sb3.torch_policy import TorchPolicy, TorchRecurrentPolicy
 
 Export = tuple[dict[str, str], dict[str, Array]]
 """What a header says of a network, and its tensors."""
-
-
-@runtime_checkable
-class _ExportsItself(Protocol):
-    """A `SelfPlayAlgorithm`. Its env has no wrappers."""
-
-    policy: Any
-
-    def to_agent(self, policy: Any, name: str) -> Any: ...
 
 
 def as_agent(
@@ -58,8 +50,8 @@ def as_agent(
         preprocess: In place of the wrappers, a function from rows of the env's own scaled
             observations to what the model saw.
     """
-    if isinstance(model, _ExportsItself):
-        if preprocess is not None or _has_wrappers(env):
+    if hasattr(model, "to_agent"):  # A `SelfPlayAlgorithm`.
+        if preprocess is not None or isinstance(env, gymnasium.Wrapper | VecEnvWrapper):
             raise InvalidInput(f"A {type(model).__name__} learns without wrappers, so give none.")
         agent = model.to_agent(model.policy, name)
         return make_agent(agent, ruleset) if ruleset else agent
@@ -103,10 +95,6 @@ def has_policy_file(agent: Any) -> bool:
     return hasattr(agent, "tensors")
 
 
-def _has_wrappers(env: Any) -> bool:
-    return isinstance(env, gymnasium.Wrapper | VecEnvWrapper)
-
-
 def _ruleset_of(env: Any) -> Any:
     if isinstance(env, VecEnv) and env.has_attr("ruleset"):
         return env.get_attr("ruleset", 0)[0]
@@ -135,7 +123,7 @@ def _scorer(policy: Any, prepare: Preprocessing) -> Export | None:
     if prepare.steps or getattr(type(policy), "score", None) is not ScorerPolicy.score:
         return None
     weights = policy.state_dict()
-    tensors = {k: as_array(v) for k, v in weights.items() if not k.startswith("value_net.")}
+    tensors = {k: as_numpy(v.float()) for k, v in weights.items() if not k.startswith("value_net.")}
     return {"network": "scorer", "activation": "relu"}, tensors
 
 
@@ -156,7 +144,7 @@ def _mlp(policy: Any, prepare: Preprocessing, ruleset: Ruleset) -> Export | None
 def _value_head(policy: Any) -> Export:
     hidden = [] if isinstance(policy, ScorerPolicy) else list(policy.mlp_extractor.value_net)[::2]
     tensors = {
-        f"value.{number}.{part}": as_array(weights)
+        f"value.{number}.{part}": as_numpy(weights)
         for number, layer in enumerate([*hidden, policy.value_net])
         for part, weights in layer.named_parameters()
     }

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from planets_env import InvalidInput
 from planets_env.kit import Array
+from planets_training.devices import as_numpy
 from planets_training.networks.lean import LeanMlpPolicy
 
 ACTIVATIONS = {
@@ -36,12 +37,8 @@ def actor_layers(subject: str, weights: Any) -> dict[str, Array]:
     hidden = {key.rpartition(".")[0] for key in weights if ".policy_net." in key}
     layers = [*sorted(hidden, key=lambda layer: int(layer.rpartition(".")[2])), "action_net"]
     return {
-        f"layers.{number}.{part}": as_array(weights[f"{layer}.{part}"])
+        f"layers.{number}.{part}": as_numpy(weights[f"{layer}.{part}"].float())
         for number, layer in enumerate(layers)
         for part in ("weight", "bias")
         if f"{layer}.{part}" in weights
     }
-
-
-def as_array(tensor: Tensor) -> Array:
-    return tensor.detach().float().cpu().numpy()

@@ -14,10 +14,10 @@ from planets_agents.policies import Policy, RecurrentPolicy
 from planets_agents.policies.files import Header, layout_of
 from planets_env import InvalidInput, Ruleset, Timesteps
 from planets_env.kit import MAX_SEATS, Array
+from planets_training.devices import as_numpy
 from planets_training.networks.lean import LeanPolicy
 from planets_training.networks.recurrent import RecurrentNetwork
 from planets_training.networks.weights import copy_policy
-from planets_training.sb3.mlp_weights import as_array
 from planets_training.sb3.preprocessing import Preprocessing
 
 
@@ -52,10 +52,9 @@ class TorchRecurrentPolicy(RecurrentPolicy):
     @torch.no_grad()
     def _think(self, scaled: Array, steps: Timesteps, memory: Array) -> tuple[Array, Array]:
         history = steps.history[:, : self.header.history]
-        seen = scaled, history, steps.history_lengths, steps.seats
-        features = self._policy.encode(*map(torch.tensor, seen))
-        after = self._policy.remember(features, torch.tensor(memory))
-        return as_array(self._policy.decide(features, after)[0]), as_array(after)
+        seen = scaled, history, steps.history_lengths, steps.seats, memory
+        logits, _, after = self._policy(*map(torch.tensor, seen))
+        return as_numpy(logits), as_numpy(after)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Refuse, since a policy file holds no code."""
@@ -85,12 +84,10 @@ class _TorchNetwork:
         seen = self._prepare(observations[:, : self._cells])
         inputs: Any = policy.obs_to_tensor(seen)[0]
         if isinstance(policy, LeanPolicy):
-            scores = as_array(policy.score(inputs, torch.tensor(rows), torch.tensor(actions))[0])
-        elif isinstance(policy, DQNPolicy):
-            best = np.where(masks, as_array(policy.q_net(inputs)), -np.inf).argmax(axis=1)
-            scores = np.where(actions == best[rows], 0, -np.inf).astype(np.float32)
-        else:
-            given = [masks] if isinstance(policy, MaskableActorCriticPolicy) else []
-            found: Any = policy.get_distribution(inputs, *given)
-            scores = as_array(found.distribution.logits)[rows, actions]
-        return scores
+            return as_numpy(policy.score(inputs, torch.tensor(rows), torch.tensor(actions))[0])
+        if isinstance(policy, DQNPolicy):
+            best = np.where(masks, as_numpy(policy.q_net(inputs)), -np.inf).argmax(axis=1)
+            return np.where(actions == best[rows], 0, -np.inf).astype(np.float32)
+        given = [masks] if isinstance(policy, MaskableActorCriticPolicy) else []
+        found: Any = policy.get_distribution(inputs, *given)
+        return as_numpy(found.distribution.logits[rows, actions])

@@ -1,12 +1,27 @@
-"""Configs in the layout of release 0.1.0, where `ppo` held every algorithm's settings."""
+"""From what earlier releases stored to the present layouts: configs, checkpoints and models."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from planets_env import InvalidInput
 from planets_env.core.definition.components import as_keyword, unversioned
-from planets_env.kit import tidy_keys
+from planets_env.kit import Array, tidy_keys
 
+MODEL_NAMES = {"_pays_wins": "pays_wins", "pull": "kl_coef", "slow_policy": "ema_policy"}
+"""The attributes in a model's `.zip` that were renamed."""
+_ARRAY_NAMES = {
+    r"network\.": "policy/",
+    r"optimizer\.": "policy.optimizer/",
+    r"slow\.": "ema_policy/",
+    r"(average|critic|critic_optimizer)\.": r"\1/",
+    r"self\.(\d+)\.": r"snapshot.\1/",
+    r"(worker\.\d+)\.carried\.": r"\1/rollout_buffer/",
+    r"(worker\.\d+)\.": r"\1/",
+}
+"""Those in a checkpoint."""
 _VERSION_1 = {
     "algorithm": "ppo",
     "learner": {"optimizer": "adam"},
@@ -35,8 +50,33 @@ class Written(dict[str, Any]):
     """A whole config that the trainer wrote. It opens even if some setting had no effect."""
 
 
-def migrated(document: Any) -> list[dict[str, Any]]:
-    """A config or a part of one, as changes in the present layout."""
+def migrate_model(parts: dict[str, Any]) -> None:
+    """Rename a saved model's attributes, or its parameters."""
+    for old in parts.keys() & MODEL_NAMES:
+        parts[MODEL_NAMES[old]] = parts.pop(old)
+
+
+def migrate_checkpoint(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Array]:
+    """The arrays under their present names. The header is changed in place."""
+    if header.get("version") == 1:  # It had one worker.
+        header["env_seeds"] = [header.pop("env_seed", None)]
+        arrays = {name if "." in name else f"worker.0.{name}": x for name, x in arrays.items()}
+    if header.get("version") in (1, 2):
+        header["snapshots"] = header.pop("past_selves", None)
+        arrays = {_present_name(name): array for name, array in arrays.items()}
+        arrays["temperature/value"] = np.array(header.pop("temperature", 0.0))
+    return arrays
+
+
+def _present_name(name: str) -> str:
+    for pattern, present in _ARRAY_NAMES.items():
+        if re.match(pattern, name):
+            return re.sub(pattern, present, name, count=1)
+    return name
+
+
+def migrate_config(document: Any) -> list[dict[str, Any]]:
+    """A config or a part of one, as changes. Once `ppo` held every algorithm's settings."""
     table = unversioned(document)
     if not isinstance(table, dict):
         raise InvalidInput(f"must be a table of settings, not {table!r:.60}.")
