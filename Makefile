@@ -3,7 +3,6 @@ MAMBA ?= micromamba
 BIN := .venv/bin
 EXAMPLE_GAMES := --editable examples/kuhn_poker --editable examples/pig
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-LLM_BIN := .venv-llm/bin
 GPU_BIN := .venv-gpu/bin
 GPU_PACKAGES := pytest nvidia-cuda-nvcc-cu12 "jax[cuda13]"
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -12,21 +11,12 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 	test-wheel test-installs test-integrations test-openspiel test-firefox test-ray test-slow test-latest-numba \
 	gpu-wheels test-gpu bench-gpu test-ptx test-trl bench-luck bench-exploits bench-recipes
 
-setup: .venv/.ready .venv-llm/.ready  ## Build .venv with the training and development tools, and .venv-llm
+setup: .venv/.ready  ## Build .venv with the training and development tools
 
 .venv/.ready: pyproject.toml constraints.txt $(wildcard examples/*/pyproject.toml)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(PIP) --editable ".[train,render,play,openspiel,cuda,dev]" $(EXAMPLE_GAMES)
-	touch $@
-
-# A venv of its own, since inspect-ai needs older versions of two packages than .venv has.
-.venv-llm/.ready: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv-llm
-	sed -e 's/^fsspec==.*/fsspec==2026.6.0/' -e 's/^python-dateutil==.*/python-dateutil==2.9.0.post0/' \
-		constraints.txt > .venv-llm/constraints.txt
-	$(LLM_BIN)/python -m pip install --quiet --disable-pip-version-check \
-		--constraint .venv-llm/constraints.txt --editable ".[llm]" $(EXAMPLE_GAMES) pytest
+	$(PIP) --editable ".[train,render,play,openspiel,llm,cuda,dev]" $(EXAMPLE_GAMES)
 	touch $@
 
 .venv/.peers: .venv/.ready
@@ -50,7 +40,6 @@ browser:  ## Install Debian's Chromium and its driver for the tests of the pages
 
 test: setup  ## Run the tests
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
-	$(LLM_BIN)/pytest --noconftest tests/language/test_inspect_task.py
 
 lint: setup  ## Check style, types and layering
 	$(BIN)/ruff check .
@@ -148,5 +137,5 @@ soak: setup  ## Play a billion decisions, and check invariants and memory
 	PYTHONPATH=tests/support $(BIN)/python tools/soak.py
 
 clean:  ## Remove the venvs and the compiled code
-	rm -rf .venv .venv-llm .venv-trl .venv-gpu .venv-firefox
+	rm -rf .venv .venv-trl .venv-gpu .venv-firefox
 	find . -name __pycache__ -prune -exec rm -rf {} +

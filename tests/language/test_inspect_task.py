@@ -1,4 +1,4 @@
-"""The inspect-ai task, with its mock model. `make test` runs these in `.venv-llm`."""
+"""The inspect-ai task, with its mock model."""
 
 import random
 import re
