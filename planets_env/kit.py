@@ -104,7 +104,7 @@ from planets_env.core.engine.state import (
     steps_to,
     win_reward,
 )
-from planets_env.core.engine.streams import MAX_SEED, derive, pick, shuffle
+from planets_env.core.engine.streams import MAX_SEED, derive, hash_row, pick, shuffle
 from planets_env.core.engine.structs import (
     Cube,
     Features,
@@ -156,7 +156,7 @@ __all__ = [  # noqa: RUF022
     "total", "when", "with_at_least", "add_to_each", "holding", "keep_least", "meeting", "spread",
     "template_of", "part",
     # Small networks
-    "LANES", "add_rectified", "add_rows",
+    "LANES", "add_rectified", "add_rows", "hash_row",
     # The game as Python sees it
     "Engine", "GameSpec", "BaseOptions", "kind_of_each", "name_actions", "numbered", "seats_onward",
     "spelling", "Detail", "Event", "EventForm", "EventForms", "View", "tally", "FORFEIT",

@@ -2,10 +2,15 @@
 
 The same layers turn each seat's features into a code. Half of a code speaks for its own seat and
 half to the rivals, so a move that changes one seat alone costs one pass through the layers.
+
+The same features come up again and again, as a rival's do after each of a seat's actions, and all
+do in the playouts of a search. So each thread remembers the latest codes.
 """
 
 import math
-from typing import NamedTuple, Self
+import threading
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -18,12 +23,19 @@ from planets_env.kit import (
     copy,
     count,
     has,
+    hash_row,
+    pick,
     rule,
 )
 
 MOST_FEATURES = 127
 """How many can be on at once for one seat. A row of them begins with their count."""
 _NOTES = 256
+_LINE = 16
+_CODES_KEPT = 256
+"""More would leave the processor's cache, and cost more than they save."""
+_WORTHS_KEPT = 32_768
+_per_thread = threading.local()
 
 
 class Weights(NamedTuple):
@@ -36,10 +48,52 @@ class Weights(NamedTuple):
     code: Array
     code_bias: Array
     strength: Array
+    hash_factors: Array
+    """Random, so that no other network's features have the same hashes."""
+
+    @classmethod
+    def of(cls, tensors: Mapping[str, Array]) -> Self:
+        factors = np.random.default_rng().integers(2**64, size=MOST_FEATURES + 1, dtype=np.uint64)
+        return cls(**{name: aligned(x) for name, x in tensors.items()}, hash_factors=factors)
+
+
+TENSORS = Weights._fields[:-1]
+
+
+def aligned(numbers: Array) -> Array:
+    """A copy that begins on a cache line, as then do all its rows. They load sooner so."""
+    buffer = np.empty(numbers.size + _LINE, np.float32)
+    start = -buffer.ctypes.data // buffer.itemsize % _LINE
+    result = buffer[start : start + numbers.size].reshape(numbers.shape)
+    result[...] = numbers
+    return result
+
+
+class Memory(NamedTuple):
+    """The latest results by the hashes of their inputs, each in the slot that `slot_of` names."""
+
+    hashes: Array
+    results: Array
+
+    @classmethod
+    def of_this_thread(cls, slots: int, dtype: type, *shape: int) -> Self:
+        """It lasts from call to call, and all networks share it."""
+        memories: dict[Any, Self] = vars(_per_thread).setdefault("memories", {})
+        if (kind := (slots, dtype, shape)) not in memories:
+            memories[kind] = cls(np.zeros(slots, np.int64), np.zeros((slots, *shape), dtype))
+        return memories[kind]
+
+
+@rule
+def slot_of(memory: Memory, hashed: int) -> int:
+    return pick(hashed, len(memory.hashes))
 
 
 class Activations(NamedTuple):
-    """The workspace for one position. `features`, `codes` and `chances` are by seat."""
+    """The workspace for one position, for the thread that has made it and no other.
+
+    `features`, `codes` and `chances` are by seat.
+    """
 
     features: Array
     embedding: Array
@@ -47,6 +101,7 @@ class Activations(NamedTuple):
     codes: Array
     rivals: Array
     chances: Array
+    known_codes: Memory
 
     @classmethod
     def of(cls, weights: Weights) -> Self:
@@ -57,6 +112,7 @@ class Activations(NamedTuple):
             np.zeros((MAX_SEATS, len(weights.code_bias)), np.float32),
             np.zeros_like(weights.strength),
             np.zeros(MAX_SEATS),
+            Memory.of_this_thread(_CODES_KEPT, np.float32, len(weights.code_bias)),
         )
 
 
@@ -70,11 +126,23 @@ class Appraiser(NamedTuple):
     """Each seat's, before any change."""
     code: Array
     notes: Array
+    surveyed: Array
+    """Its one cell has a hash of the position, before any change."""
+    known_worths: Memory
+    """Each step of a trade asks about the same changes again."""
 
     @classmethod
     def of(cls, weights: Weights, homes: Array) -> Self:
-        activations, code = Activations.of(weights), np.zeros_like(weights.code_bias)
-        return cls(weights, activations, homes, np.zeros(MAX_SEATS), code, np.zeros(_NOTES))
+        return cls(
+            weights,
+            Activations.of(weights),
+            homes,
+            chances=np.zeros(MAX_SEATS),
+            code=np.zeros_like(weights.code_bias),
+            notes=np.zeros(_NOTES),
+            surveyed=np.zeros(1, np.int64),
+            known_worths=Memory.of_this_thread(_WORTHS_KEPT, np.float64),
+        )
 
 
 @rule
@@ -94,13 +162,25 @@ def mark(features: Array, at: int, value: int, size: int) -> int:
 @rule
 def encode(weights: Weights, activations: Activations, seat: int) -> None:
     """From a seat's features to its code."""
-    features = activations.features[seat]
+    features, code = activations.features[seat], activations.codes[seat]
+    hashed = hash_row(features[: 1 + features[0]], weights.hash_factors)
+    known, slot = activations.known_codes, slot_of(activations.known_codes, hashed)
+    if known.hashes[slot] == hashed:
+        copy(code, known.results[slot])
+    else:
+        _pass_layers(weights, activations, features, code)
+        copy(known.results[slot], code)
+        known.hashes[slot] = hashed
+
+
+@rule
+def _pass_layers(weights: Weights, activations: Activations, features: Array, code: Array) -> None:
     copy(activations.embedding, weights.embedding_bias)
     add_rows(activations.embedding, weights.embedding, features[1 : 1 + features[0]])
     copy(activations.hidden, weights.hidden_bias)
     add_rectified(activations.hidden, weights.hidden, activations.embedding)
-    copy(activations.codes[seat], weights.code_bias)
-    add_rectified(activations.codes[seat], weights.code, activations.hidden)
+    copy(code, weights.code_bias)
+    add_rectified(code, weights.code, activations.hidden)
 
 
 @rule

@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 
 from planets_agents.knowledge import Afterstates, knowledge_of
 from planets_agents.knowledge.observation_features import count_observation_features
-from planets_agents.knowledge.seat_network import MOST_FEATURES, Activations, Appraiser, Weights
+from planets_agents.knowledge.seat_network import (
+    MOST_FEATURES,
+    TENSORS,
+    Activations,
+    Appraiser,
+    Weights,
+)
 from planets_agents.policies.afterstate_kernels import (
     ActionValues,
     Decisions,
@@ -23,7 +29,6 @@ from planets_env import Batch, InvalidInput, Ruleset, View, Views
 from planets_env.kit import LANES, MAX_SEATS, Array, refresh_legal
 from planets_env.utils.checks import indices
 
-_LINE = 16
 _LARGEST = 1e5
 """With such weights no sum overflows, so some action is always the best."""
 _TEMPERATURE = 0.01
@@ -63,9 +68,9 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
     win_chance_while_waiting = True
 
     def _build(self, tensors: Mapping[str, Array]) -> None:
-        if tensors.keys() != set(Weights._fields):
-            raise InvalidInput(f"its tensors must be {', '.join(Weights._fields)}.")
-        self.weights = weights = Weights(**{k: _aligned(x) for k, x in tensors.items()})
+        if tensors.keys() != set(TENSORS):
+            raise InvalidInput(f"its tensors must be {', '.join(TENSORS)}.")
+        self.weights = weights = Weights.of(tensors)
         first = weights.embedding_bias.size
         second, last = weights.hidden_bias.size, weights.code_bias.size
         shapes = {
@@ -81,7 +86,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
             raise InvalidInput("its layers do not fit each other.")
         if any(width % LANES or not width for width in (first, second, last)):
             raise InvalidInput(f"its layers' widths must be multiples of {LANES}.")
-        if any(np.abs(each).max(initial=0) > _LARGEST for each in weights):
+        if any(np.abs(each).max(initial=0) > _LARGEST for each in tensors.values()):
             raise InvalidInput("its weights are too large.")
 
     def bind(self, ruleset: Ruleset) -> None:
@@ -189,15 +194,6 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         return self.assess(
             games.ruleset, games.state_bytes, slots, players=seats, open_hands=True
         ).best
-
-
-def _aligned(weights: Array) -> Array:
-    """A copy that begins on a cache line, as then do all its rows. They load sooner so."""
-    buffer = np.empty(weights.size + _LINE, np.float32)
-    start = -buffer.ctypes.data // buffer.itemsize % _LINE
-    aligned = buffer[start : start + weights.size].reshape(weights.shape)
-    aligned[...] = weights
-    return aligned
 
 
 def _read_only(states: Array) -> Array:

@@ -27,6 +27,15 @@ def derive(seed: int, index: int) -> int:
 
 
 @rule
+def hash_row(cells: Row, factors: Row) -> int:
+    """63 bits that tell rows of natural numbers apart, given a random `uint64` for each place."""
+    hashed = u64(0)
+    for place in range(len(cells)):
+        hashed = (hashed + (u64(cells[place]) + u64(1)) * u64(factors[place])) & u64(_WORD)
+    return i64(hashed >> u64(1))
+
+
+@rule
 def pick(number: int, choices: int) -> int:
     """Turn a derived number into one of 0 to `choices - 1`, with a bias under 2**-31 each."""
     return ((number >> 32) * choices) >> 31

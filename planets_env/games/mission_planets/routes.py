@@ -22,6 +22,7 @@ from planets_env.kit import (
     bit,
     bit_sets,
     copy,
+    either,
     flags,
     ints,
     lowest,
@@ -29,6 +30,7 @@ from planets_env.kit import (
     rest,
     rule,
     scratch,
+    when,
 )
 
 SHORTFALLS = 3
@@ -76,20 +78,22 @@ def survey_routes(state: State, standing: Standing, slack: int, gains: Row) -> N
     wild, range_ = hand[Card.EXTRA_PLANET], standing.jumps
     range_ += hand[Card.FUEL] * jumps_per_fuel_with(state, standing.bases)
     cards = 0  # A byte for each kind, so that one integer carries them along a route.
+    with_one, with_two = scratch(_STOPS), scratch(_STOPS)  # The planets for which it has cards.
     for kind in range(PLANET_KINDS):
         cards |= hand[kind] << 8 * kind
         range_ += hand[kind] // CARDS_FOR_A_JUMP
+        with_one[0] |= state.planets_of[kind] * (hand[kind] >= 1)
+        with_two[0] |= state.planets_of[kind] * (hand[kind] >= CARDS_FOR_A_BASE)
+    two_away = scratch(MAX_PLANETS)  # No later stop lies farther from the one before.
+    for planet in range(MAX_PLANETS):
+        two_away[planet] = meeting(state.neighbors, state.neighbors[planet])
 
     untried, stop, left, held = scratch(_STOPS), scratch(_STOPS), scratch(_STOPS), scratch(_STOPS)
-    flown, reach, lacking, kinds = (
-        scratch(_STOPS),
-        scratch(_STOPS),
-        scratch(_STOPS),
-        scratch(_STOPS),
-    )
-    scored, depth = scratch(_STOPS), 0
+    flown, reach, lacking = scratch(_STOPS), scratch(_STOPS), scratch(_STOPS)
+    kinds, scored, depth = scratch(_STOPS), scratch(_STOPS), 0
     stop[0], left[0], held[0], reach[0] = standing.ship, planets, cards, range_
-    untried[0] = planets & _affordable(state, cards, wild + slack)
+    untried[0] = planets & _up_to(wild + slack, with_two[0], with_one[0], planets)
+    untried[0] &= _within(state, standing.ship, range_ + slack)
     untried[0] &= ~(bit(standing.ship) * standing.must_jump)
     while depth >= 0:
         if not untried[depth]:
@@ -103,22 +107,25 @@ def survey_routes(state: State, standing: Standing, slack: int, gains: Row) -> N
         lacks = lacking[depth] + CARDS_FOR_A_BASE - paid
         jumps = flown[depth] + state.distance[stop[depth], planet]
         may_fly = reach[depth] - had // CARDS_FOR_A_JUMP + (had - paid) // CARDS_FOR_A_JUMP
-        few_cards, few_jumps = max(lacks - wild, 0), max(jumps - may_fly, 0)
-        if few_cards > slack or few_jumps > slack:
+        if jumps > may_fly + slack:
             continue
 
-        others = left[depth] & ~bit(planet)
+        others, alike = left[depth] & ~bit(planet), state.planets_of[kind]
         gain = scored[depth] + state.points_of[kind] + (kind == Card.SAND) * hand[Card.TERRAFORMING]
-        gain += state.set_bonus_of[kind] * (others & state.planets_of[kind] == 0)
+        gain += state.set_bonus_of[kind] * (others & alike == 0)
         lacked = kinds[depth] | bit(kind) * (paid < CARDS_FOR_A_BASE)
-        _note(gains, gain, jumps, few_cards, few_jumps, lacked)
-        if depth + 1 < _STOPS:
+        _note(gains, gain, jumps, max(lacks - wild, 0), max(jumps - may_fly, 0), lacked)
+
+        one = with_one[depth] & ~when(had - paid < 1, alike)
+        two = with_two[depth] & ~when(had - paid < CARDS_FOR_A_BASE, alike)
+        onward = others & _up_to(wild + slack - lacks, two, one, others)
+        onward &= _up_to(may_fly + slack - jumps, 0, state.neighbors[planet], two_away[planet])
+        if when(depth + 1 < _STOPS, onward):
             cards = held[depth] - (paid << 8 * kind)
             depth += 1
             stop[depth], left[depth], held[depth], flown[depth] = planet, others, cards, jumps
             reach[depth], lacking[depth], kinds[depth], scored[depth] = may_fly, lacks, lacked, gain
-            untried[depth] = others & _affordable(state, cards, wild + slack - lacks)
-            untried[depth] &= _within_two_jumps(state, planet)
+            untried[depth], with_one[depth], with_two[depth] = onward, one, two
 
     for cell in range(1, BY_KIND):  # What can be had with less can be had with more.
         if cell % SHORTFALLS:
@@ -130,26 +137,27 @@ def survey_routes(state: State, standing: Standing, slack: int, gains: Row) -> N
 @rule
 def _note(gains: Row, gain: int, jumps: int, few_cards: int, few_jumps: int, lacked: int) -> None:
     cell = few_cards * SHORTFALLS + few_jumps
-    if cell == 0 and (gain > gains[0] or (gain == gains[0] and jumps < gains[JUMPS_USED])):
-        gains[JUMPS_USED] = jumps
+    better = (gain > gains[0]) | ((gain == gains[0]) & (jumps < gains[JUMPS_USED]))
+    gains[JUMPS_USED] = either(better & (cell == 0), jumps, gains[JUMPS_USED])
     gains[cell] = max(gains[cell], gain)
-    while cell == SHORTFALLS and lacked:
+    lacked = when(cell == SHORTFALLS, lacked)
+    while lacked:
         gains[BY_KIND + lowest(lacked)] = max(gains[BY_KIND + lowest(lacked)], gain)
         lacked = rest(lacked)
 
 
 @rule
-def _affordable(state: State, cards: int, may_lack: int) -> int:
-    affordable = 0
-    for kind in range(PLANET_KINDS):
-        lacks = CARDS_FOR_A_BASE - (cards >> 8 * kind & 255)
-        affordable |= state.planets_of[kind] * (lacks <= may_lack)
-    return affordable
+def _within(state: State, tile: int, jumps: int) -> int:
+    planets = 0
+    for planet in range(MAX_PLANETS):
+        planets |= bit(planet) * (state.distance[tile, planet] <= jumps)
+    return planets
 
 
 @rule
-def _within_two_jumps(state: State, tile: int) -> int:
-    return state.neighbors[tile] | meeting(state.neighbors, state.neighbors[tile])
+def _up_to(most: int, for_none: int, for_one: int, for_two: int) -> int:
+    """The planets that can be had for so many more cards, or jumps."""
+    return when(most >= 0, for_none) | when(most >= 1, for_one) | when(most >= 2, for_two)
 
 
 @rule

@@ -3,11 +3,15 @@
 import math
 
 from planets_agents._games.mission_planets.afterstates.cases import Moment
-from planets_agents._games.mission_planets.afterstates.features import describe
-from planets_agents.knowledge.seat_network import Appraiser, encode, value_head
+from planets_agents._games.mission_planets.afterstates.features import (
+    describe,
+    hash_hand,
+    hash_table,
+)
+from planets_agents.knowledge.seat_network import Appraiser, encode, slot_of, value_head
 from planets_env.games.mission_planets.rules.scoring import points
 from planets_env.games.mission_planets.state import CARD_KINDS, PLANET_KINDS, State
-from planets_env.kit import Row, copy, rule, total
+from planets_env.kit import Row, copy, derive, rule, total
 
 _DECISIVE = 10.0
 _NEVER = 1e-9
@@ -15,12 +19,12 @@ _NEVER = 1e-9
 
 @rule
 def survey_table(appraiser: Appraiser, state: State) -> None:
-    """Note each seat's chance as things stand. All else here needs that first."""
+    """Note each seat's chance as things stand. All else here needs that first, on that state."""
     weights, activations = appraiser.weights, appraiser.activations
+    home = appraiser.homes[state.world]
+    appraiser.surveyed[0] = derive(hash_table(state, weights.hash_factors), home)
     for seat in range(state.players):
-        describe(
-            state, seat, Moment.IN_TURN, appraiser.homes[state.world], activations.features[seat]
-        )
+        describe(state, seat, Moment.IN_TURN, home, activations.features[seat])
         encode(weights, activations, seat)
     value_head(weights, activations, state.players)
     copy(appraiser.chances, activations.chances)
@@ -41,13 +45,22 @@ def _change_hand(state: State, seat: int, change: Row, sign: int) -> None:
 @rule
 def worth(appraiser: Appraiser, state: State, seat: int, change: Row, sign: int) -> float:
     """What a seat gains by `sign` times a change of its hand, if all others stay as they are."""
-    weights, activations = appraiser.weights, appraiser.activations
     _change_hand(state, seat, change, sign)
-    wins = points(state, seat) >= state.points_to_win
-    describe(state, seat, Moment.IN_TURN, appraiser.homes[state.world], activations.features[seat])
+    hashed = derive(appraiser.surveyed[0], hash_hand(state, seat, appraiser.weights.hash_factors))
+    known, slot = appraiser.known_worths, slot_of(appraiser.known_worths, hashed)
+    if known.hashes[slot] != hashed:
+        known.hashes[slot], known.results[slot] = hashed, _gain(appraiser, state, seat)
     _change_hand(state, seat, change, -sign)
-    if wins:
+    return float(known.results[slot])
+
+
+@rule
+def _gain(appraiser: Appraiser, state: State, seat: int) -> float:
+    """Since the survey."""
+    if points(state, seat) >= state.points_to_win:
         return _DECISIVE
+    weights, activations = appraiser.weights, appraiser.activations
+    describe(state, seat, Moment.IN_TURN, appraiser.homes[state.world], activations.features[seat])
     copy(appraiser.code, activations.codes[seat])
     encode(weights, activations, seat)
     value_head(weights, activations, state.players)

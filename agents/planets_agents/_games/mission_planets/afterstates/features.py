@@ -17,7 +17,20 @@ from planets_env.games.mission_planets.state import (
     Phase,
     State,
 )
-from planets_env.kit import Array, count, has, lowest, part, rest, rule, scratch, steps_to, total
+from planets_env.kit import (
+    Array,
+    count,
+    derive,
+    has,
+    hash_row,
+    lowest,
+    part,
+    rest,
+    rule,
+    scratch,
+    steps_to,
+    total,
+)
 
 _PHASES = len(Phase)
 _WINS = 7
@@ -46,6 +59,30 @@ def describe(state: State, seat: int, moment: int, at_home: bool, out: Array) ->
     at = mark(out, at, jumps, 4)
     at = _mark_cards(out, at, state, seat, in_turn)
     return _mark_map(out, at, state, seat, need, jumps, in_turn and phase != Phase.DISCARD)
+
+
+@rule
+def hash_table(state: State, factors: Array) -> int:
+    """A hash of all that `describe` reads of a state, for any seat. The rest follows from these."""
+    phase = Phase.ACT if is_trading(state) else state.phase
+    hashed = derive(derive(derive(phase, state.jumps), state.starter), state.turn_seat)
+    hashed = derive(
+        derive(derive(hashed, state.points_to_win), state.hand_limit), state.base_supply
+    )
+    hashed = derive(hashed, hash_row(state.neighbors, factors))
+    hashed = derive(hashed, hash_row(state.planets_of, factors))
+    hashed = derive(hashed, hash_row(state.points_of, factors))
+    hashed = derive(hashed, hash_row(state.set_bonus_of, factors))
+    for seat in range(state.players):
+        hashed = derive(derive(hashed, state.ship[seat] - UNPLACED), state.bases[seat])
+        hashed = derive(derive(hashed, state.astronaut[seat]), hash_hand(state, seat, factors))
+        hashed = derive(hashed, hash_row(state.roulette_odds[state.astronaut[seat]], factors))
+    return hashed
+
+
+@rule
+def hash_hand(state: State, seat: int, factors: Array) -> int:
+    return derive(hash_row(state.hand[seat], factors), state.hand_size[seat] * MAX_PLAYERS + seat)
 
 
 @rule
