@@ -1,13 +1,18 @@
-"""The threads that help to step a batch, and the guard that keeps callers' threads apart."""
+"""The threads that share a kernel's work, and the guard that keeps callers' threads apart."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import wraps
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial, wraps
 from threading import RLock
 from typing import Any, TypeVar, cast
 
 Method = TypeVar("Method", bound=Callable[..., Any])
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
+
+_allowed = ContextVar("threads", default=1)
 
 
 class Guard(type(RLock())):  # type: ignore[misc]
@@ -78,3 +83,38 @@ class StepThreads:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return StepThreads, (self._threads, self._looks)
+
+
+@contextmanager
+def using_threads(threads: int) -> Iterator[None]:
+    """Let `share_rows` use so many threads, the caller's among them. Otherwise it uses one."""
+    token = _allowed.set(threads)
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+def share_rows(work: Callable[[Iterator[slice]], None], rows: int, least: int = 16) -> None:
+    """Call `work` once on each thread. It makes its workspace, and does the slices that it draws.
+
+    The slices shrink to `least` rows, so that all threads end together.
+    """
+    threads, parts, start = _allowed.get(), [], 0
+    if threads == 1 or rows < 2 * least:
+        work(iter([slice(0, rows)]))
+        return
+    while start < rows:
+        parts.append(slice(start, start + max((rows - start) // (2 * threads), least)))
+        start = parts[-1].stop
+    _pool(threads).share(partial(work, iter(parts)))
+
+
+def rows_of(columns: Columns, part: slice) -> Columns:
+    """Some rows of each array of a named tuple."""
+    return type(columns)(*(column[part] for column in columns))
+
+
+@cache
+def _pool(threads: int) -> StepThreads:
+    return StepThreads(threads, looks=0)

@@ -11,11 +11,13 @@ from training_tools import midgame
 import planets_env as pe
 from planets_agents import load_policy, match
 from planets_agents._games.mission_planets.afterstates import cases
+from planets_agents._games.mission_planets.afterstates.features import describe, hash_table
 from planets_agents.knowledge import knowledge_of, shipped_policy
 from planets_agents.knowledge.seat_network import MOST_FEATURES
 from planets_agents.policies import AfterstatePolicy, BaselineV1
 from planets_agents.policies.afterstate import count_features, world_checksums
 from planets_env.games.mission_planets import routes
+from planets_env.utils.threads import using_threads
 
 GAMES = {"space_pirates": 4, "space_pirates_advanced": 4, "mission_planets": 6}
 GAMES["mission_planets-v1"] = 6
@@ -188,6 +190,35 @@ def test_it_finishes_any_draft_and_trades_with_itself_at_four_seats(name):
         closed += sum(games.action_names[action].startswith("partner") for action in actions)
         games.step(actions)
     assert closed > 0
+
+
+def test_neither_threads_nor_what_was_valued_before_change_a_value():
+    games = midgame("mission_planets", 80, 45, players=3)
+    policy = bound(games)
+    AfterstatePolicy(policy.header, {k: -x for k, x in policy.tensors.items()}).odds(games)
+    alone = policy.odds(games)
+    assert np.array_equal(policy.odds(games, np.arange(80)[::-1])[::-1], alone)
+    with using_threads(3):
+        assert np.array_equal(bound(games).odds(games), alone)
+
+
+class Watched:
+    def __init__(self, state):
+        self.state, self.read = state, set()
+
+    def __getattr__(self, name):
+        self.read.add(name)
+        return getattr(self.state, name)
+
+
+def test_worths_are_remembered_by_all_that_the_features_follow_from():
+    games = midgame("mission_planets", 12, 45, players=3)
+    described, hashed = Watched(None), Watched(None)
+    for cells in games.state_bytes:
+        described.state = hashed.state = games.ruleset.engine.state(cells.copy())
+        describe(described, 0, cases.Moment.IN_TURN, True, np.zeros(MOST_FEATURES + 1, np.int64))
+        hash_table(hashed, bound(games).weights.hash_factors)
+    assert described.read - hashed.read == {"base_points", "distance", "kind_of", "planets"}
 
 
 def test_only_the_shape_of_a_world_makes_it_home():

@@ -1,7 +1,7 @@
 """A policy that takes the action after which its network gives it the best chance."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +28,7 @@ from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, InvalidInput, Ruleset, View, Views
 from planets_env.kit import LANES, MAX_SEATS, Array, refresh_legal
 from planets_env.utils.checks import indices
+from planets_env.utils.threads import rows_of, share_rows
 
 _LARGEST = 1e5
 """With such weights no sum overflows, so some action is always the best."""
@@ -115,27 +116,37 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         if ruleset is not self._ruleset:
             self.bind(ruleset)
         decisions = Decisions(
-            states=_read_only(states),
-            homes=self._homes,
             rows=np.array(rows, np.int64),
             seeds=np.full(len(rows), seeds, np.int64),
             open_hands=np.full(len(rows), open_hands, bool),
         )
         valued = ActionValues.blank(ruleset, len(rows), players or MAX_SEATS, described)
-        activations, workspace = Activations.of(self.weights), Workspace.of(ruleset)
-        assess_kernel(ruleset.engine)(
-            self.weights, activations, workspace, decisions, temperature, valued
-        )
+        kernel, games = assess_kernel(ruleset.engine), (_read_only(states), self._homes)
+
+        def work(parts: Iterator[slice]) -> None:
+            tools = self.weights, Activations.of(self.weights), Workspace.of(ruleset)
+            for part in parts:
+                kernel(*tools, *games, rows_of(decisions, part), temperature, rows_of(valued, part))
+
+        share_rows(work, len(rows))
         return valued
 
     def bargain(
         self, ruleset: Ruleset, states: Array, rows: Array, valued: ActionValues, offers: bool
     ) -> None:
         """Put the steps of trades into what `assess` gave. Without `offers` it begins none."""
-        if knowledge_of(ruleset.engine).bargain:
+        if not knowledge_of(ruleset.engine).bargain:
+            return
+        trade, states = bargain_kernel(ruleset.engine), _read_only(states)
+        rows = np.array(rows, np.int64)
+
+        def work(parts: Iterator[slice]) -> None:
             appraiser = Appraiser.of(self.weights, self._homes)
-            known, trade = np.zeros(ruleset.state_size, np.int8), bargain_kernel(ruleset.engine)
-            trade(appraiser, known, _read_only(states), np.array(rows, np.int64), offers, valued)
+            known = np.zeros(ruleset.state_size, np.int8)
+            for part in parts:
+                trade(appraiser, known, states, rows[part], offers, rows_of(valued, part))
+
+        share_rows(work, len(rows))
 
     def _decide(self, ruleset: Ruleset, states: Array, rows: Array, offers: bool) -> ActionValues:
         valued = self.assess(ruleset, states, rows)

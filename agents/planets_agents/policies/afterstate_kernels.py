@@ -44,11 +44,8 @@ _MOST_OUTCOMES = 16
 
 
 class Decisions(NamedTuple):
-    """Each decision is in one of the `rows` of `states`. The last three have a cell for each."""
+    """A cell for each decision, which is in one of the `rows` of some states."""
 
-    states: Array
-    homes: Array
-    """For each world, whether it is the network's home."""
     rows: Array
     seeds: Array
     open_hands: Array
@@ -175,7 +172,10 @@ def _case_rule(engine: Engine) -> Callable[..., None]:
 
 @cache
 def assess_kernel(engine: Engine) -> Callable[..., None]:
-    """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best."""
+    """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best.
+
+    `homes` tells for each world whether it is the network's home.
+    """
     game: Any = knowledge_of(engine).afterstates
     state_type, conceal = engine.state, engine.rules.conceal
     if game.cases:
@@ -189,19 +189,21 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         weights: Weights,
         activations: Activations,
         workspace: Workspace,
+        states: Array,
+        homes: Array,
         decisions: Decisions,
         temperature: float,
         valued: ActionValues,
     ) -> None:
         root, trial = state_type(workspace.root), state_type(workspace.trial)
         for index in range(len(decisions.rows)):
-            copy(workspace.root, decisions.states[decisions.rows[index]])
+            copy(workspace.root, states[decisions.rows[index]])
             seat, players = root.to_act, root.players
             root.narrating = 0
             if not decisions.open_hands[index]:
                 hide_from(root, seat, conceal)
             copy(workspace.trial, workspace.root)
-            home, stale = decisions.homes[root.world], True
+            home, stale = homes[root.world], True
             best, leading = -1.0, -math.inf  # Without the noise, and with it.
             for number in range(list_actions(root.legal, workspace.actions)):
                 action = workspace.actions[number]
@@ -228,7 +230,7 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
                         if cases > 1 or trial.done:
                             valued.features[index, 0, 0] = 0  # A count of zero: no features.
             if len(valued.features):
-                cells, action = decisions.states[decisions.rows[index]], valued.actions[index]
+                cells, action = states[decisions.rows[index]], valued.actions[index]
                 describe_outcome(workspace, cells, action, home, valued.features[index])
 
     return kernel(assess, engine.name)
