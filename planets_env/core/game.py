@@ -330,9 +330,9 @@ class Game:
 
     def witnessed(self, seat: int, rows: int) -> tuple[Array, int, bool]:
         """A seat's `history`, `history_lengths` and `history_overflow`, as a `Batch` gives them."""
-        view, rows = self.view(seat), integer("rows", rows, 1, MAX_EVENTS)
+        view, rows = self.view(seat), integer("rows", rows, 0, MAX_EVENTS)
         news, history = view.event_rows, np.zeros((rows, EVENT_WIDTH), _INT8)
-        history[: len(news)] = news[-rows:]
+        history[: len(news)] = news[max(len(news) - rows, 0) :]
         return history, min(len(news), rows), len(news) > rows or view.missed_events > 0
 
     def _check_seat(self, seat: Any) -> int:

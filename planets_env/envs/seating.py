@@ -44,7 +44,7 @@ def make_opponents(opponents: Opponents, *rulesets: Ruleset) -> list[Player]:
     copies = {id(each): copy_agent(each) for each in sources if id(each) in _REMEMBERING}
     players = make_players([copies.get(id(each), each) for each in sources], *rulesets)
     for player in players:
-        if player.history_rows or hasattr(player.agent, "reset"):
+        if player.is_recurrent or hasattr(player.agent, "reset"):
             _REMEMBERING[id(player.agent)] = player
     return players
 

@@ -62,6 +62,7 @@ class RecurrentAgent(Protocol):
     """Plays many seats of many games at once, and keeps a memory for each.
 
     It may have `bind`, and `history_rows`: the most events that it gets with a decision.
+    With `takes_views = True` it also gets the views that `act_views` would.
     """
 
     def act_recurrent(self, timesteps: Timesteps) -> ArrayLike:

@@ -117,8 +117,8 @@ class BatchSeats:
     def _ask_batch(self, player: Player, slots: Array, seeds: Array) -> Array:
         batch = self.batch
         try:
-            if player.history_rows:
-                actions = player.ask_recurrent(self._timesteps(player.history_rows, slots, seeds))
+            if player.is_recurrent:
+                actions = player.ask_recurrent(self._timesteps(player, slots, seeds))
             elif player.on_device and batch.device != "cpu":
                 actions = player.ask_on_device(batch, slots.copy(), seeds.copy())
             else:
@@ -144,7 +144,8 @@ class BatchSeats:
         games = [self.shadows[slot] for slot in slots]
         return Views.of(*(game.view(game.to_act) for game in games), rulesets=self.batch.rulesets)
 
-    def _timesteps(self, rows: int, slots: Array, seeds: Array) -> Timesteps:
+    def _timesteps(self, player: Player, slots: Array, seeds: Array) -> Timesteps:
+        rows = player.history_rows
         if rows <= self.batch.history.shape[1]:
             seen = seen_in_batch(self.batch, slots, rows)
         else:
@@ -152,13 +153,14 @@ class BatchSeats:
         seats = self.batch.to_act[slots]
         starts = ~self.begun[slots, seats]
         self.begun[slots, seats] = True
-        return Timesteps(*seen, seeds, slots.copy(), seats, starts, self.batch.size)
+        views = self._views(player, slots) if player.takes_views else None
+        return Timesteps(*seen, seeds, slots.copy(), seats, starts, self.batch.size, views)
 
     def _find_failures(
         self, player: Player, slots: Array, seeds: Array, error: BaseException
     ) -> Array:
         """Ask again one game at a time, to tell which games an error belongs to."""
-        if len(slots) == 1 or player.history_rows:  # A memory must not see a decision twice.
+        if len(slots) == 1 or player.is_recurrent:  # A memory must not see a decision twice.
             return np.array([self.fail(slot, error) for slot in slots])
         alone = zip(slots[:, None], seeds[:, None], strict=True)
         actions = np.concatenate([self._ask_batch(player, slot, seed) for slot, seed in alone])

@@ -70,7 +70,7 @@ class GameSeats:
         seat = game.to_act
         try:
             player = self._players[seat]
-            if player.history_rows or (self._as_in_a_batch and player.in_batches):
+            if player.is_recurrent or (self._as_in_a_batch and player.in_batches):
                 return legal_id(game, self._ask_batch(game, seat))
             return self._plan.next_step(game, self._ready(seat))
         except AGENT_ERRORS as error:
@@ -96,10 +96,11 @@ class GameSeats:
         made = self._decisions.get(seat, 0)
         self._decisions[seat] = made + 1
         player, seeds = self._players[seat], np.array([derive(self.seeds[seat], made)])
-        if player.history_rows:
+        if player.is_recurrent:
             where = np.array([0]), np.array([seat]), np.array([made == 0])
             seen = seen_in_games([game], player.history_rows)
-            return player.ask_recurrent(Timesteps(*seen, seeds, *where, 1))[0]
+            views = Views.of(game.view(seat)) if player.takes_views else None
+            return player.ask_recurrent(Timesteps(*seen, seeds, *where, 1, views))[0]
         observation, mask = game.observe(seat)
         rows = observation[None], mask[None]
         own_seed = np.array([self.seeds[seat]])

@@ -36,7 +36,9 @@ class Player:
         on_device: Whether it can choose on a batch's GPU.
         reads_events: Whether it takes `Views`, and those must hold their events.
         batch_rows: How many decisions a call it would like, at least.
-        history_rows: How many events it takes with a decision if it is recurrent, and else 0.
+        is_recurrent: Whether it keeps a memory for each slot and seat.
+        history_rows: How many events it then takes with a decision, and else 0.
+        takes_views: Whether its `Timesteps` must hold `views`.
         concurrency: How many games it plays at once if it waits for a provider, and else 0.
     """
 
@@ -52,7 +54,9 @@ class Player:
         agent = self.agent
         overrides_act = latest_choosing(agent) == {"act"}
         batched = offers(agent, BatchAgent, ViewsAgent) and not overrides_act
-        self.in_batches = batched or offers(agent, RecurrentAgent)
+        self.is_recurrent = offers(agent, RecurrentAgent)
+        self.in_batches = batched or self.is_recurrent
+        self.takes_views = bool(getattr(agent, "takes_views", False))
         self.on_device = "act_on_device" in latest_choosing(agent, "act_on_device")
         self.reads_events = offers(agent, ViewsAgent)
         if "reads_events" in latest_choosing(agent, "reads_events"):
@@ -62,9 +66,9 @@ class Player:
         self.history_rows = self.concurrency = 0
         if offers(agent, RemoteAgent):
             self.concurrency = integer(f"{self.name}.concurrency", agent.concurrency, 1)
-        if offers(self.agent, RecurrentAgent):
+        if self.is_recurrent:
             rows = getattr(self.agent, "history_rows", USUAL_HISTORY_ROWS)
-            self.history_rows = integer(f"{self.name}.history_rows", rows, 1, MAX_EVENTS)
+            self.history_rows = integer(f"{self.name}.history_rows", rows, 0, MAX_EVENTS)
 
     def _load(self, source: AgentSource) -> None:
         self.name = str(agent_name(source))
@@ -86,7 +90,7 @@ class Player:
 
     def instance(self, key: Hashable, ruleset: Ruleset | None = None) -> Any:
         """The instance that is kept under a key, for games of the first ruleset or of another."""
-        if self.history_rows:  # It keeps its seats' memories apart itself.
+        if self.is_recurrent:  # It keeps its seats' memories apart itself.
             return self.agent
         if key not in self._instances:
             agent = None if self._instances else self.agent

@@ -7,6 +7,7 @@ import numpy as np
 
 from planets_env.core.batch import Batch
 from planets_env.core.game import Game
+from planets_env.core.views import Views
 from planets_env.utils.arrays import Array
 
 Seen = tuple[Array, Array, Array, Array, Array]
@@ -28,6 +29,7 @@ class Timesteps:
         seats: Which seat decides. Keep a memory for each slot and seat.
         starts: Whether it is the seat's first decision in a game. Clear its memory then.
         slot_count: All slots are below this.
+        views: Those of the deciding seats, for an agent that sets `takes_views = True`.
     """
 
     observations: Array
@@ -40,6 +42,7 @@ class Timesteps:
     seats: Array
     starts: Array
     slot_count: int
+    views: Views | None = None
 
     def __len__(self) -> int:
         return len(self.slots)

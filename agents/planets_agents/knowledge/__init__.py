@@ -15,7 +15,7 @@ from planets_agents.knowledge.observation_features import observation_fits
 from planets_agents.knowledge.seat_network import mark
 from planets_agents.knowledge.trade_log import TradeLog, Values
 from planets_env import Event, InvalidInput, Ruleset
-from planets_env.kit import Array, Engine, rule, win_reward
+from planets_env.kit import Array, Engine, Struct, rule, win_reward
 
 __all__ = [
     "Afterstates",
@@ -23,6 +23,7 @@ __all__ = [
     "Knowledge",
     "ScorerFeatures",
     "TradeActions",
+    "Trader",
     "WorldFile",
     "knowledge_of",
     "mark",
@@ -89,6 +90,20 @@ class TradeActions(NamedTuple):
     """Those of `closing` with which a rival says no."""
 
 
+class Trader(NamedTuple):
+    """How to bargain by learned networks, with the types of `knowledge.trader`."""
+
+    memory: type[Struct]
+    """What a seat keeps during one game. It begins as zeros."""
+    choose: Callable[[Any, Any, Any, Any, int], int]
+    """A rule of a `Desk`, a concealed state, a memory, `Notes` and their row. It gives the next
+    step of a trade, or else `NO_ACTION`."""
+    first_closing: int
+    """The action that closes a deal with the next seat. Those for the later seats follow it."""
+    is_on: Callable[[Ruleset], bool]
+    """Whether the rule options allow trade."""
+
+
 class WorldFile(NamedTuple):
     """A kind of file that holds a game's components, for `planets check`."""
 
@@ -112,6 +127,7 @@ class Knowledge:
     bargain: Callable[[Any, Any, bool], int] | None = None
     """A rule of an `Appraiser`, a concealed state, and whether to begin offers. It gives the next
     step of a trade, or else `NO_ACTION`."""
+    trader: Trader | None = None
     withdraw_offer: Callable[[Any], None] | None = None
     """A rule that drops the open trade of a state, if any, so that the position can be valued."""
     trade_actions: Callable[[Ruleset], TradeActions | None] = lambda ruleset: None

@@ -254,7 +254,7 @@ class HumanGame:
 
 
 def _is_stateless(player: Player) -> bool:
-    return player.in_batches and not player.history_rows
+    return player.in_batches and not player.is_recurrent
 
 
 def _human_seat(agents: Sequence[AgentSource]) -> int:

@@ -1,6 +1,7 @@
 """Trained policies. They are saved as safetensors, and play without torch or pickle."""
 
 from planets_agents.policies.afterstate import AfterstatePolicy
+from planets_agents.policies.bargainer import Bargainer
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.loading import Baseline, BaselineV1, load_policy
 from planets_agents.policies.policy import Policy
@@ -8,6 +9,7 @@ from planets_agents.policies.recurrent import RecurrentPolicy
 
 __all__ = [
     "AfterstatePolicy",
+    "Bargainer",
     "BasePolicy",
     "Baseline",
     "BaselineV1",

@@ -30,7 +30,7 @@ from planets_env.kit import LANES, MAX_SEATS, Array, refresh_legal
 from planets_env.utils.checks import indices
 from planets_env.utils.threads import rows_of, share_rows
 
-_LARGEST = 1e5
+LARGEST_WEIGHT = 1e5
 """With such weights no sum overflows, so some action is always the best."""
 _TEMPERATURE = 0.01
 """In `odds`, an action that loses this much of the chance to win is e times less likely."""
@@ -87,7 +87,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
             raise InvalidInput("its layers do not fit each other.")
         if any(width % LANES or not width for width in (first, second, last)):
             raise InvalidInput(f"its layers' widths must be multiples of {LANES}.")
-        if any(np.abs(each).max(initial=0) > _LARGEST for each in tensors.values()):
+        if any(np.abs(each).max(initial=0) > LARGEST_WEIGHT for each in tensors.values()):
             raise InvalidInput("its weights are too large.")
 
     def bind(self, ruleset: Ruleset) -> None:
@@ -121,7 +121,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
             open_hands=np.full(len(rows), open_hands, bool),
         )
         valued = ActionValues.blank(ruleset, len(rows), players or MAX_SEATS, described)
-        kernel, games = assess_kernel(ruleset.engine), (_read_only(states), self._homes)
+        kernel, games = assess_kernel(ruleset.engine), (read_only(states), self._homes)
 
         def work(parts: Iterator[slice]) -> None:
             tools = self.weights, Activations.of(self.weights), Workspace.of(ruleset)
@@ -137,7 +137,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         """Put the steps of trades into what `assess` gave. Without `offers` it begins none."""
         if not knowledge_of(ruleset.engine).bargain:
             return
-        trade, states = bargain_kernel(ruleset.engine), _read_only(states)
+        trade, states = bargain_kernel(ruleset.engine), read_only(states)
         rows = np.array(rows, np.int64)
 
         def work(parts: Iterator[slice]) -> None:
@@ -207,7 +207,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         ).best
 
 
-def _read_only(states: Array) -> Array:
+def read_only(states: Array) -> Array:
     """Numba would compile a kernel once more for arrays that can be written."""
     frozen = np.ascontiguousarray(states).view()
     frozen.setflags(write=False)

@@ -47,6 +47,8 @@ class Header(Model):
     """For an afterstate network, the checksum of the world whose places it knows one by one."""
     history: Whole | None = None
     """For a GRU, the most events that it reads with a decision."""
+    trader: Literal[1] | None = None
+    """For an afterstate network, the version of the inputs of its networks `trader.*`."""
 
 
 def layout_of(ruleset: Ruleset) -> tuple[Cells, ...]:

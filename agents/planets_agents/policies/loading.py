@@ -8,6 +8,7 @@ from pathlib import Path
 
 from planets_agents.knowledge import shipped_policy
 from planets_agents.policies.afterstate import AfterstatePolicy
+from planets_agents.policies.bargainer import Bargainer
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.files import POLICY_FILE, Header, file_digest, read_policy
 from planets_agents.policies.policy import Policy
@@ -21,6 +22,8 @@ def make_policy(
     header: Header, tensors: Mapping[str, Array], name: str, deterministic: bool = False
 ) -> BasePolicy | RecurrentPolicy:
     """The kind of policy that a header names."""
+    if header.trader:
+        return Bargainer(header, tensors, name, deterministic)
     kinds: dict[str, type[BasePolicy | RecurrentPolicy]]
     kinds = {"afterstate": AfterstatePolicy, "gru": RecurrentPolicy}
     return kinds.get(header.network, Policy)(header, tensors, name, deterministic)

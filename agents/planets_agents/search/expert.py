@@ -149,7 +149,8 @@ def _load(role: str, source: AgentSource, *protocols: type) -> Any:
             agent = make()  # A copy of an instance, which may be bound to another game elsewhere.
     except InvalidInput as error:
         raise InvalidInput(f"expert: {role}: {error}") from None
-    if offers(agent, RecurrentAgent) or not offers(agent, *protocols):
+    remembers = role == "opponent" and offers(agent, RecurrentAgent)
+    if remembers or not offers(agent, *protocols):
         raise InvalidInput(f"expert: {role} must be {_NEEDS[role]}, which {name} is not.")
     return agent
 

@@ -88,9 +88,18 @@ class SelfPlayTD(SelfPlayAlgorithm):
         if self.rollout_buffer.is_empty:
             self._player = self.policy.frozen("self")
         games, slots = self.env.batch, np.flatnonzero(self.env.learning)
-        valued = self._player.assess(
-            games.ruleset,
-            games.state_bytes,
+        valued = self._assess(slots)
+        self._player.bargain(games.ruleset, games.state_bytes, slots, valued, offers=False)
+        actions = np.zeros(games.size, np.int64)
+        actions[slots] = valued.actions
+        step = self.env.play(actions)
+        self.rollout_buffer.add(slots, valued, step.seats, games.players, self._results(step))
+        return Collected(step, lambda: self._estimates(valued, slots, step.seats))
+
+    def _assess(self, slots: Array) -> ActionValues:
+        return self._player.assess(
+            self.env.batch.ruleset,
+            self.env.batch.state_bytes,
             slots,
             players=self.most_players,
             open_hands=slots % _OPEN_EVERY == 0,
@@ -98,12 +107,6 @@ class SelfPlayTD(SelfPlayAlgorithm):
             temperature=self.settings.ent_coef,
             described=True,
         )
-        self._player.bargain(games.ruleset, games.state_bytes, slots, valued, offers=False)
-        actions = np.zeros(games.size, np.int64)
-        actions[slots] = valued.actions
-        step = self.env.play(actions)
-        self.rollout_buffer.add(slots, valued, step.seats, games.players, self._results(step))
-        return Collected(step, lambda: self._estimates(valued, slots, step.seats))
 
     def finish_rollout(self) -> None:
         self.rollout_buffer.finish(self._widened(self._player.win_chances(self.env.batch)))

@@ -116,26 +116,30 @@ class SeatNetwork(BasePolicy):
         strengths[torch.from_numpy(seats), position] = mixed.relu_() @ self.strength
         return strengths.log_softmax(dim=0)
 
-    def _tensors(self) -> dict[str, Tensor]:
+    def tensors(self) -> dict[str, Tensor]:
         """The weights as a policy file names them and lays them out."""
         weights = {name: x.detach() for name, x in self.named_parameters()}
         return {
-            name.removesuffix(".weight").replace(".", "_"): x.T if name.endswith(".weight") else x
+            name.removesuffix(".weight").replace(".bias", "_bias"): x.T if "weight" in name else x
             for name, x in weights.items()
         }
 
+    def header(self) -> Header:
+        kind = {"network": "afterstate", "activation": "relu", "home": int(self.home)}
+        return Header.model_validate({"game": self.ruleset.id, "layout": None, **kind})
+
     def frozen(self, name: str) -> AfterstatePolicy:
         """A copy that plays, without torch."""
-        kind = {"network": "afterstate", "activation": "relu", "home": int(self.home)}
-        header = Header.model_validate({"game": self.ruleset.id, "layout": None, **kind})
-        agent = AfterstatePolicy(header, {k: x.numpy() for k, x in self._tensors().items()}, name)
+        weights = {key: x.numpy() for key, x in self.tensors().items()}
+        agent = AfterstatePolicy(self.header(), weights, name)
         agent.bind(self.ruleset)
         return agent
 
     def take_weights(self, agent: AfterstatePolicy) -> None:
         """Go on from those of a policy with the same widths, and so with its home."""
-        for name, own in self._tensors().items():
-            own.copy_(torch.tensor(agent.tensors[name]))
+        for name, own in self.tensors().items():
+            if name in agent.tensors:  # It may have no trader.
+                own.copy_(torch.tensor(agent.tensors[name]))
         self.home.fill_(-1 if agent.header.home is None else agent.header.home)
 
     def predict(  # type: ignore[override]

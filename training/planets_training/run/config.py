@@ -9,6 +9,7 @@ from planets_env.core.definition.components import as_keyword
 from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import Components, Seed, Whole, tidy_keys, unknown
 from planets_training.algorithms.afterstate import SelfPlayTD
+from planets_training.algorithms.bargaining import SelfPlayBargaining
 from planets_training.algorithms.base import SelfPlayAlgorithm
 from planets_training.algorithms.lookahead import SelfPlayLookahead
 from planets_training.algorithms.ppo import SelfPlayPPO
@@ -16,6 +17,7 @@ from planets_training.algorithms.settings import Amount, Count, Positive, Share,
 from planets_training.networks.choice import ImportPath, Network, Text, import_part
 
 ALGORITHMS: dict[str, type[SelfPlayAlgorithm]] = {
+    "bargaining": SelfPlayBargaining,
     "afterstate": SelfPlayTD,
     "lookahead": SelfPlayLookahead,
     "ppo": SelfPlayPPO,

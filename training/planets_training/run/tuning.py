@@ -59,7 +59,9 @@ def merged(tables: Tables) -> dict[str, Any]:
 def _choose(game_id: str, given: Tables) -> Choice:
     named = merged(given).get("algorithm")
     reasons: dict[str, str] = {}
-    for algorithm in ALGORITHMS if named is None else [named]:
+    bargains = knowledge_of(ruleset(game_id).engine).trader is not None
+    usual = [name for name in ALGORITHMS if bargains or name != "bargaining"]
+    for algorithm in usual if named is None else [named]:
         tuned = _tuned(game_id, algorithm)
         try:
             config = _checked(game_id, [*tuned, *given, {"algorithm": algorithm}])

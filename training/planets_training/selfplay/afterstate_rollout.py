@@ -28,7 +28,7 @@ class AfterstateRollout(Rollout):
     def add(
         self, slots: Array, valued: ActionValues, seats: Array, players: Array, results: Array
     ) -> None:
-        """Add a step of all games. The learner chose in `slots`. Running games have no result."""
+        """Add a step of all games. The learner moved in `slots`. Running games have no result."""
         row = {"seats": seats, "players": players, "results": results}
         for name in ("best", "played", "features"):
             cells = row[name] = getattr(valued, name)
@@ -50,13 +50,20 @@ class AfterstateRollout(Rollout):
             ended = results[step].any(axis=1)
             ahead[ended] = results[step, ended, None]
             targets[step] = ahead[games, seats[step]]
-            ahead[games, seats[step]] = best[step] + self.td_lambda * (targets[step] - played[step])
+            returns = best[step] + self.td_lambda * (targets[step] - played[step])
+            moved = best[step].any(axis=1)
+            ahead[moved, seats[step, moved]] = returns[moved]
         self.clear()
 
     @property
     def features(self) -> Array:
         """Those of every position, which the `"index"` of a batch names."""
         return self.columns["features"].flatten(0, 1).numpy()
+
+    @property
+    def positions(self) -> int:
+        """How many there are to learn from."""
+        return int(self.columns["features"][:, :, 0, 0].count_nonzero())
 
     def batches(self, count: int) -> Iterator[Columns]:
         """The finished rollout in `count` random parts."""

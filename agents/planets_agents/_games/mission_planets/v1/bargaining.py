@@ -17,14 +17,14 @@ from planets_env.kit import NO_ACTION, Row, bit, everybody, has, is_legal, rule,
 
 
 @rule
-def _read_terms(state: State, other: int, terms: Row) -> bool:
+def read_terms(state: State, other: int, terms: Row) -> bool:
     """Write what stands between the seat to act and another, and say if it proposed that itself."""
     countered = state.phase == Phase.PARTNER and has(state.countered, other)
     for card in range(CARD_KINDS):
         if countered:
             terms[card] = state.counter_give[other, card] - state.counter_want[other, card]
         else:
-            sign = 1 if state.phase == Phase.ANSWER else -1
+            sign = -1 if state.to_act == state.turn_seat else 1
             terms[card] = sign * (state.give[card] - state.want[card])
     return state.phase == Phase.PARTNER and not countered
 
@@ -40,7 +40,7 @@ def bargain(appraiser: Appraiser, state: State, offers: bool) -> int:
         otherwise, most = int(Action.DECLINE), MARGIN
         for steps in range(1, state.players):
             action, other = closing(state, steps)
-            ours = _read_terms(state, other, terms)
+            ours = read_terms(state, other, terms)
             gain = advantage(appraiser, state, other, terms, ours) if action != NO_ACTION else 0.0
             if gain > most:
                 otherwise, most = action, gain
