@@ -207,7 +207,7 @@ def choose(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> 
 
     partners = everybody(state) & ~bit(seat) if seat == proposer else bit(proposer)
     may_draft = seat == proposer or (state.counters != 0 and desk.stance[Stance.COUNTERS] != 0)
-    prospect = find_candidates(desk, state, partners if may_draft else 0)
+    prospect = find_candidates(desk, state, memory, partners if may_draft else 0)
     memory.prospect = int(UNIT * prospect)
     action, promise = NO_ACTION, 0.0
     if seat == proposer:
