@@ -165,7 +165,7 @@ def _deal_on_the_table(desk: Desk, state: State, memory: Memory, partner: int) -
 
 @rule
 def _close(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> int:
-    describe_situation(desk, state, memory, 0.0)
+    describe_situation(desk, state, memory, 0.0, 0.0)
     best, most, chosen = int(Action.DECLINE), 0.0, state.to_act
     for steps in range(1, state.players):
         action, partner = closing(state, steps)
@@ -211,7 +211,7 @@ def choose(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> 
     memory.prospect = int(UNIT * prospect)
     action, promise = NO_ACTION, 0.0
     if seat == proposer:
-        describe_situation(desk, state, memory, 0.0)
+        describe_situation(desk, state, memory, 0.0, 0.0)
     else:
         action, promise = _answer(desk, state, memory, notes, row)
     drafts = _plan(desk, state, memory, partners, promise + _WORTH_ASKING, notes, row)
@@ -223,10 +223,24 @@ def choose(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> 
 
 
 @rule
+def _best_counter(desk: Desk, state: State) -> float:
+    """The most that the seat in turn would gain by a counter-offer that it has had."""
+    best = 0.0
+    for rival in range(state.players):
+        if has(state.countered, rival):
+            for card in range(CARD_KINDS):
+                desk.terms[card] = state.counter_give[rival, card] - state.counter_want[rival, card]
+            best = max(best, gain_of(desk, state, state.turn_seat, 1))
+    return best
+
+
+@rule
 def _answer(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> tuple[int, float]:
     """`accept` or `decline`, and what that promises."""
+    best_bid = _best_counter(desk, state)
     deal = _deal_on_the_table(desk, state, memory, state.turn_seat)
-    describe_situation(desk, state, memory, deal.theirs)
+    best_bid = max(best_bid, deal.theirs) if state.accepted else best_bid
+    describe_situation(desk, state, memory, deal.theirs, best_bid)
     verdict = _judge(desk, state, memory, deal, True)
     if verdict.gain <= 0 or not is_legal(state.legal, Action.ACCEPT):
         return Action.DECLINE, 0.0

@@ -16,7 +16,7 @@ from planets_env.games.mission_planets.v1.state import State
 from planets_env.kit import Array, copy, count, fill, rule, steps_to, total
 
 _KINDS = len(Kind)
-_SITUATION = 14
+_SITUATION = 16
 
 
 @rule
@@ -37,8 +37,10 @@ def _put_signed(inputs: Array, at: int, value: float) -> int:
 
 
 @rule
-def describe_situation(desk: Desk, state: State, memory: Memory, asked_for: float) -> None:
-    """`asked_for` is what the open offer gains its maker. The seat in turn passes 0."""
+def describe_situation(
+    desk: Desk, state: State, memory: Memory, asked_for: float, best_bid: float
+) -> None:
+    """The last two are the gains of the seat in turn: by its offer, and by the best answer yet."""
     out, seat, chances = desk.situation, state.to_act, desk.appraiser.chances
     answers, drafting = seat != state.turn_seat, state.addressed == 0
     offers_left = min(state.max_offers - state.offers_made - drafting, 2)
@@ -56,7 +58,8 @@ def describe_situation(desk: Desk, state: State, memory: Memory, asked_for: floa
         at = _put(out, at, 2 * _squashed(count(state.countered)))
         at = _put(out, at, 2 * _squashed(state.players - 1 - waited) if to_all else 0.0)
         at = _put(out, at, 2 * chances[state.turn_seat])
-        _put_signed(out, at, 2 * asked_for)
+        at = _put_signed(out, at, 2 * asked_for)
+        _put_signed(out, at, 2 * best_bid)
 
 
 @rule
