@@ -15,7 +15,16 @@ from planets_agents._evaluation.benchmark.result import side_by_side
 
 RESULTS = Path(__file__).parent / "results"
 FOLDERS = {"v0": RESULTS / "strength", "v1": RESULTS / "strength-v1"}
-AGENTS = ("random", "greedy", "greedy-v1", "search", "baseline", "baseline-v1")
+AGENTS = (
+    "random",
+    "greedy",
+    "greedy-v1",
+    "search",
+    "baseline",
+    "baseline-v1",
+    "baseline-v2",
+    "expert",
+)
 
 
 def saved_table(suite: str) -> Table:

@@ -10,7 +10,7 @@ from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
 from planets_env.players.player import Player
 
-_AGENTS = ("random", "greedy", "search", "baseline", "baseline-v1", "expert")
+_AGENTS = ("random", "greedy", "search", "baseline", "baseline-v1", "baseline-v2", "expert")
 _DECISIONS = 12
 """Enough to get past the first ones, which an agent may make without a search."""
 

@@ -54,7 +54,7 @@ class Player:
         agent = self.agent
         overrides_act = latest_choosing(agent) == {"act"}
         batched = offers(agent, BatchAgent, ViewsAgent) and not overrides_act
-        self.is_recurrent = offers(agent, RecurrentAgent)
+        self.is_recurrent = offers(agent, RecurrentAgent) and not overrides_act
         self.in_batches = batched or self.is_recurrent
         self.takes_views = bool(getattr(agent, "takes_views", False))
         self.on_device = "act_on_device" in latest_choosing(agent, "act_on_device")

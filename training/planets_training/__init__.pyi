@@ -1,4 +1,5 @@
 from .algorithms.afterstate import SelfPlayTD
+from .algorithms.bargaining import SelfPlayBargaining
 from .algorithms.base import Collected, SelfPlayAlgorithm
 from .algorithms.lookahead import SelfPlayLookahead
 from .algorithms.ppo import SelfPlayPPO
@@ -33,6 +34,7 @@ __all__ = [
     "SeatNetwork",
     "SeatRollout",
     "SelfPlayAlgorithm",
+    "SelfPlayBargaining",
     "SelfPlayEnv",
     "SelfPlayLookahead",
     "SelfPlayPPO",

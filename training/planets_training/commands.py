@@ -39,7 +39,8 @@ Algorithm = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="afterstate, lookahead, ppo or module:Class. Default: the strongest that suits.",
+        help="bargaining, afterstate, lookahead, ppo or module:Class. "
+        "Default: the strongest that suits.",
     ),
 ]
 Out = Annotated[
@@ -140,7 +141,7 @@ def exploit(
 ) -> None:
     """Train a best response to a frozen agent. Its win rate is a lower bound on the best one's.
 
-    It goes on from baseline-v1, unless options choose another learner or the game has none.
+    It goes on from baseline-v2, unless options choose another learner or the game has none.
     """
     require_extra("planets-train")
     from planets_training.run.training import train
@@ -151,6 +152,8 @@ def exploit(
     name = game or _game_of(agent, out if resume else None)
     if not resume and device in (None, "cpu") and _leaves_the_learner_open(changes):
         changes = [*_from_baseline(name), *changes]
+    if not resume:  # An algorithm's tuned config may mix player counts.
+        changes.insert(0, {"rules": {"players": ruleset(name).players}})
     changes.append({"league": {"opponents": [agent], "snapshots": 0}})
     changes.append({"evaluation": {"opponents": [agent], "final_opponents": [agent]}})
     config = _config(name, out, resume, changes)

@@ -47,15 +47,16 @@ class Bargainer(AfterstatePolicy):
 
     def trades_in(self, ruleset: Ruleset) -> bool:
         """Whether its learned trade applies."""
+        if ruleset is not self._ruleset:
+            self.bind(ruleset)
         return self._trader is not None and knowledge_of(ruleset.engine).trader is not None
 
     def haggle(
         self, ruleset: Ruleset, states: Array, rows: Array, memories: Array, stances: Array
     ) -> tuple[Array, Notes]:
         """The step of a trade, or `NO_ACTION`, in some rows of states. It updates the memories."""
-        if ruleset is not self._ruleset:
-            self.bind(ruleset)
-        assert self._trader is not None
+        if not self.trades_in(ruleset) or self._trader is None:
+            raise InvalidInput(f"{self.name} has not learned to bargain in {ruleset.id}.")
         desk = Desk.of(Appraiser.of(self.weights, self._homes), self._trader)
         actions, notes = np.empty(len(rows), np.int64), Notes.blank(len(rows))
         known, rows = np.zeros(ruleset.state_size, np.int8), np.array(rows, np.int64)
@@ -110,6 +111,12 @@ class Bargainer(AfterstatePolicy):
         if len(moving := np.flatnonzero(actions == NO_ACTION)):
             actions[moving] = self.assess(ruleset, states, moving).actions
         return actions
+
+
+def allows_bargaining(ruleset: Ruleset) -> bool:
+    """Whether a trader can be learned for the game, and its rule options allow trade."""
+    trader = knowledge_of(ruleset.engine).trader
+    return trader is not None and trader.is_on(ruleset)
 
 
 def blank_memories(ruleset: Ruleset, *shape: int) -> Array:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from planets_agents.knowledge import shipped_policy
 from planets_agents.policies.afterstate import AfterstatePolicy
-from planets_agents.policies.bargainer import Bargainer
+from planets_agents.policies.bargainer import Bargainer, allows_bargaining
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.files import POLICY_FILE, Header, file_digest, read_policy
 from planets_agents.policies.policy import Policy
@@ -91,14 +91,19 @@ class Baseline(Policy):
 
 
 class BaselineV1(AfterstatePolicy):
-    """The strongest trained policy that ships. It plays every version, player count and world."""
+    """A trained policy that ships. It plays every version, player count and world."""
+
+    name = "baseline-v1"
 
     def __init__(self) -> None:
-        self.name, self._ruleset, self._file = "baseline-v1", None, Path()
+        self._ruleset, self._file = None, Path()
+
+    def _file_for(self, ruleset: Ruleset) -> Path | None:
+        return shipped_policy("baseline-v1", ruleset)
 
     def bind(self, ruleset: Ruleset) -> None:
         """Load the game's weights."""
-        if (file := shipped_policy(self.name, ruleset)) is None:
+        if (file := self._file_for(ruleset)) is None:
             raise InvalidInput(
                 f"There is no {self.name} for {ruleset.id}. Train one: planets-train."
             )
@@ -106,3 +111,13 @@ class BaselineV1(AfterstatePolicy):
             super().__init__(*read_policy(file), self.name)
             self._file = file
         super().bind(ruleset)
+
+
+class BaselineV2(Bargainer, BaselineV1):
+    """It has learned to bargain. In a game without haggling it plays as `baseline-v1`."""
+
+    name = "baseline-v2"
+
+    def _file_for(self, ruleset: Ruleset) -> Path | None:
+        own = shipped_policy("baseline-v2", ruleset) if allows_bargaining(ruleset) else None
+        return own or super()._file_for(ruleset)

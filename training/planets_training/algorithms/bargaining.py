@@ -13,7 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 from planets_agents.knowledge import knowledge_of
 from planets_agents.knowledge.trader import Stance, learned_stances
 from planets_agents.policies import Bargainer
-from planets_agents.policies.bargainer import blank_memories
+from planets_agents.policies.bargainer import allows_bargaining, blank_memories
 from planets_env import InvalidInput, Ruleset
 from planets_env.kit import MAX_SEATS, NO_ACTION, Array
 from planets_training.algorithms.afterstate import SelfPlayTD, TdSettings
@@ -67,8 +67,7 @@ class SelfPlayBargaining(SelfPlayTD):
 
     @classmethod
     def choose_policy(cls, network: Network, ruleset: Ruleset) -> PolicyChoice:
-        trader = knowledge_of(ruleset.engine).trader
-        if trader is None or not trader.is_on(ruleset):
+        if not allows_bargaining(ruleset):
             raise InvalidInput("These rules allow no trade.")
         return super().choose_policy(network, ruleset)._replace(policy=TraderNetwork)
 

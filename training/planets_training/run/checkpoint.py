@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from stable_baselines3.common.save_util import recursive_setattr
 
-from planets_agents.policies import RecurrentPolicy
+from planets_agents.policies import Bargainer, RecurrentPolicy
 from planets_agents.policies.files import read_tensors, write_tensors
 from planets_env import Game, InvalidInput
 from planets_env.kit import Array
@@ -183,10 +183,10 @@ def _restore_share(learner: Learner, arrays: Arrays) -> None:
         env.seating.begun |= (env.seating.seated == number) & (env.seating.decisions > 0)
 
 
-def _remembering(learner: Learner) -> list[tuple[int, RecurrentPolicy]]:
+def _remembering(learner: Learner) -> list[tuple[int, Any]]:
     """The league's recurrent policies, by their numbers."""
     agents = enumerate(player.agent for player in learner.env.seating.players)
-    return [(number, agent) for number, agent in agents if isinstance(agent, RecurrentPolicy)]
+    return [(n, agent) for n, agent in agents if isinstance(agent, RecurrentPolicy | Bargainer)]
 
 
 def _packed(text: str) -> Array:
