@@ -71,7 +71,7 @@ def test_its_choices_and_memory_are_the_same_whatever_is_hidden():
 
 
 def asked_of(answer, seeds=range(12)):
-    """How many more cards it asks than it gives, late in games against seats that always answer so."""
+    """How many more cards it asks than it gives, late in games whose seats always answer so."""
     balances = []
     for seed in seeds:
         game, agent = pe.Game(GAME, seed, players=3, max_rounds=8), trader(players=3)

@@ -23,7 +23,8 @@ PIPE_CLOSED = 141
 
 AGENT_FORMS = (
     "random, greedy, greedy-v1, search, baseline, baseline-v1, baseline-v2, expert, perfect, "
-    "a run folder, a policy file or module:Class. Settings follow a colon, as in search:simulations=500."
+    "a run folder, a policy file or module:Class. "
+    "Settings follow a colon, as in search:simulations=500."
 )
 
 GameName = Annotated[

@@ -11,6 +11,7 @@ from planets_env.kit import LANES, MAX_SEATS, Array, Code, add_rectified, copy, 
 INPUTS = UNITS = LANES
 GOODS = 16
 """The most kinds of thing that a game trades."""
+MOST_A_SIDE = 3
 _MOST_SIDES = 1024
 _MOST_CANDIDATES = 64
 _LEAST_STAKES = 0.02
@@ -99,6 +100,8 @@ class Desk(NamedTuple):
     hidden: Array
     terms: Array
     """What the seat to act would get of each good. What it would give is negative."""
+    prices: Array
+    """By seat, good and amount: what so many fewer or more are worth to it."""
     sides: Array
     """The goods that could be given, and those that could be asked for."""
     side_prices: Array
@@ -119,6 +122,7 @@ class Desk(NamedTuple):
             inputs=np.zeros(INPUTS, np.float32),
             hidden=np.zeros((2, UNITS), np.float32),
             terms=np.zeros(GOODS, np.int64),
+            prices=np.zeros((MAX_SEATS, GOODS, 2 * MOST_A_SIDE + 1)),
             sides=np.zeros((2, _MOST_SIDES, 3), np.int64),
             side_prices=np.zeros((2, _MOST_SIDES, 2)),
             candidates=np.zeros((MAX_SEATS, _MOST_CANDIDATES, 2), np.int64),

@@ -1,8 +1,8 @@
 """An afterstate policy that has learned to bargain, and remembers how each partner answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +21,19 @@ from planets_agents.policies.afterstate import LARGEST_WEIGHT, AfterstatePolicy,
 from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_env import InvalidInput, Ruleset, Timesteps, View
 from planets_env.kit import MAX_SEATS, NO_ACTION, Array, Engine, copy, hide_from, kernel
+from planets_env.utils.threads import rows_of, share_rows
 
 _PREFIX = "trader."
 _SHAPES = Mlp((INPUTS, UNITS), (UNITS,), (UNITS, UNITS), (UNITS,), (UNITS, 1), (1,))  # type: ignore[arg-type]
+
+
+class _Seats(NamedTuple):
+    """A row for each decision, which is in one of the `rows` of some states."""
+
+    rows: Array
+    memories: Array
+    stances: Array
+    actions: Array
 
 
 class Bargainer(AfterstatePolicy):
@@ -57,12 +67,17 @@ class Bargainer(AfterstatePolicy):
         """The step of a trade, or `NO_ACTION`, in some rows of states. It updates the memories."""
         if not self.trades_in(ruleset) or self._trader is None:
             raise InvalidInput(f"{self.name} has not learned to bargain in {ruleset.id}.")
-        desk = Desk.of(Appraiser.of(self.weights, self._homes), self._trader)
+        trader, trade, states = self._trader, haggle_kernel(ruleset.engine), read_only(states)
         actions, notes = np.empty(len(rows), np.int64), Notes.blank(len(rows))
-        known, rows = np.zeros(ruleset.state_size, np.int8), np.array(rows, np.int64)
-        haggle_kernel(ruleset.engine)(
-            desk, known, read_only(states), rows, memories, stances, notes, actions
-        )
+        seats = _Seats(np.array(rows, np.int64), memories, stances, actions)
+
+        def work(parts: Iterator[slice]) -> None:
+            desk = Desk.of(Appraiser.of(self.weights, self._homes), trader)
+            known = np.zeros(ruleset.state_size, np.int8)
+            for part in parts:
+                trade(desk, known, states, rows_of(seats, part), rows_of(notes, part))
+
+        share_rows(work, len(rows))
         return actions, notes
 
     def bargain(
@@ -147,21 +162,13 @@ def haggle_kernel(engine: Engine) -> Callable[..., None]:
     choose, memory_type = trader.choose, trader.memory
     state_type, conceal = engine.state, engine.rules.conceal
 
-    def haggle(
-        desk: Desk,
-        known: Array,
-        states: Array,
-        rows: Array,
-        memories: Array,
-        stances: Array,
-        notes: Notes,
-        actions: Array,
-    ) -> None:
+    def haggle(desk: Desk, known: Array, states: Array, seats: _Seats, notes: Notes) -> None:
         state = state_type(known)
-        for index in range(len(rows)):
-            copy(known, states[rows[index]])
+        for index in range(len(seats.rows)):
+            copy(known, states[seats.rows[index]])
             hide_from(state, state.to_act, conceal)
-            copy(desk.stance, stances[index])
-            actions[index] = choose(desk, state, memory_type(memories[index]), notes, index)
+            copy(desk.stance, seats.stances[index])
+            memory = memory_type(seats.memories[index])
+            seats.actions[index] = choose(desk, state, memory, notes, index)
 
     return kernel(haggle, engine.name)

@@ -4,15 +4,9 @@ A side of a deal is one integer, with two bits for the amount of each card.
 """
 
 from planets_agents._games.mission_planets.afterstates.appraisal import rivalry, worth
-from planets_agents._games.mission_planets.v1.trader.memory import (
-    GRADES,
-    MOST_A_SIDE,
-    UNIT,
-    Memory,
-    grade,
-)
+from planets_agents._games.mission_planets.v1.trader.memory import GRADES, grade
 from planets_agents.knowledge.seat_network import clamp
-from planets_agents.knowledge.trader import Desk
+from planets_agents.knowledge.trader import MOST_A_SIDE, Desk
 from planets_env.games.mission_planets.state import CARD_KINDS, Card
 from planets_env.games.mission_planets.v1.state import State
 from planets_env.kit import Code, Row, bit, fill, has, rule, scratch, total
@@ -65,7 +59,7 @@ def write_terms(gives: int, wants: int, terms: Row) -> None:
 
 
 @rule
-def _price_cards(desk: Desk, state: State, memory: Memory, partners: int) -> None:
+def _price_cards(desk: Desk, state: State, partners: int) -> None:
     """Note what each amount of each card is worth, to each seat that could get or give it."""
     seat, most = state.to_act, min(state.max_trade_cards, MOST_A_SIDE)
     fill(desk.terms, 0)
@@ -84,13 +78,12 @@ def _price_cards(desk: Desk, state: State, memory: Memory, partners: int) -> Non
             for amount in range(-min(fewer, most), min(more, most) + 1):
                 if amount:
                     desk.terms[card] = amount
-                    price = gain_of(desk, state, who, 1)
-                    memory.prices[who, card, MOST_A_SIDE + amount] = int(UNIT * price)
+                    desk.prices[who, card, MOST_A_SIDE + amount] = gain_of(desk, state, who, 1)
         desk.terms[card] = 0
 
 
 @rule
-def _list_sides(desk: Desk, state: State, memory: Memory, partner: int, side: int) -> int:
+def _list_sides(desk: Desk, state: State, partner: int, side: int) -> int:
     """List all that one of the two could hand over, with its prices, and return how many."""
     seat, most = state.to_act, min(state.max_trade_cards, MOST_A_SIDE)
     sides, prices, listed = desk.sides[side], desk.side_prices[side], 1
@@ -104,8 +97,8 @@ def _list_sides(desk: Desk, state: State, memory: Memory, partner: int, side: in
                 sides[listed, Side.CARDS] = sides[earlier, Side.CARDS] | amount << 2 * card
                 sides[listed, Side.KINDS] = sides[earlier, Side.KINDS] | bit(card)
                 sides[listed, Side.SIZE] = sides[earlier, Side.SIZE] + amount
-                own = memory.prices[seat, card, MOST_A_SIDE + got] / UNIT
-                theirs = memory.prices[partner, card, MOST_A_SIDE - got] / UNIT
+                own = desk.prices[seat, card, MOST_A_SIDE + got]
+                theirs = desk.prices[partner, card, MOST_A_SIDE - got]
                 prices[listed, Price.OWN] = prices[earlier, Price.OWN] + own
                 prices[listed, Price.THEIRS] = prices[earlier, Price.THEIRS] + theirs
                 listed += 1
@@ -113,14 +106,14 @@ def _list_sides(desk: Desk, state: State, memory: Memory, partner: int, side: in
 
 
 @rule
-def _sift(desk: Desk, state: State, memory: Memory, partner: int) -> float:
+def _sift(desk: Desk, state: State, partner: int) -> float:
     """Keep a partner's candidates. Return the most that the seat gains by terms that help both."""
     gives, wants = desk.sides[_GIVES], desk.sides[_WANTS]
     give_prices, want_prices = desk.side_prices[_GIVES], desk.side_prices[_WANTS]
     kept, kept_prices = desk.candidates[partner], desk.candidate_prices[partner]
     share, prospect, counts = rivalry(desk.appraiser, state.to_act, partner), 0.0, scratch(2)
     for side in range(2):
-        counts[side] = _list_sides(desk, state, memory, partner, side)
+        counts[side] = _list_sides(desk, state, partner, side)
     for give in range(counts[_GIVES]):
         for want in range(counts[_WANTS]):
             own = give_prices[give, Price.OWN] + want_prices[want, Price.OWN]
@@ -142,17 +135,14 @@ def _sift(desk: Desk, state: State, memory: Memory, partner: int) -> float:
 
 
 @rule
-def find_candidates(desk: Desk, state: State, memory: Memory, partners: int) -> float:
+def find_candidates(desk: Desk, state: State, partners: int) -> float:
     """Fill `desk.candidates`. A place whose rank is 0 is empty. Return the best prospect."""
     prospect = 0.0
     fill(desk.candidate_prices, 0)
-    position = 1 + int(2**30 * desk.appraiser.chances[state.to_act])
-    if position != memory.priced_at:  # Most offers of a turn are made in one position.
-        memory.priced_at = position
-        _price_cards(desk, state, memory, partners)
+    _price_cards(desk, state, partners)
     for partner in range(state.players):
         if has(partners, partner):
-            prospect = max(prospect, _sift(desk, state, memory, partner))
+            prospect = max(prospect, _sift(desk, state, partner))
     return prospect
 
 

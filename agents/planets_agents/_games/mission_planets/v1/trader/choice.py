@@ -46,7 +46,7 @@ from planets_env.kit import NO_ACTION, Array, bit, copy, everybody, has, is_lega
 
 _WORTH_ASKING = 3e-4
 """Terms that promise less of the win than this are not put, so that nobody is pestered."""
-_FINALISTS = 4
+_FINALISTS = 6
 """So many candidates are valued as wholes."""
 
 
@@ -207,11 +207,14 @@ def choose(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> 
 
     partners = everybody(state) & ~bit(seat) if seat == proposer else bit(proposer)
     may_draft = seat == proposer or (state.counters != 0 and desk.stance[Stance.COUNTERS] != 0)
-    prospect = find_candidates(desk, state, memory, partners if may_draft else 0)
+    prospect = find_candidates(desk, state, partners if may_draft else 0)
     memory.prospect = int(UNIT * prospect)
     action, promise = NO_ACTION, 0.0
     if seat == proposer:
         describe_situation(desk, state, memory, 0.0, 0.0)
+        # Terms that fail may still draw counter-offers, and keeping silent draws none.
+        otherwise = output(desk.weights.correction, desk.situation, desk.hidden)
+        promise = -desk.stance[Stance.LEARNED] * notes.stakes[row] * otherwise
     else:
         action, promise = _answer(desk, state, memory, notes, row)
     drafts = _plan(desk, state, memory, partners, promise + _WORTH_ASKING, notes, row)

@@ -28,7 +28,6 @@ from planets_env.kit import (
     total,
 )
 
-MOST_A_SIDE = 3
 GRADES = 12
 UNIT = 1000
 """Log-odds are kept in thousandths."""
@@ -68,16 +67,6 @@ class Deal(NamedTuple):
 
 class Memory(Struct):
     """All zeros at the start of a game. Rows are by partner."""
-
-    prices: Cube = ints(
-        MAX_PLAYERS,
-        CARD_KINDS,
-        2 * MOST_A_SIDE + 1,
-        low=-(2**15),
-        high=2**15 - 1,
-        doc="what so many cards fewer or more are worth to a seat",
-    )
-    priced_at: int = ints(high=_MOST, doc="the seat's chance then, which tells positions apart")
 
     plan: Row = ints(CARD_KINDS, low=-MAX_TRADE_CARDS, high=MAX_TRADE_CARDS)
     drafting: int = flags()
