@@ -57,7 +57,7 @@ def test_it_chooses_alike_alone_and_in_a_batch(tmp_path):
         assert game.history == recorded.history
 
 
-def test_its_choices_and_memory_are_the_same_whatever_is_hidden():
+def test_its_choices_are_the_same_whatever_is_hidden():
     games, agent = pe.Batch(GAME, 32, seed=1, players=4), trader(players=4)
     rows, trading = np.arange(games.size), 0
     for step in range(160):
@@ -81,7 +81,7 @@ def asked_of(answer, seeds=range(12)):
             names = [view.action_names[action] for action in view.legal_actions()]
             if view.seat == 0:
                 action = view.action_names[agent.act(view)]
-                if action == "propose" and view.round >= 3:
+                if action == "propose" and view.turns > 9:
                     give, want = view.draft
                     balances.append(sum(want.values()) - sum(give.values()))
             elif view.phase == "answer":

@@ -1,5 +1,7 @@
 """The learner that bargains: when it runs, what it learns from, and that it can be resumed."""
 
+import signal
+
 import numpy as np
 import pytest
 import torch
@@ -105,18 +107,18 @@ def test_its_own_settings_change_the_weights_and_a_callback_does_not():
         assert not torch.equal(learned(**{name: 0.01}), usual), name
 
 
-@pytest.mark.parametrize("league", [{}, {"opponents": ["baseline-v2"], "snapshots": 1}])
+@pytest.mark.parametrize("league", [{}, {"opponents": ["baseline-v2"], "opponent_share": 0.2}])
 def test_a_resumed_run_ends_with_the_same_weights(league, tmp_path):
     class Stopping(BaseCallback):
         def _on_step(self):
-            if self.n_calls > 2 * 96:
-                raise KeyboardInterrupt
+            if self.n_calls == 150:
+                signal.raise_signal(signal.SIGINT)
             return True
 
-    config = make_config(GAME, TINY, steps=4 * ROLLOUT, league=league, checkpoint_seconds=0)
+    config = make_config(GAME, TINY, steps=4 * ROLLOUT, league=league)
     train(config, tmp_path / "whole")
     with pytest.raises(KeyboardInterrupt):
-        train(config, tmp_path / "parts", callback=Stopping())
+        train(config, tmp_path / "parts", callbacks=[Stopping()])
     train(config, tmp_path / "parts", resume=True)
     assert weights(tmp_path / "parts") == weights(tmp_path / "whole")
 
