@@ -90,9 +90,9 @@ def tournament(
         played = ledger.outcomes().games
         bar.advance(played)
         try:
-            for outcomes, metrics, _ in runner.map(roster, _remaining_jobs(plan, roster, played)):
-                ledger.add(outcomes, metrics.get("luck"))
-                bar.advance(outcomes.games)
+            for job in runner.map(roster, _remaining_jobs(plan, roster, played)):
+                ledger.add(job.outcomes, job.metrics.get("luck"))
+                bar.advance(job.outcomes.games)
         finally:
             ledger.save()
 
