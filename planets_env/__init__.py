@@ -14,6 +14,7 @@ from planets_env.core.ruleset import Ruleset, ruleset
 from planets_env.core.view import View
 from planets_env.core.views import Views
 from planets_env.envs.aec import PlanetsAEC
+from planets_env.envs.menu import OfferMenu
 from planets_env.envs.parallel import PlanetsParallel
 from planets_env.envs.registration import register_envs
 from planets_env.envs.seating import Opponents
@@ -47,6 +48,7 @@ __all__ = [
     "MissingExtra",
     "Move",
     "NotStarted",
+    "OfferMenu",
     "Opponents",
     "PlanetsError",
     "Record",
@@ -68,7 +70,8 @@ __all__ = [
 def env(name: str, render_mode: str | None = None, **rules: Any) -> PlanetsAEC:
     """A game as a PettingZoo AEC environment.
 
-    Beside the game's options it takes `dtype`, `history`, `reward`, `on_illegal` and `record_to`.
+    Beside the game's options it takes `dtype`, `history`, `reward`, `on_illegal`, `record_to` and
+    `whole_offers`.
     """
     return PlanetsAEC(name, render_mode, **rules)
 

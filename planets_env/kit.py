@@ -31,7 +31,7 @@ from planets_env.core.definition.generators import (
 )
 from planets_env.core.definition.integrity import check_counts, check_turn, decider, require
 from planets_env.core.definition.options import BaseOptions
-from planets_env.core.definition.spec import Engine, GameSpec
+from planets_env.core.definition.spec import Engine, GameSpec, MenuSpec
 from planets_env.core.definition.words import (
     YOU,
     Meaning,
@@ -170,7 +170,7 @@ __all__ = [  # noqa: RUF022
     "WorldGenerator", "FirstSeed", "WorldCount", "Luck", "sizes_from", "size_for", "entries_of",
     "worlds_of",
     # Words
-    "CompoundAction", "Meaning", "Piece", "Rulebook", "Section",
+    "CompoundAction", "MenuSpec", "Meaning", "Piece", "Rulebook", "Section",
     "YOU", "counted", "held", "items", "joined", "one", "sentence", "headline",
     "outcome", "round_limit", "seat_at", "seat_names",
     # Checking a game

@@ -35,6 +35,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose the game.
         record_to: A folder in which to save the `Record` of each finished game.
         history: How many of the events since an agent last chose its observations are to hold.
+        whole_offers: Whether candidate offers take the place of drafts. See `OfferMenu`.
         **rules: The game's options.
     """
 
@@ -50,29 +51,31 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         on_illegal: str = "raise",
         record_to: Folder | None = None,
         history: int = 0,
+        whole_offers: bool = False,
         **rules: Any,
     ) -> None:
         super().__init__()
         check_keywords(name, rules, "dtype", "history")
-        self._episodes = Episodes(name, reward, on_illegal, rules)
+        self._episodes = Episodes(name, reward, on_illegal, whole_offers, rules)
         self._renderer, self._guard = Renderer(render_mode), Guard()
         self._dtype = _numeric(dtype)
         self._history = integer("history", history, 0, MAX_EVENTS)
         self._recorder = None if record_to is None else Recorder(record_to)
         self._converts = self._dtype != np.int8
         self.ruleset = ruleset = self._episodes.ruleset
+        self.menu, shown = self._episodes.menu, self._episodes.shown
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "name": ruleset.id.replace("-", "_")}
-        self.action_names = ruleset.action_names
-        self.observation_layout = dict(ruleset.observation.slices)
+        self.action_names = shown.action_names
+        self.observation_layout = dict(shown.observation.slices)
         self.possible_agents = [f"player_{seat}" for seat in range(ruleset.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.state_space = counted_space(ruleset.full_state, self._dtype)
-        self.action_spaces = {agent: Discrete(ruleset.action_count) for agent in self._seats}
+        self.action_spaces = {agent: Discrete(shown.action_count) for agent in self._seats}
         self.observation_spaces = {
             agent: Dict(
-                observation=counted_space(ruleset.observation, self._dtype),
-                action_mask=Box(0, 1, (ruleset.action_count,), np.int8),
+                observation=counted_space(shown.observation, self._dtype),
+                action_mask=Box(0, 1, (shown.action_count,), np.int8),
                 **history_spaces(self._history),
             )
             for agent in self._seats
@@ -146,7 +149,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         """An agent's observation and mask. The mask is all zero unless it is to act."""
         game, seat = self._episodes.game, self._seat(agent)
         with self._guard:
-            observation, mask = game.observe(seat)
+            observation, mask = self._episodes.observe(seat) if self.menu else game.observe(seat)
             if self._converts:
                 observation = observation.astype(self._dtype)
             seen = {"observation": observation, "action_mask": mask}

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from planets_env.core.batch import ON_ILLEGAL, REWARDS
@@ -9,8 +10,10 @@ from planets_env.core.engine.streams import episode_seed
 from planets_env.core.game import Game
 from planets_env.core.ruleset import make_ruleset
 from planets_env.core.seeds import resolve_seed
+from planets_env.envs.menu import menu_for
+from planets_env.utils.arrays import Array
 from planets_env.utils.checks import one_of
-from planets_env.utils.errors import NotStarted
+from planets_env.utils.errors import IllegalAction, NotStarted
 
 CUT_SHORT = "An opponent's move failed or was interrupted, so the episode is lost. Call reset()."
 
@@ -31,10 +34,18 @@ class ForfeitNotice:
 
 
 class Episodes:
-    """Runs the episodes of one env. They are those of slot 0 in a `Batch` with the same seed."""
+    """Runs the episodes of one env. They are those of slot 0 in a `Batch` with the same seed.
 
-    def __init__(self, name: str, reward: str, on_illegal: str, rules: Mapping[str, Any]) -> None:
+    Attributes:
+        shown: What has the learner's `observation`, `action_names` and `action_count`.
+    """
+
+    def __init__(
+        self, name: str, reward: str, on_illegal: str, whole_offers: bool, rules: Mapping[str, Any]
+    ) -> None:
         self.ruleset = make_ruleset(name, rules)
+        self.menu = menu_for(self.ruleset, whole_offers)
+        self.shown = self.menu or self.ruleset
         self.pays_points = one_of("reward", reward, REWARDS) == "points"
         self.may_forfeit = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
         self.seed = 0
@@ -57,6 +68,10 @@ class Episodes:
         self._game = Game(self.ruleset, episode_seed(self.seed, 0, self.episode))
         return self._game
 
+    def observe(self, seat: int) -> tuple[Array, Array]:
+        """A seat's observation and mask."""
+        return self.menu.observe(self.game.view(seat)) if self.menu else self.game.observe(seat)
+
     def play(self, action: Any, *, trusted: bool = False) -> tuple[float, ...] | None:
         """Play an action, and return each seat's reward unless none can be due.
 
@@ -64,9 +79,11 @@ class Episodes:
         """
         game = self.game
         before = game.scores if self.pays_points else None
-        if self.may_forfeit and not trusted and _is_masked(game, action):
+        if self.may_forfeit and not trusted and self._is_masked(action):
             self._notice.show()  # First, since a warning may be set to raise.
             game.forfeit()
+        elif self.menu and not trusted and not game.done:
+            game.step(self.menu.decode(game.view(game.to_act), action))
         else:
             game.step(action)
         if before is None:
@@ -74,6 +91,14 @@ class Episodes:
         changes = zip(game.rewards, game.scores, before, strict=True)
         return tuple(result + now - earlier for result, now, earlier in changes)
 
-
-def _is_masked(game: Game, action: Any) -> bool:
-    return not game.done and game.action_id(action) not in game.legal_actions()
+    def _is_masked(self, action: Any) -> bool:
+        """What is no id or name is not: `step` plays it as a whole offer, or says what is wrong."""
+        game = self.game
+        if game.done:
+            return False
+        if self.menu:
+            number = self.menu.action_id(action)
+            return number is not None and not self.observe(game.to_act)[1][number]
+        with suppress(IllegalAction):
+            return game.action_id(action) not in game.legal_actions()
+        return False

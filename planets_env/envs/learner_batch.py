@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from planets_env.core.batch import Batch
+from planets_env.core.engine.play import NO_ACTION
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.game import Game
@@ -15,6 +16,7 @@ from planets_env.core.registry import find_game
 from planets_env.core.ruleset import make_rulesets
 from planets_env.core.view import View
 from planets_env.envs.episodes import CUT_SHORT, ForfeitNotice
+from planets_env.envs.menu import Listing, OfferMenu, menu_for
 from planets_env.envs.recorder import Folder, Recorder
 from planets_env.envs.seating import Opponents, draw_seating, make_opponents
 from planets_env.envs.settings import check_keywords
@@ -23,7 +25,8 @@ from planets_env.players.finding import AgentSource
 from planets_env.players.game_seats import seed_notes
 from planets_env.players.player import Player, history_for
 from planets_env.utils.arrays import Array
-from planets_env.utils.errors import InvalidInput, NotStarted
+from planets_env.utils.checks import integers
+from planets_env.utils.errors import IllegalAction, InvalidInput, NotStarted
 from planets_env.utils.threads import Guard, exclusive
 
 
@@ -44,9 +47,10 @@ class Outcome(NamedTuple):
 class LearnerBatch(BatchSeats):
     """After `reset` and each `step`, the learner is to act in every game of `batch`.
 
-    It takes the settings of `Batch`, and `record_to`, a folder for each finished game's `Record`.
+    It takes the settings of `Batch`, and `record_to` and `whole_offers` as the other envs do.
 
     Attributes:
+        shown: What has the learner's `observation`, `action_names` and `action_count`.
         seats: The learner's seat in each game.
         weights: How likely each of the `players` is to be drawn for another seat of a new episode.
         final_views: If it is set to a dict, that gets the last view of each slot's last episode.
@@ -59,6 +63,7 @@ class LearnerBatch(BatchSeats):
         opponents: Opponents,
         *,
         record_to: Folder | None = None,
+        whole_offers: bool = False,
         **settings: Any,
     ) -> None:
         check_keywords(name, settings, "opponents", "seed", "threads")
@@ -66,6 +71,10 @@ class LearnerBatch(BatchSeats):
         rules = {key: value for key, value in settings.items() if key in options}
         players = make_opponents(opponents, *make_rulesets(name, rules))
         super().__init__(Batch(name, size, history=history_for(players), **settings))
+        self.menu = menu_for(self.batch.ruleset, whole_offers)
+        self.shown = self.menu or self.batch.ruleset
+        self._listing: Listing | None = None
+        self._forfeits = settings.get("on_illegal") == "forfeit"
         if record_to is not None:
             self.keep_shadows()
         for player in players:
@@ -91,7 +100,7 @@ class LearnerBatch(BatchSeats):
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
         """`Batch.put`, for a game in which the learner is to act. Set its seating yourself."""
         self.batch.put(slot, game, episode)
-        self.begun[slot] = False
+        self.begun[slot], self._listing = False, None
         if self.shadows:
             self.shadows[slot] = game.clone()
 
@@ -121,6 +130,8 @@ class LearnerBatch(BatchSeats):
     def step(self, actions: ArrayLike, active: Array | None = None) -> Outcome:
         """Play the learner's actions, then the opponents', into new episodes where games end."""
         self._check_started()
+        if self.menu:
+            actions = self._play_drafts(self.menu, actions, active)
         self.play(actions, active)
         self._cut_short = True
         forfeits = self.batch.forfeited.any()
@@ -135,19 +146,55 @@ class LearnerBatch(BatchSeats):
     def observations(self) -> Array:
         """The learner's observations, new and scaled."""
         self._check_started()
-        return self.batch.ruleset.observation.scaled(self.batch.observations)
+        return self.shown.observation.scaled(self.latest.observations)
 
     @exclusive
     def masks(self) -> Array:
         """The learner's masks, as new booleans."""
         self._check_started()
-        return self.batch.masks.astype(bool)
+        return self.latest.masks.astype(bool)
 
     @exclusive
     def views(self) -> list[View]:
         """What the learner may know of each game."""
         self._check_started()
         return [game.view(game.to_act) for game in self.shadows] or list(self.batch.views())
+
+    @property
+    def latest(self) -> Batch | Listing:
+        """What has the learner's `int8` `observations` and `masks`, until the next step."""
+        return self._list_offers(self.menu) if self.menu else self.batch
+
+    def _list_offers(self, menu: OfferMenu) -> Listing:
+        if self._listing is None:
+            batch = self.batch
+            self._listing = menu.extend(batch.state_bytes, batch.observations, batch.masks)
+        return self._listing
+
+    def _play_drafts(self, menu: OfferMenu, actions: ArrayLike, active: Array | None) -> Array:
+        """Play each chosen offer but for its last step, and return the game's own actions."""
+        batch, listing = self.batch, self._list_offers(menu)
+        chosen = np.array(integers("actions", actions, batch.size, IllegalAction), np.int64)
+        moving = np.ones(batch.size, bool) if active is None else active
+        if (outside := moving & ((chosen < 0) | (chosen >= menu.action_count))).any():
+            last = menu.action_count - 1
+            raise IllegalAction(f"Action {chosen[outside][0]} is outside 0 to {last}.")
+        masked = moving & (listing.masks[np.arange(batch.size), chosen * moving] == 0)
+        if masked.any() and not self._forfeits:
+            slot = masked.argmax()
+            raise menu.refusal(chosen[slot], listing.masks[slot], f" in game {slot}")
+        chosen[masked] = batch.masks[masked].argmin(axis=1)  # One that the game masks too.
+
+        places = chosen - batch.ruleset.action_count
+        offering = np.flatnonzero(moving & (places >= 0))
+        steps = np.full((listing.steps.shape[2], batch.size), NO_ACTION)
+        steps[:, offering] = listing.steps[offering, places[offering]].T
+        chosen[offering], self._cut_short = steps[0, offering], True
+        for following in steps[1:]:
+            if (drafting := following != NO_ACTION).any():
+                self.play(chosen, drafting)
+                chosen[drafting] = following[drafting]
+        return chosen
 
     def _check_started(self) -> None:
         if not self.started:
@@ -162,7 +209,7 @@ class LearnerBatch(BatchSeats):
             np.zeros(size, bool),
             np.zeros(size, bool),
             np.zeros(size, bool),
-            np.zeros(self.batch.observations.shape, np.int8),
+            np.zeros((size, self.shown.observation.size), np.int8),
             np.zeros_like(self.seated),
         )
 
@@ -174,7 +221,7 @@ class LearnerBatch(BatchSeats):
             actions[slots] = self.choose(slots)
             self.play(actions, active)
             self._settle(slots, outcome)
-        self._cut_short = False
+        self._cut_short, self._listing = False, None
 
     def _settle(self, moved: Array, outcome: Outcome) -> None:
         """Credit the learner with the batch's last step, and seat the games that have restarted."""
@@ -189,7 +236,8 @@ class LearnerBatch(BatchSeats):
         outcome.terminated[ended] = batch.terminated[ended]
         outcome.truncated[ended] = batch.truncated[ended]
         outcome.forfeited[ended] = batch.forfeited[ended]
-        outcome.final_observations[ended] = batch.final_observations(self.seats, ended)
+        finals = batch.final_observations(self.seats, ended)
+        outcome.final_observations[ended, : finals.shape[1]] = finals
         outcome.final_opponents[ended] = self.seated[ended]
         if self.final_views is not None:
             for slot in ended.tolist():

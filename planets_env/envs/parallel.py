@@ -33,7 +33,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
         settings = {"skip_forced": False, **settings}
         self._aec = aec = PlanetsAEC(name, render_mode, **settings)
         self._guard = Guard()
-        self.ruleset = aec.ruleset
+        self.ruleset, self.menu = aec.ruleset, aec.menu
         self.metadata = aec.metadata
         self.render_mode = render_mode
         self.action_names = aec.action_names
@@ -74,7 +74,7 @@ class PlanetsParallel(ParallelEnv[str, Observation, Any]):  # type: ignore[misc]
         action = self._acting_agents_action(actions)
         if self._repeats_left:
             action, self._repeats_left = self._repeated, self._repeats_left - 1
-        else:
+        elif not self.menu:  # A menu has no secret steps.
             self._begin_repeats(action)
         if self._repeats_left:
             going_on = dict.fromkeys(self.agents, False)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from planets_env.core.registry import find_game
 from planets_env.utils.errors import InvalidInput, unknown
 
-_SHARED = ("reward", "on_illegal", "render_mode", "record_to")
+_SHARED = ("reward", "on_illegal", "render_mode", "record_to", "whole_offers")
 
 
 def check_keywords(name: str, keywords: Iterable[str], *own: str) -> None:

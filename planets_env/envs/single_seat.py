@@ -35,6 +35,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         reward: `"win"`, or `"points"` to add each change in the seat's own score.
         on_illegal: `"forfeit"` lets a masked action lose the game; `"raise"` refuses it.
         record_to: A folder in which to save the `Record` of each finished game.
+        whole_offers: Whether candidate offers take the place of drafts. See `OfferMenu`.
         **rules: The game's options.
     """
 
@@ -49,17 +50,19 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         reward: str = "win",
         on_illegal: str = "forfeit",
         record_to: Folder | None = None,
+        whole_offers: bool = False,
         **rules: Any,
     ) -> None:
         check_keywords(name, rules, "opponents")
-        self._episodes = Episodes(name, reward, on_illegal, rules)
+        self._episodes = Episodes(name, reward, on_illegal, whole_offers, rules)
         self._renderer, self._guard = Renderer(render_mode), Guard()
         self.ruleset = ruleset = self._episodes.ruleset
+        self.menu, shown = self._episodes.menu, self._episodes.shown
         self.render_mode = render_mode
-        self.action_names = ruleset.action_names
-        self.observation_layout = dict(ruleset.observation.slices)
-        self.observation_space = scaled_space(ruleset.observation)
-        self.action_space = Discrete(ruleset.action_count)
+        self.action_names = shown.action_names
+        self.observation_layout = dict(shown.observation.slices)
+        self.observation_space = scaled_space(shown.observation)
+        self.action_space = Discrete(shown.action_count)
         self.seat = 0
         self._opponents = make_opponents(opponents, ruleset)
         for player in self._opponents:  # Refuse now one that cannot fill all the other seats.
@@ -103,7 +106,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
     @exclusive
     def action_masks(self) -> Array:
         """Which actions are legal, as MaskablePPO asks for it."""
-        return self.game.observe(self.seat)[1].astype(bool)
+        return self._episodes.observe(self.seat)[1].astype(bool)
 
     @exclusive
     def render(self) -> Any:
@@ -136,7 +139,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         return 0.0 if rewards is None else float(rewards[self.seat])
 
     def _observe(self) -> tuple[Array, dict[str, Any]]:
-        observation, mask = self.game.observe(self.seat)
+        observation, mask = self._episodes.observe(self.seat)
         forfeit = self.game.done and self.game.forfeiter is not None
         info = {"action_mask": mask.copy(), "seat": self.seat, "forfeit": forfeit}
-        return self.ruleset.observation.scaled(observation), info
+        return self._episodes.shown.observation.scaled(observation), info

@@ -33,8 +33,9 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         render_mode: How `render` shows each game, as the learner's seat sees it. The window
             of `"human"` shows the first game.
         autoreset_mode: When an episode that has ended gives way to the next, as in Gymnasium.
-        **settings: `record_to`, as for the other envs; `seed`, for a first `reset` without one;
-            `threads`, `reward`, `on_illegal` and the game's options, as for `Batch`.
+        **settings: `record_to` and `whole_offers`, as for the other envs; `seed`, for a first
+            `reset` without one; `threads`, `reward`, `on_illegal` and the game's options, as for
+            `Batch`.
     """
 
     metadata = {
@@ -59,19 +60,20 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.learner_batch = LearnerBatch(
             name, integer("num_envs", num_envs, 1), opponents, **settings
         )
-        self.ruleset = ruleset = self.learner_batch.batch.ruleset
+        self.ruleset, self.menu = self.learner_batch.batch.ruleset, self.learner_batch.menu
+        self._shown = shown = self.learner_batch.shown
         self.num_envs = self.learner_batch.batch.size
         self.render_mode = render_mode
-        self.action_names = ruleset.action_names
-        self.observation_layout = dict(ruleset.observation.slices)
-        self.single_observation_space = scaled_space(ruleset.observation)
-        self.single_action_space = Discrete(ruleset.action_count)
+        self.action_names = shown.action_names
+        self.observation_layout = dict(shown.observation.slices)
+        self.single_observation_space = scaled_space(shown.observation)
+        self.single_action_space = Discrete(shown.action_count)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._first_seed = settings.get("seed")
         # The batch restarts games at once. In the slots that are `_over`, that is not yet shown.
         self._over = np.zeros(self.num_envs, bool)
-        self._last_observations = np.zeros_like(self.learner_batch.batch.observations)
+        self._last_observations = np.zeros((self.num_envs, shown.observation.size), np.int8)
         self._last_info: dict[str, Array] = {}
         if render_mode is not None:
             self.learner_batch.final_views = {}
@@ -104,7 +106,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         outcome = self.learner_batch.step(actions, ~self._over)
         ended = outcome.terminated | outcome.truncated
         last_info = {"seat": seats, "forfeit": outcome.forfeited}
-        last_info["action_mask"] = np.zeros(self.learner_batch.batch.masks.shape, np.int8)
+        last_info["action_mask"] = np.zeros((self.num_envs, self._shown.action_count), np.int8)
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._over, self._last_info = ended, last_info
             self._last_observations = outcome.final_observations
@@ -112,7 +114,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
         if self.autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             finals = np.full(self.num_envs, None, object)
             for slot in np.flatnonzero(ended):
-                finals[slot] = self.ruleset.observation.scaled(outcome.final_observations[slot])
+                finals[slot] = self._shown.observation.scaled(outcome.final_observations[slot])
             info |= {"final_obs": finals, "_final_obs": ended}
             info |= {"final_info": _only_for(ended, last_info), "_final_info": ended.copy()}
         return observations, outcome.rewards, outcome.terminated, outcome.truncated, info
@@ -163,13 +165,13 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
     def _show(self, informed: Array) -> tuple[Array, dict[str, Any]]:
         observations, over = self.learner_batch.observations(), self._over
         if over.any():
-            observations[over] = self.ruleset.observation.scaled(self._last_observations[over])
+            observations[over] = self._shown.observation.scaled(self._last_observations[over])
         if self._renderer.live:
             self.render()
         return observations, _only_for(informed, self._info())
 
     def _info(self) -> dict[str, Array]:
-        masks, seats = self.learner_batch.batch.masks.copy(), self.learner_batch.seats.copy()
+        masks, seats = self.learner_batch.latest.masks.copy(), self.learner_batch.seats.copy()
         forfeits = np.zeros(self.num_envs, bool)
         info: dict[str, Array] = {"action_mask": masks, "seat": seats, "forfeit": forfeits}
         for key, last in self._last_info.items():

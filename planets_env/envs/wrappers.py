@@ -34,12 +34,13 @@ class ScaledObservations(BaseWrapper):  # type: ignore[misc]
             )
         super().__init__(env)
         self.ruleset = ruleset = env.unwrapped.ruleset
+        self._shown = shown = env.unwrapped.menu or ruleset
         self.state_space = scaled_space(ruleset.full_state)
         self.observation_spaces = {
             agent: Dict(
                 {
-                    self._key: scaled_space(ruleset.observation),
-                    "action_mask": Box(0, 1, (ruleset.action_count,), self._mask_type),
+                    self._key: scaled_space(shown.observation),
+                    "action_mask": Box(0, 1, (shown.action_count,), self._mask_type),
                     **_history_of(env.observation_space(agent)),
                 }
             )
@@ -66,7 +67,7 @@ class ScaledObservations(BaseWrapper):  # type: ignore[misc]
 
     def _convert(self, seen: dict[str, Array]) -> dict[str, Array]:
         return {
-            self._key: self.ruleset.observation.scaled(seen["observation"].astype(np.int8)),
+            self._key: self._shown.observation.scaled(seen["observation"].astype(np.int8)),
             "action_mask": seen["action_mask"].astype(self._mask_type),
             **_history_of(seen),
         }

@@ -64,7 +64,7 @@ def test_a_game_without_them_refuses_the_option():
 def test_a_previewed_move_leaves_the_standing_that_the_real_one_does(ruleset):
     def standing(game, seat):
         state, found = ruleset.engine.state(game.state_bytes), Standing(bytearray(STANDING_SIZE))
-        mission_previews._stand(state, seat, found)
+        mission_previews.stand(state, seat, found)
         return state, found
 
     certain = {Action.JUMP, Action.WARP, Action.FOUND, Action.PLAY__FUEL, Action.SPEND}

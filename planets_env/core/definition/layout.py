@@ -13,6 +13,7 @@ class Layout:
     """Describes the flat vector made by some `Features` records in a row."""
 
     def __init__(self, *records: type[Features]) -> None:
+        self.records = records
         fields = [field for record in records for field in record.fields.values()]
         lengths = [field.length for field in fields]
         stops = np.cumsum(lengths).tolist()

@@ -1,6 +1,6 @@
 """What a game supplies to the core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -97,6 +97,24 @@ class Engine:
 
 
 @dataclass(frozen=True, eq=False)
+class MenuSpec:
+    """Compound actions that an env lists after the game's own, under `whole_offers=True`."""
+
+    size: int
+    most_steps: int
+    replaces: Sequence[int]
+    """The ids that begin one, and are masked."""
+    features: type[Features]
+    fill: Callable[[Any, Array, Array], None]
+    """A rule that writes the features into a zeroed row, and each place's steps into another.
+
+    It reads only what the seat to act knows. No step but the last may pay or pass the move.
+    """
+    read: Callable[[Mapping[str, Array], int, Any], Any]
+    """From the named features, a place and the view to a `CompoundAction`."""
+
+
+@dataclass(frozen=True, eq=False)
 class GameSpec:
     """One playable game. Its functions take the game's own kinds of options and state."""
 
@@ -116,3 +134,4 @@ class GameSpec:
     """Say how to decode events, given a world."""
     restore: Callable[[Any], None] = lambda state: check_turn(state, DIE_FACES)
     """Check a state from outside with `require`, and rebuild the fields that are not saved."""
+    menu: MenuSpec | None = None

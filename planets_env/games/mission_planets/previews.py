@@ -139,7 +139,7 @@ def preview_own_actions(state: State, seen: Any) -> int:
     standing = Standing(part(scratch(STANDING_WORDS), 0, STANDING_SIZE))
     reach = now = held = points(state, seat) * POINT
     if state.ship[seat] != UNPLACED:
-        _stand(state, seat, standing)
+        stand(state, seat, standing)
         reach, now = reach_and_outlook(state, standing)
     seen.reach = min((reach - held) // QUARTER, MOST_STEPS)
     seen.outlook = min((now - held) // QUARTER, MOST_STEPS)
@@ -147,7 +147,7 @@ def preview_own_actions(state: State, seen: Any) -> int:
     action = next_legal(state.legal, 0)
     while action < Action.GIVE:
         kind = KIND_OF[action]
-        _stand(state, seat, standing)
+        stand(state, seat, standing)
         cards = _play(state, standing, kind, action - kind)
         gained, risk = points_of(state, standing) * POINT - held, 0
         if kind == Action.PLAY__BLACK_HOLE:
@@ -170,7 +170,7 @@ def preview_own_actions(state: State, seen: Any) -> int:
 
 
 @rule
-def _stand(state: State, seat: int, standing: Standing) -> None:
+def stand(state: State, seat: int, standing: Standing) -> None:
     """A seat's standing, as far as the seat to act has counted its hand."""
     take_stand(state, seat, state.known[state.to_act, seat], standing)
     if seat == state.turn_seat and state.phase != Phase.DISCARD:
@@ -278,7 +278,7 @@ def _rivals_loss(state: State, planet: int) -> int:
 
 @rule
 def _exchange(state: State, seat: int, gives: Row, gets: Row, standing: Standing) -> None:
-    _stand(state, seat, standing)
+    stand(state, seat, standing)
     for card in range(CARD_KINDS):
         standing.hand[card] = max(standing.hand[card] + gets[card] - gives[card], 0)
 
@@ -335,7 +335,7 @@ def preview_deal(
     """Preview a trade on fixed terms. What it brings the average rival counts against it."""
     seat = state.to_act
     standing = Standing(part(scratch(STANDING_WORDS), 0, STANDING_SIZE))
-    _stand(state, partner, standing)
+    stand(state, partner, standing)
     partners_gain = -outlook(state, standing)
     _exchange(state, partner, gets, gives, standing)
     partners_gain += outlook(state, standing)

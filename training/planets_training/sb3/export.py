@@ -16,12 +16,13 @@ from planets_agents import make_agent
 from planets_agents.policies import Policy, RecurrentPolicy
 from planets_agents.policies.files import Header, layout_of
 from planets_agents.policies.networks import look_up
-from planets_env import InvalidInput, Ruleset
+from planets_env import InvalidInput, OfferMenu, Ruleset
 from planets_env.kit import Array
 from planets_env.utils.checks import validated
 from planets_training.devices import as_numpy
 from planets_training.networks.recurrent import GruNetwork, RecurrentNetwork
 from planets_training.networks.scorer import ScorerPolicy
+from planets_training.sb3.menu_agent import MenuAgent
 from planets_training.sb3.mlp_weights import ACTIVATIONS, MLP_POLICIES, actor_layers
 from planets_training.sb3.preprocessing import Preprocessing, read_wrappers
 from planets_training.sb3.torch_policy import TorchPolicy, TorchRecurrentPolicy
@@ -58,12 +59,13 @@ def as_agent(
     env = model.env if env is None else env
     ruleset = _ruleset_of(env) if ruleset is None else ruleset
     try:
-        if model.action_space != Discrete(ruleset.action_count):
-            raise InvalidInput(f"its actions are {model.action_space}, not those of {ruleset.id}.")
+        shown = _shown_to(model, ruleset)
         if preprocess is None:
-            prepare = read_wrappers(model, env, ruleset)
+            prepare = read_wrappers(model, env, shown)
         else:
-            prepare = Preprocessing(ruleset, [preprocess])
+            prepare = Preprocessing(shown, [preprocess])
+        if isinstance(shown, OfferMenu):
+            return MenuAgent(model.policy, prepare, shown, name)
         return export_policy(model.policy, ruleset, name, prepare=prepare)
     except InvalidInput as error:
         raise InvalidInput(f"The model cannot be an agent: {error}") from error.__cause__
@@ -93,6 +95,16 @@ def export_policy(
 def has_policy_file(agent: Any) -> bool:
     """Whether a header and tensors are all that an agent is."""
     return hasattr(agent, "tensors")
+
+
+def _shown_to(model: BaseAlgorithm, ruleset: Ruleset) -> Ruleset | OfferMenu:
+    """What has the model's observations and actions."""
+    menu = ruleset.spec.menu
+    if menu and model.action_space == Discrete(ruleset.action_count + menu.size):
+        return OfferMenu(ruleset)
+    if model.action_space != Discrete(ruleset.action_count):
+        raise InvalidInput(f"its actions are {model.action_space}, not those of {ruleset.id}.")
+    return ruleset
 
 
 def _ruleset_of(env: Any) -> Any:

@@ -14,7 +14,8 @@ from gymnasium.utils.env_checker import data_equivalence
 from stable_baselines3.common import vec_env as sb3
 from stable_baselines3.common.monitor import Monitor
 
-from planets_env import InvalidInput, Ruleset
+from planets_env import InvalidInput
+from planets_env.envs.menu import Shown
 from planets_env.envs.single_seat import SingleSeatEnv
 from planets_env.kit import Array
 from planets_training.sb3.traces import could_come_from
@@ -35,7 +36,7 @@ _PASS_ENV = "Pass env= with an env of ours behind the wrappers of the training, 
 class Preprocessing:
     """Turns `int8` observations into what a model sees. Without steps, that is the scaled ones."""
 
-    def __init__(self, ruleset: Ruleset, steps: Sequence[Step] = ()) -> None:
+    def __init__(self, ruleset: Shown, steps: Sequence[Step] = ()) -> None:
         self._ruleset, self.steps = ruleset, steps
 
     def __call__(self, observations: Array) -> Any:
@@ -81,7 +82,7 @@ class _Observe:
         return np.stack(rows)
 
 
-def read_wrappers(model: Any, env: Any, ruleset: Ruleset) -> Preprocessing:
+def read_wrappers(model: Any, env: Any, ruleset: Shown) -> Preprocessing:
     """Follow the wrappers of a model's env, or refuse one whose work is not known."""
     layers = _layers_of(env)
     space = layers[0].observation_space if layers else model.observation_space
@@ -129,7 +130,7 @@ def _is_plain(wrapper: Any, base: Any) -> bool:
     return isinstance(wrapper, base) and (kind.step, kind.reset) == (base.step, base.reset)
 
 
-def _check_repeats(prepare: Preprocessing, ruleset: Ruleset) -> None:
+def _check_repeats(prepare: Preprocessing, ruleset: Shown) -> None:
     high = ruleset.observation.high.astype(int)
     first, second = np.random.default_rng(0).integers(0, high + 1, (2, 1, len(high)), np.int8)
     before, _, after = prepare(first), prepare(second), prepare(first)
@@ -178,7 +179,7 @@ def _is_scaled(space: gymnasium.Space[Any]) -> bool:
     return isinstance(space, Box) and floats and not space.low.any() and (space.high == 1).all()
 
 
-def _counting(space: gymnasium.Space[Any], ruleset: Ruleset) -> Step:
+def _counting(space: gymnasium.Space[Any], ruleset: Shown) -> Step:
     high = ruleset.observation.high
     if isinstance(space, Box) and not space.low.any() and np.array_equal(space.high, high):
         return lambda scaled: np.rint(scaled * high).astype(space.dtype)
@@ -189,7 +190,7 @@ def _counting(space: gymnasium.Space[Any], ruleset: Ruleset) -> Step:
 
 
 def _check_nothing_is_missing(
-    model: Any, layers: Sequence[Any], steps: Sequence[Step], ruleset: Ruleset
+    model: Any, layers: Sequence[Any], steps: Sequence[Step], ruleset: Shown
 ) -> None:
     """A loaded model has lost its wrappers, but keeps traces of them."""
     is_comparable = model._last_obs is not None and not steps

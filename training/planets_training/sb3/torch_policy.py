@@ -13,6 +13,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from planets_agents.policies import Policy, RecurrentPolicy
 from planets_agents.policies.files import Header, layout_of
 from planets_env import InvalidInput, Ruleset, Timesteps
+from planets_env.envs.menu import Shown
 from planets_env.kit import MAX_SEATS, Array
 from planets_training.devices import as_numpy
 from planets_training.networks.lean import LeanPolicy
@@ -29,7 +30,7 @@ class TorchPolicy(Policy):
     ) -> None:
         self.name, self.deterministic, self._ruleset = name, False, None
         self._game, self._layout = ruleset.id, layout_of(ruleset)
-        self._network = _TorchNetwork(policy, prepare)
+        self._network = TorchNetwork(policy, prepare)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Refuse, since a policy file holds no code."""
@@ -61,7 +62,7 @@ class TorchRecurrentPolicy(RecurrentPolicy):
         raise InvalidInput(f"{self.name} needs your code. Keep it with model.save.")
 
 
-class _TorchNetwork:
+class TorchNetwork:
     def __init__(self, policy: Any, prepare: Preprocessing) -> None:
         if isinstance(policy, RecurrentActorCriticPolicy) or not isinstance(
             policy, ActorCriticPolicy | MaskableActorCriticPolicy | DQNPolicy
@@ -74,7 +75,7 @@ class _TorchNetwork:
         self._policy.set_training_mode(False)
         self._prepare = prepare
 
-    def bind(self, ruleset: Ruleset, cells: int) -> None:
+    def bind(self, ruleset: Shown, cells: int) -> None:
         self._cells, self._actions = cells, ruleset.action_count
 
     @torch.no_grad()

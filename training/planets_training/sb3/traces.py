@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planets_env import Batch, Ruleset, ruleset
+from planets_env import Batch, ruleset
 from planets_env.core.registry import player_counts
+from planets_env.envs.menu import Shown
 from planets_env.kit import Array
 
 _SAMPLE_GAMES = 32
@@ -21,7 +22,7 @@ class _Invariants(NamedTuple):
     densest: float
 
 
-def could_come_from(observations: Array, game: Ruleset) -> bool:
+def could_come_from(observations: Array, game: Shown) -> bool:
     """Whether scaled rows fit a game, with any of its options. Cells that those add come last."""
     layout = ruleset(game.id).observation
     if observations.ndim != 2 or observations.shape[1] < layout.size:

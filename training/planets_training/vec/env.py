@@ -46,11 +46,12 @@ class PlanetsVecEnv(SharedSlots):
     ) -> None:
         self._renderer = Renderer(render_mode)
         self.learner_batch = LearnerBatch(name, num_envs, opponents, **settings)
-        self.ruleset = ruleset = self.learner_batch.batch.ruleset
-        self.action_names = ruleset.action_names
-        self.observation_layout = dict(ruleset.observation.slices)
+        self.ruleset, self.menu = self.learner_batch.batch.ruleset, self.learner_batch.menu
+        self._shown = shown = self.learner_batch.shown
+        self.action_names = shown.action_names
+        self.observation_layout = dict(shown.observation.slices)
         self.render_mode = render_mode
-        spaces = scaled_space(ruleset.observation), Discrete(ruleset.action_count)
+        spaces = scaled_space(shown.observation), Discrete(shown.action_count)
         super().__init__(self.learner_batch.batch.size, *spaces)
         self.metadata: dict[str, Any] = {
             "render_modes": list(RENDER_MODES),
@@ -80,12 +81,12 @@ class PlanetsVecEnv(SharedSlots):
         dones = outcome.terminated | outcome.truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(dones)
-        finals = self.ruleset.observation.scaled(outcome.final_observations[ended])
+        finals = self._shown.observation.scaled(outcome.final_observations[ended])
         for slot, final in zip(ended.tolist(), finals, strict=True):
             infos[slot] = {
                 "terminal_observation": final,
                 "TimeLimit.truncated": bool(outcome.truncated[slot]),
-                "action_mask": np.zeros(self.ruleset.action_count, np.int8),
+                "action_mask": np.zeros(self._shown.action_count, np.int8),
                 "seat": int(seats[slot]),
                 "forfeit": bool(outcome.forfeited[slot]),
             }
@@ -99,7 +100,7 @@ class PlanetsVecEnv(SharedSlots):
         return self.latest_observations
 
     def _note_starts(self, slots: Array) -> None:
-        masks, seats = self.learner_batch.batch.masks, self.learner_batch.seats
+        masks, seats = self.learner_batch.latest.masks, self.learner_batch.seats
         for slot in slots.tolist():
             mask, seat = masks[slot].astype(np.int8), int(seats[slot])
             self.reset_infos[slot] = {"action_mask": mask, "seat": seat, "forfeit": False}

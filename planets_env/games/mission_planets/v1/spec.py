@@ -7,6 +7,7 @@ from planets_env.games.mission_planets.v1.actions import ACTION_COUNT, action_na
 from planets_env.games.mission_planets.v1.decisions import allow_actions, apply
 from planets_env.games.mission_planets.v1.drafts import conceal, finish
 from planets_env.games.mission_planets.v1.integrity import restore
+from planets_env.games.mission_planets.v1.menu import MENU
 from planets_env.games.mission_planets.v1.observation import Observation, observe
 from planets_env.games.mission_planets.v1.options import Options, prepare
 from planets_env.games.mission_planets.v1.previews import Previews, preview
@@ -39,4 +40,5 @@ SPEC = replace(
     action_names=action_names,
     event_forms=event_forms,
     restore=restore,
+    menu=MENU,
 )
