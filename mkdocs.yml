@@ -40,6 +40,7 @@ nav:
   - Guides:
       - environments.md
       - previews.md
+      - bargaining.md
       - agents.md
       - search.md
       - bots.md

@@ -107,7 +107,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
             self.render()
 
     def step(self, action: Any) -> None:
-        """Play an id or a name. After the end, each agent leaves with `step(None)`."""
+        """Play an id, a name or a whole offer. After the end, each agent leaves with `step(None)`."""
         with self._guard:  # Quicker than `exclusive`, which shows in so short a step.
             self._step(action)
 
