@@ -3,14 +3,12 @@
 import argparse
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.utils import LinearSchedule
-from stable_baselines3.common.vec_env import VecNormalize
 
 from planets_agents import match
-from planets_training import as_agent, vec_env
+from planets_training import amplify_previews, as_agent, vec_env
 
 NO_TRADE = {"max_offers": 0}
 
@@ -24,6 +22,7 @@ class Recipe(NamedTuple):
     reward: str = "points"
     opponents: str = "greedy"
     gain: float = 6
+    gain_only: str | None = None
     learning_rate: float = 2e-3
     gamma: float = 0.96
     gae_lambda: float = 0.7
@@ -38,7 +37,14 @@ RECIPES = {
     "no_trade": Recipe("mission_planets", NO_TRADE, 2_000_000),
     "trade": Recipe("mission_planets", {}, 400_000, "no_trade", learning_rate=1e-3),
     "pirates": Recipe(
-        "space_pirates_advanced", {}, 1_500_000, reward="win", gamma=1.0, gae_lambda=0.6
+        "space_pirates_advanced",
+        {},
+        2_000_000,
+        reward="lead",
+        gain=24,
+        gain_only="preview_outlook",
+        gamma=1.0,
+        gae_lambda=0.6,
     ),
     "four_no_trade": Recipe("mission_planets-v1", {"players": 4, **NO_TRADE}, 1_200_000),
     "four": Recipe(
@@ -50,16 +56,7 @@ RECIPES = {
 def make_env(recipe, seed, size=512):
     settings = {"reward": recipe.reward, "seed": seed, "threads": 1, **recipe.options}
     env = vec_env(recipe.game, size, recipe.opponents, **settings)
-    return env if recipe.gain == 1 else amplify_previews(env, recipe.gain)
-
-
-def amplify_previews(env, gain):
-    """A few cells among many, most of them zero, are learned from far sooner if they are larger."""
-    variances = np.ones(env.observation_space.shape)
-    variances[env.observation_layout["preview_points"].start :] = gain**-2
-    env = VecNormalize(env, training=False, norm_reward=False)
-    env.obs_rms.update_from_moments(0, variances, 1)
-    return env
+    return env if recipe.gain == 1 else amplify_previews(env, recipe.gain, recipe.gain_only)
 
 
 def new_model(recipe, seed):

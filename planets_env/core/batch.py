@@ -16,7 +16,7 @@ from planets_env.core.engine.gpu.device import Device
 from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.sharing import Tally
-from planets_env.core.engine.slots import NO_ROOM, NOT_FOUND, Choices, Slots
+from planets_env.core.engine.slots import NO_ROOM, NOT_FOUND, Choices, Reward, Slots
 from planets_env.core.engine.state import Narration
 from planets_env.core.engine.streams import derive
 from planets_env.core.game import Game
@@ -29,7 +29,7 @@ from planets_env.utils.checks import as_array, flag, indices, integer, integers,
 from planets_env.utils.errors import IllegalAction, InvalidInput
 from planets_env.utils.threads import exclusive
 
-REWARDS = ("win", "points")
+REWARDS = tuple(reward.label for reward in Reward)
 ON_ILLEGAL = ("raise", "forfeit")
 MAX_THREADS = 256
 
@@ -44,7 +44,7 @@ class Batch(BatchArrays):
         size: How many games run side by side.
         seed: Episode k of slot i is dealt from a hash of (seed, i, k). `None` draws one.
         threads: How many of a CPU's threads share the work. The results do not depend on it.
-        reward: `"win"`, or `"points"` to add each change in a seat's own score.
+        reward: `"win"`; or `"points"` or `"lead"`, to add each change in a seat's score or lead.
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose its game.
         auto_reset: If false, a finished game stays as it ended, and `step` ignores it.
         history: How many events to give each deciding seat. The default is none.
@@ -83,7 +83,7 @@ class Batch(BatchArrays):
         size = integer("size", size, 1)
         settings = Settings(
             threads=integer("threads", threads, 1, MAX_THREADS),
-            pay_points=one_of("reward", reward, REWARDS) == "points",
+            reward=REWARDS.index(one_of("reward", reward, REWARDS)),
             may_forfeit=one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit",
             auto_reset=flag("auto_reset", auto_reset),
             history=integer("history", history, 0, MAX_EVENTS),
@@ -156,12 +156,12 @@ class Batch(BatchArrays):
         refused = admit_on_device(device, slots, actions, active, not settings.may_forfeit)
         if refused >= 0:
             refuse(refused, self.game(refused), int(as_array("actions", actions)[refused]))
-        self._kernels.step(device, self.size, slots, settings.pay_points, settings.auto_reset)
+        self._kernels.step(device, self.size, slots, settings.reward, settings.auto_reset)
 
     def _step_active(self, first_row: int) -> None:
         slots, settings = self._slots, self._settings
         slots.board[0, Tally.ENDED], slots.board[0, Tally.DISMISSED] = first_row, 0
-        step = partial(self._kernels.step, slots, settings.pay_points, settings.auto_reset)
+        step = partial(self._kernels.step, slots, settings.reward, settings.auto_reset)
         self._threads.run(step)
 
     def _dismiss_threads(self) -> None:

@@ -22,7 +22,8 @@ class Settings(NamedTuple):
     """What a batch hands on to those that are made from it."""
 
     threads: int = 1
-    pay_points: bool = False
+    reward: int = 0
+    """The number of a `Reward`."""
     may_forfeit: bool = False
     auto_reset: bool = False
     history: int = 0

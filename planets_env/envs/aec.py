@@ -31,7 +31,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         name: The game.
         render_mode: How `render` shows the game, to a spectator who sees all.
         dtype: The type of the observations. Their values are the same whole numbers in any.
-        reward: `"win"`, or `"points"` to add each change in a seat's own score.
+        reward: `"win"`; or `"points"` or `"lead"`, to add each change in a seat's score or lead.
         on_illegal: `"raise"`, or `"forfeit"` to let a masked action lose the game.
         record_to: A folder in which to save the `Record` of each finished game.
         history: How many of the events since an agent last chose its observations are to hold.
@@ -107,7 +107,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
             self.render()
 
     def step(self, action: Any) -> None:
-        """Play an id, a name or a whole offer. After the end, each agent leaves with `step(None)`."""
+        """Play an id, a name or an offer. After the end, each agent leaves with `step(None)`."""
         with self._guard:  # Quicker than `exclusive`, which shows in so short a step.
             self._step(action)
 

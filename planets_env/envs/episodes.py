@@ -46,7 +46,7 @@ class Episodes:
         self.ruleset = make_ruleset(name, rules)
         self.menu = menu_for(self.ruleset, whole_offers)
         self.shown = self.menu or self.ruleset
-        self.pays_points = one_of("reward", reward, REWARDS) == "points"
+        self._reward = one_of("reward", reward, REWARDS)
         self.may_forfeit = one_of("on_illegal", on_illegal, ON_ILLEGAL) == "forfeit"
         self.seed = 0
         self.episode = 0
@@ -78,7 +78,7 @@ class Episodes:
         A `trusted` action, such as an opponent's, raises when illegal and never forfeits.
         """
         game = self.game
-        before = game.scores if self.pays_points else None
+        before = None if self._reward == "win" else game.scores
         if self.may_forfeit and not trusted and self._is_masked(action):
             self._notice.show()  # First, since a warning may be set to raise.
             game.forfeit()
@@ -88,8 +88,10 @@ class Episodes:
             game.step(action)
         if before is None:
             return game.rewards if game.done else None
-        changes = zip(game.rewards, game.scores, before, strict=True)
-        return tuple(result + now - earlier for result, now, earlier in changes)
+        gains: list[float] = [now - then for now, then in zip(game.scores, before, strict=True)]
+        if self._reward == "lead":
+            gains = [own - (sum(gains) - own) / (game.players - 1) for own in gains]
+        return tuple(result + gain for result, gain in zip(game.rewards, gains, strict=True))
 
     def _is_masked(self, action: Any) -> bool:
         """What is no id or name is not: `step` plays it as a whole offer, or says what is wrong."""

@@ -32,7 +32,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         name: The game.
         opponents: An agent, or a list from which each other seat draws one each episode.
         render_mode: How `render` shows the game, as the learner's seat sees it.
-        reward: `"win"`, or `"points"` to add each change in the seat's own score.
+        reward: `"win"`; or `"points"` or `"lead"`, to add each change in a seat's score or lead.
         on_illegal: `"forfeit"` lets a masked action lose the game; `"raise"` refuses it.
         record_to: A folder in which to save the `Record` of each finished game.
         whole_offers: Whether candidate offers take the place of drafts. See `OfferMenu`.

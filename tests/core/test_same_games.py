@@ -22,7 +22,9 @@ def expected_returns(game, reward):
     players, winners = game.players, game.winners
     shares = [1 / len(winners) if seat in winners else 0 for seat in range(players)]
     wins = [(players * share - 1) / (players - 1) if winners else 0 for share in shares]
-    return np.add(wins, game.scores if reward == "points" else 0)
+    scores = np.array(game.scores)
+    leads = scores - (scores.sum() - scores) / (players - 1)
+    return np.add(wins, {"win": 0, "points": scores, "lead": leads}[reward])
 
 
 @pytest.mark.parametrize("reward", REWARDS)
@@ -89,6 +91,13 @@ def test_the_shared_worlds_and_early_rolls_of_a_batch_change_no_game(name, rules
                 game = games[slot] = batch.game(slot)
             assert np.array_equal(batch.game(slot).state_bytes, game.state_bytes)
             assert np.array_equal(batch.observations[slot], game.observe(game.to_act)[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "players"), [("space_pirates_advanced", 2), ("mission_planets", 4)]
+)
+def test_all_pay_the_same_for_the_lead(name, players):
+    test_game_aec_parallel_and_batch_agree(name, players, "lead")
 
 
 def follow_with_gym(name, opponents, reward, players, episodes):

@@ -19,6 +19,7 @@ from .sb3.export import as_agent
 from .sb3.zips import read_sb3_zip
 from .selfplay.env import SelfPlayEnv, Step, self_play_env
 from .selfplay.rollouts import SeatRollout
+from .vec.amplifying import amplify_previews
 from .vec.env import PlanetsVecEnv, vec_env
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "Settings",
     "Soap",
     "Step",
+    "amplify_previews",
     "as_agent",
     "load_run",
     "make_config",

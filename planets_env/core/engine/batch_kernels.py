@@ -97,9 +97,7 @@ def build_batch_kernels(
         for slot in range(len(game_seeds)):
             restart(slots, slot, game_seeds[slot])
 
-    def step_slots(
-        slots: Slots, pay_points: bool, auto_reset: bool, thread: int, patience: int
-    ) -> bool:
+    def step_slots(slots: Slots, reward: int, auto_reset: bool, thread: int, patience: int) -> bool:
         """Step slots until `patience` looks in a row have found none.
 
         Thread 0 opens the step, and returns true as soon as that is complete.
@@ -115,7 +113,7 @@ def build_batch_kernels(
                     prefetch(slots.states[ahead], busy_size)
                     if slots.history.shape[1]:
                         _prefetch_history(slots, ahead, state_type(slots.states[ahead]))
-                    step(slots, slot, pay_points, auto_reset)
+                    step(slots, slot, reward, auto_reset)
             if first < stop:
                 fetch_add(tally, Tally.STEPPED, stop - first)
                 looks = 0

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from planets_env.core.engine._numba.compiler import rule
-from planets_env.core.engine._numba.native import copy, fetch_add, fill, i64, part
+from planets_env.core.engine._numba.compiler import Code, rule
+from planets_env.core.engine._numba.native import copy, fetch_add, fill, part
 from planets_env.core.engine._numba.templates import bytes_between
 from planets_env.core.engine.dice import world_for
 from planets_env.core.engine.journal import (
@@ -33,6 +33,14 @@ from planets_env.utils.arrays import Array
 NOT_FOUND = -1
 NO_ROOM = -2
 """In `final_rows`: the game has ended, and waits for `finals` to grow."""
+
+
+class Reward(Code):
+    """What a step pays beside the result: nothing, each seat's new points, or its new lead."""
+
+    WIN = 0
+    POINTS = 1
+    LEAD = 2
 
 
 class Choices(Struct):
@@ -150,9 +158,18 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
         publish(slots, slot, state)
 
     @rule
-    def pay_scores(slots: Slots, slot: int, state: Any, sign: int) -> None:
-        for seat in range(state.players if sign else 0):
+    def pay_scores(slots: Slots, slot: int, state: Any, reward: int, sign: int) -> None:
+        for seat in range(0 if reward == Reward.WIN else state.players):
             slots.rewards[slot, seat] += sign * score(state, seat)
+
+    @rule
+    def pay_leads(rewards: Array, players: int) -> None:
+        """Take from each seat's new points the mean of its rivals'."""
+        points = 0.0
+        for seat in range(players):
+            points += rewards[seat]
+        for seat in range(players):
+            rewards[seat] -= (points - rewards[seat]) / (players - 1)
 
     @rule
     def play(slots: Slots, slot: int, state: Any, action: int) -> None:
@@ -187,15 +204,17 @@ def build_slot_rules(state_type: type[BaseState], rules: Rules, action_count: in
         return True
 
     @rule
-    def step(slots: Slots, slot: int, pay_points: bool, auto_reset: bool) -> None:
+    def step(slots: Slots, slot: int, reward: int, auto_reset: bool) -> None:
         """Play the slot's action. A game that waited for room in `finals` only gets that."""
         state = state_type(slots.states[slot])
         template = slots.templates[slots.rulesets[slot], state.world]
         state.template_at = bytes_between(slots.states[slot], template)
         if not state.done:
-            pay_scores(slots, slot, state, -i64(pay_points))
+            pay_scores(slots, slot, state, reward, -1)
             play(slots, slot, state, slots.actions[slot])
-            pay_scores(slots, slot, state, i64(pay_points))
+            pay_scores(slots, slot, state, reward, 1)
+            if reward == Reward.LEAD:
+                pay_leads(slots.rewards[slot], state.players)
         if state.done:
             state.template_at = 0
             if not close(slots, slot, state):

@@ -28,7 +28,7 @@ from planets_env.kit import (
 POINT = 960
 """Outlooks are whole numbers, so that every processor gets the same."""
 WIN = 2 * POINT
-TWELFTH, OUTLOOK_STEP = POINT // 12, POINT // 32
+TWELFTH, OUTLOOK_STEP = POINT // 12, POINT // 64
 MOST_STEPS, MOST_LEAD, FEW, CERTAIN = 16, 3, 6, 12
 WINS_THE_DICE = 5
 """In twelfths, as often as it loses them."""
@@ -42,7 +42,7 @@ class Previews(Features):
     preview_outlook: Row = ints(
         ACTION_COUNT,
         high=MOST_STEPS,
-        doc="The outlook after it: 16 for the best, and 1 less for each 1/32 point behind.",
+        doc="The outlook after it: 16 for the best, and 1 less for each 1/64 point behind.",
     )
     preview_cost: Row = flags(ACTION_COUNT, doc="It uses a treasure, or costs the next turn.")
     preview_risk: Row = ints(
@@ -151,20 +151,20 @@ def _preview_bang(state: State, seen: Previews, action: int) -> None:
 
 @rule
 def _within_reach(state: State, ship: int, stocked: int, walks_back: bool, spaceships: int) -> int:
-    """Three parts the finds in two turns beyond the average rival's, and one part those nearby.
+    """Half the finds in two turns beyond the average rival's, and a quarter of those nearby.
 
-    A spaceship is one more find, while there are four treasures left for it.
+    A spaceship brings one more treasure near, while there are four left for it.
     """
     if walks_back:
         finds = _finds_in_a_turn(state, ship, stocked)
     else:
         finds = _finds_in_two_turns(state, ship, stocked)
-    finds += min(spaceships, count(stocked) // 4) * POINT
+    nearby = _nearby(state, ship, stocked) + min(spaceships, count(stocked) // 4) * POINT
     theirs = 0
     for steps in range(1, state.players):
         rival = seat_after(state, state.to_act, steps)
         theirs += _finds_in_two_turns(state, state.ship[rival], stocked)
-    return (3 * (finds - theirs // (state.players - 1)) + _nearby(state, ship, stocked)) // 4
+    return (finds - theirs // (state.players - 1)) // 2 + nearby // 4
 
 
 @rule

@@ -62,7 +62,7 @@ class SelfPlayEnv(SharedSlots):
         num_envs: How many games run side by side.
         opponents: Agents for some of the seats. One seat of each game is always the learner's.
         opponent_share: How likely each other seat is to go to one of them.
-        reward: `"win"`, `"points"`, or a function from a `Step` to each seat's reward.
+        reward: `"win"`, `"points"`, `"lead"`, or a function from a `Step` to each seat's reward.
         decision_cost: What a seat pays for each of its decisions.
         history: How many events `batch.history` gives each deciding seat.
         **settings: `seed`, `threads`, `device` and the game's options, as for `Batch`.

@@ -57,10 +57,10 @@ class DeviceKernels:
         def restart_slot(slot: int, slots: Slots, game_seeds: Array) -> None:
             restart(slots, slot, game_seeds[slot])
 
-        def step_slot(slot: int, slots: Slots, pay_points: bool, auto_reset: bool) -> None:
+        def step_slot(slot: int, slots: Slots, reward: int, auto_reset: bool) -> None:
             clear_results(slots, slot)
             if slots.active[slot]:
-                step(slots, slot, pay_points, auto_reset)
+                step(slots, slot, reward, auto_reset)
 
         def copy_slot(index: int, slots: Slots, to: Array, source: Slots, rows: Array) -> None:
             copy_game(slots, to[index], source, rows[index])
