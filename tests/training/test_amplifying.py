@@ -17,11 +17,15 @@ def make_env(**rules):
 @pytest.mark.parametrize("only", [None, "preview_outlook"])
 def test_only_previews_grow(only):
     plain, env = make_env(), amplify_previews(make_env(), 24, only)
-    layout, expected = plain.observation_layout, plain.reset().copy()
+    plain.reset(), env.reset()
+    for _ in range(5):
+        actions = plain.action_masks().argmax(axis=1)
+        expected, seen = plain.step(actions)[0], env.step(actions)[0]
+    layout = plain.observation_layout
     cells = layout[only] if only else slice(layout["preview_points"].start, None)
     expected[:, cells] *= 24
     assert expected.max() == 24
-    np.testing.assert_allclose(env.reset(), expected, rtol=1e-4)
+    np.testing.assert_allclose(seen, expected, rtol=1e-4)
 
 
 def test_its_model_becomes_an_agent_that_plays_alike():
