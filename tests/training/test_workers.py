@@ -76,7 +76,7 @@ def test_a_loaded_model_learns_with_the_others_in_a_group_of_any_backend(tmp_pat
 def test_an_error_of_its_own_is_not_blamed_on_another_process(monkeypatch):
     monkeypatch.setattr("torch.distributed.all_reduce", Mock(side_effect=RuntimeError("no memory")))
     with pytest.raises(RuntimeError, match="no memory"):
-        Workers(count=2).total(1)
+        Workers(count=3).total(1)
 
 
 @pytest.mark.slow

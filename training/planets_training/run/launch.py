@@ -18,7 +18,7 @@ from planets_agents.jobs import MAX_WORKERS, WorkerLost
 from planets_agents.jobs.processes import ProcessRunner
 from planets_env import InvalidInput
 from planets_env.utils.checks import integer
-from planets_training.selfplay.workers import PATIENCE, Workers
+from planets_training.selfplay.workers import PATIENCE, Workers, starting_gloo
 
 _INTERFACE = "GLOO_SOCKET_IFNAME"
 
@@ -104,7 +104,8 @@ def _group(local_rank: int, **meeting: Any) -> Iterator[Workers]:
         yield Workers.of(True)
         return
     hook = sys.excepthook  # A process group replaces it, for good.
-    dist.init_process_group("gloo", timeout=PATIENCE, **meeting)
+    with starting_gloo():
+        dist.init_process_group("gloo", timeout=PATIENCE, **meeting)
     try:
         yield replace(Workers.of(True), local_rank=local_rank)
     finally:

@@ -1,8 +1,9 @@
 """The processes that share one run, through `torch.distributed`."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -47,7 +48,8 @@ class Workers:
         if not dist.is_initialized():
             raise InvalidInput("Call torch.distributed.init_process_group first.")
         is_gloo = dist.get_backend() == "gloo"
-        group = None if is_gloo else dist.new_group(backend="gloo", timeout=PATIENCE)
+        with starting_gloo():
+            group = None if is_gloo else dist.new_group(backend="gloo", timeout=PATIENCE)
         return cls(dist.get_rank(), dist.get_world_size(), group)
 
     @property
@@ -71,7 +73,14 @@ class Workers:
     def _add_up(self, tensor: Tensor) -> None:
         on_host = tensor.cpu()
         with _noticing_losses():
-            dist.all_reduce(on_host, group=self.group)
+            if self.count == 2:  # One message each way, where gloo's ring sends several in turn.
+                theirs, other = torch.empty_like(on_host), 1 - self.rank
+                arrival: Any = dist.irecv(theirs, other, self.group)
+                dist.send(on_host, other, self.group)
+                arrival.wait()
+                on_host += theirs
+            else:
+                dist.all_reduce(on_host, group=self.group)
         tensor.copy_(on_host)
 
     @torch.no_grad()
@@ -99,6 +108,20 @@ class Workers:
             with _noticing_losses():
                 dist.gather_object(value, values if self.leads else None, 0, self.group)
         return values if self.leads else []
+
+
+@contextmanager
+def starting_gloo() -> Iterator[None]:
+    """Threads that start in this block wait their turn when they wake, on Linux.
+
+    Where workers fill all cores, gloo's would otherwise displace them and slow each sum.
+    """
+    with ExitStack() as undo:
+        with suppress(AttributeError, OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                undo.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 @contextmanager
