@@ -38,8 +38,9 @@ browser:  ## Install Debian's Chromium and its driver for the tests of the pages
 		$(AS_ROOT) apt-get update --quiet && $(AS_ROOT) env DEBIAN_FRONTEND=noninteractive \
 		apt-get install --quiet --yes --no-install-recommends chromium chromium-driver fonts-liberation; }
 
+# Many tests start a Python, which would otherwise compile our source each time.
 test: setup  ## Run the tests
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: setup  ## Check style, types and layering
 	$(BIN)/ruff check .

@@ -1,10 +1,23 @@
+import gc
 import io
+import os
 import signal
 
 import pytest
 from browsing import browser  # noqa: F401
 
 from planets_agents.cli import main
+
+
+def pytest_configure():
+    """The tests fill all cores, where torch's threads would only spin while they wait."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    """What has been imported stays, so no collection need look through it again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
