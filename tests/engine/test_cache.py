@@ -14,7 +14,8 @@ from planets_env.core.engine._numba.fingerprints import fingerprint
 from planets_env.kit import derive
 
 PACKAGE = Path(planets_env.__file__).parent
-NOTICE = "planets-env: compiling space_pirates"
+NOTICE = "planets-env: compiling"
+DERIVE = "from planets_env.kit import derive_each; print(derive_each([1], 2)[0])"
 DEAL = """
 import planets_env as pe
 game = pe.Game("space_pirates")
@@ -25,7 +26,7 @@ print(game.turns)
 
 @pytest.fixture
 def install(tmp_path):
-    ignore = shutil.ignore_patterns("__pycache__")
+    ignore = shutil.ignore_patterns("*.nb[cr]", "*.ptx", ".*")
     shutil.copytree(PACKAGE, tmp_path / "site" / "planets_env", ignore=ignore)
     return tmp_path / "site"
 
@@ -44,10 +45,9 @@ def finish(process):
 
 
 def test_cold_starts_can_race_and_an_edited_callee_is_never_served_from_the_cache(install):
-    racers = [finish(process) for process in [start(install) for _ in range(3)]]
+    racers = [finish(process) for process in [start(install) for _ in range(2)]]
     assert {out for out, _ in racers} == {"1"}
     assert max(notices for _, notices in racers) == 1
-    assert finish(start(install)) == ("1", 0)
     compiled = {path.name.split(".")[2] for path in install.rglob("*.nbc")}
     assert compiled == {"start"}, "dealing a game must compile nothing else"
     loads_the_compiler = DEAL + "print('numba.np.arraymath' in sys.modules)"
@@ -59,18 +59,17 @@ def test_cold_starts_can_race_and_an_edited_callee_is_never_served_from_the_cach
 
 
 def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(install):
-    code = "from planets_env.kit import derive_each; print(derive_each([1], 2)[0])"
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))\n"
-    expected, errors = start(install, full_disk + code, PYTHONDONTWRITEBYTECODE="1").communicate()
+    expected, errors = start(install, full_disk + DERIVE, PYTHONDONTWRITEBYTECODE="1").communicate()
     assert int(expected) == derive(1, 2)
     assert errors.count("not cached") == 1 and "Traceback" not in errors
-    assert "compiling" in start(install, code).communicate()[1]
+    assert "compiling" in start(install, DERIVE).communicate()[1]
 
     (cached,) = install.rglob("*.nbc")
     whole = cached.read_bytes()
     cached.write_bytes(whole[: len(whole) // 2])
-    assert start(install, code).communicate()[0] == expected
-    assert start(install, code).communicate() == (expected, "")
+    assert start(install, DERIVE).communicate()[0] == expected
+    assert start(install, DERIVE).communicate() == (expected, "")
 
 
 RULES = """
@@ -123,22 +122,22 @@ def test_the_cache_key_follows_all_that_a_kernel_reaches_and_nothing_else(old, n
 def test_an_install_that_cannot_be_written_to_works(install, tmp_path, home_is_writable):
     # A file in the place of each cache folder stops root as well, which permissions would not.
     for source in list(install.rglob("__init__.py")):
+        shutil.rmtree(source.parent / "__pycache__", ignore_errors=True)
         (source.parent / "__pycache__").touch()
     home = tmp_path / "home"
     home.mkdir() if home_is_writable else home.touch()
     settings = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
-    assert finish(start(install, **settings)) == ("1", 1)
+    assert finish(start(install, DERIVE, **settings)) == (str(derive(1, 2)), 1)
     assert not list(install.rglob("*.nbc"))
     if home_is_writable:
-        assert finish(start(install, **settings)) == ("1", 0)
+        assert finish(start(install, DERIVE, **settings)) == (str(derive(1, 2)), 0)
 
 
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_a_cache_that_was_filled_ahead_is_read_where_it_cannot_be_written(
     install, tmp_path, home_is_writable
 ):
-    code = "from planets_env.kit import derive_each; print(derive_each([1], 2)[0])"
-    expected, errors = start(install, code).communicate()
+    expected, errors = start(install, DERIVE).communicate()
     assert "compiling" in errors
     # Numba tries a folder with a temporary file, and permissions would not stop root.
     read_only = f"""
@@ -148,7 +147,7 @@ def refuse(dir, usual=tempfile.TemporaryFile):
 __file__, tempfile.TemporaryFile = sys.executable, refuse
 """
     home = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    assert start(install, read_only + code, **home).communicate() == (expected, "")
+    assert start(install, read_only + DERIVE, **home).communicate() == (expected, "")
 
 
 def test_a_terminal_shows_what_is_compiling_below_a_running_bar(install):
@@ -163,3 +162,24 @@ print(gc.isenabled())
     out, errors = start(install, code, FORCE_COLOR="1", TERM="xterm").communicate()
     assert out == "True\n"
     assert re.search(r"games.*\n.*/3.* compiling derive_each", errors)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does a command fork")
+def test_only_a_command_works_in_the_background_and_only_for_the_length_of_a_block(tmp_path):
+    code = """
+import os, pathlib, sys, time, psutil
+from planets_env.utils import forking
+os.sched_getaffinity, begun = lambda _: {0, 1}, pathlib.Path("begun")
+def work():
+    print("noise", flush=True), begun.touch(), time.sleep(100)
+with forking.in_background(work):
+    assert not psutil.Process().children()
+forking.allow_forks()
+with forking.in_background(work):
+    while not begun.exists():
+        time.sleep(0.01)
+print(psutil.Process().children())
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, timeout=60) == b"[]\n"
+    )

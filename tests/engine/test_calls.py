@@ -5,6 +5,8 @@ import platform
 import re
 import subprocess
 import sys
+from collections import namedtuple
+from contextlib import contextmanager
 
 import numba
 import numpy as np
@@ -12,8 +14,10 @@ import pytest
 from numba.core import event
 
 import planets_env as pe
-from planets_env.core.engine._numba.compiler import OPTIONS, rule
-from planets_env.core.engine._numba.linking import KernelCompiler, LightKernelCompiler
+from planets_env import kit
+from planets_env.core.engine._numba import compiled_rules, helper
+from planets_env.core.engine._numba.compiler import rule
+from planets_env.core.engine._numba.linking import OPTIONS, KernelCompiler, LightKernelCompiler
 from planets_env.core.engine._numba.native import u64
 from planets_env.core.engine.game_kernels import build_game_kernels
 
@@ -23,7 +27,24 @@ def compiled(request):
     return numba.njit(**OPTIONS | {"pipeline_class": request.param})
 
 
-def test_a_rule_compiles_once_for_all_widths_defaults_and_callers(compiled):
+@pytest.fixture
+def rule_files(tmp_path, monkeypatch):
+    """An empty cache of rules."""
+    monkeypatch.setattr(compiled_rules, "_folder", lambda: tmp_path)
+    monkeypatch.setattr(compiled_rules, "_by_symbol", {})
+    return tmp_path
+
+
+@contextmanager
+def names_compiled():
+    names = []
+    with event.install_recorder("numba:compile") as recorder:
+        yield names
+    starts = (each for _, each in recorder.buffer if each.is_start)
+    names += [each.data["dispatcher"].py_func.__name__ for each in starts]
+
+
+def test_a_rule_compiles_once_for_all_widths_defaults_and_callers(compiled, rule_files):
     @rule
     def digits(first, second=2, third=3):
         return 100 * first + 10 * second + third
@@ -35,10 +56,71 @@ def test_a_rule_compiles_once_for_all_widths_defaults_and_callers(compiled):
     def calls(narrow, wide):
         return digits(narrow[0]), digits(wide[0], narrow[0]), digits(7, 8, 9), by_name(narrow[0])
 
-    with event.install_recorder("numba:compile") as recorder:
+    with names_compiled() as names:
         assert compiled(calls)(np.int8([1]), np.int32([5])) == (123, 513, 789, 913)
-    started = [each.data["dispatcher"].py_func for _, each in recorder.buffer if each.is_start]
-    assert started.count(digits) == 1
+    assert names.count("digits") == 1
+
+
+def test_rules_come_from_their_files_unless_one_that_they_call_is_damaged(rule_files):
+    def as_a_new_process():
+        @rule
+        def checked(value):
+            if value < 0:
+                raise ValueError("negative")
+            return value
+
+        @rule
+        def passed_on(first, value):
+            return first(value) + 1
+
+        compiled_rules._by_symbol.clear()
+        entry = numba.njit(**OPTIONS)(lambda value: passed_on(checked, value))
+        with names_compiled() as names:
+            assert entry(3) == 4
+        with pytest.raises(ValueError, match="negative"):
+            entry(-3)
+        return set(names) - {"<lambda>"}
+
+    assert as_a_new_process() == {"checked", "passed_on"}
+    assert not as_a_new_process()
+    files = list(rule_files.iterdir())
+    (callee,) = (x for x in files if all(x.stem.encode() in each.read_bytes() for each in files))
+    callee.write_bytes(callee.read_bytes()[:-1])
+    assert as_a_new_process() == {"checked", "passed_on"}
+
+
+def test_a_rule_has_code_of_its_own_for_each_kind_of_argument(compiled):
+    @rule
+    def through(function, pair):
+        return function(pair.first)
+
+    up, down = rule(lambda value: value + 1), rule(lambda value: value - 1)
+    one, other = (namedtuple("Pair", fields) for fields in ("first second", "second first"))
+    entry = compiled(lambda a, b: (through(up, a), through(down, a), through(up, b)))
+    assert entry(one(10, 20), other(10, 20)) == (11, 9, 21)
+
+
+def test_a_helper_guesses_the_arguments_of_a_games_rules(rule_files):
+    class Counter(kit.BaseState):
+        count: int = kit.ints(high=100)
+
+    @rule
+    def add(state: kit.BaseState, amount: int, twice: bool, out: kit.Array) -> None:
+        state.count += amount + amount * twice
+        out[0] = state.count
+
+    @rule
+    def unannotated(value):
+        return value
+
+    def entry(buffer, out):
+        add(Counter(buffer), unannotated(3), True, out)
+
+    helper.compile_rules([entry], ())
+    out = np.zeros(1, np.int8)
+    with names_compiled() as names:
+        numba.njit(**OPTIONS)(entry)(bytearray(Counter.size), out)
+    assert (names, out[0]) == (["entry", "unannotated"], 6)
 
 
 def test_arguments_keep_their_values_as_in_python(compiled):
@@ -73,7 +155,7 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
 def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
     code = """
 import numba
-from planets_env.core.engine._numba.compiler import OPTIONS
+from planets_env.core.engine._numba.linking import OPTIONS
 from planets_env.core.engine._numba.vectors import spread
 entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: spread(row, max(n, 1)))
 print("zmm" in entry.inspect_asm(entry.signatures[0]))

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from planets_env.core.engine._numba.compiler import OPTIONS
+from planets_env.core.engine._numba.linking import OPTIONS
 from planets_env.core.engine._numba.native import either
 from planets_env.core.engine._numba.vectors import keep_least
 from planets_env.core.engine.batch_kernels import draw_actions

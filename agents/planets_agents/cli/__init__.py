@@ -19,8 +19,10 @@ def main(args: Sequence[str] | None = None) -> None:
     """Run `planets`, and exit."""
     if args is None:  # The process is ours, and not that of a program that calls us.
         end_on_interrupt()
-    from planets_agents.cli.common import run
+    from planets_agents.cli.common import own_the_process, run
 
+    if args is None:
+        own_the_process()
     run(build_app(), args, "planets")
 
 

@@ -19,7 +19,7 @@ _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def read_cached(path: Path) -> bytes | None:
-    """What `write_cached` wrote, if it is there and whole."""
+    """What was `sealed` in a file, if it is there and whole."""
     try:
         stored = path.read_bytes()
     except OSError:
@@ -28,9 +28,13 @@ def read_cached(path: Path) -> bytes | None:
     return content if hashlib.sha256(content).digest() == digest else None
 
 
+def sealed(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest() + content
+
+
 def write_cached(path: Path, content: bytes) -> None:
     try:
-        write_atomically(path, hashlib.sha256(content).digest() + content)
+        write_atomically(path, sealed(content))
     except InvalidInput as error:
         _say_once(f"compiled code is not cached{str(error).removeprefix(str(path))}")
 

@@ -13,25 +13,19 @@ from numba.extending import typeof_impl
 from planets_env.core.engine._numba.cache import KernelCache
 from planets_env.core.engine._numba.calls import make_callable
 from planets_env.core.engine._numba.fingerprints import fingerprint
-from planets_env.core.engine._numba.linking import KernelCompiler, LightKernelCompiler, RuleCompiler
+from planets_env.core.engine._numba.linking import OPTIONS, LightKernelCompiler
 from planets_env.core.engine._numba.waiting import Waiting
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 COMPILING = not numba.config.DISABLE_JIT
 
-# Rules never allocate, so reference counting is off: it would cost more than the rules do.
-OPTIONS: dict[str, Any] = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "pipeline_class": KernelCompiler,
-}
-RULE_OPTIONS = {**OPTIONS, "no_cpython_wrapper": True, "pipeline_class": RuleCompiler}
+_waiting = Waiting()
+event.register("numba:compile", _waiting)
 
 
 def rule(function: Function) -> Function:
     """Let kernels call a function. Called from Python, it stays plain Python."""
-    make_callable(function, RULE_OPTIONS)
+    make_callable(function)
     return function
 
 
@@ -60,11 +54,9 @@ def kernel(function: Function, subject: str, *, light: bool = False) -> Function
     """
     function.__qualname__ = f"{subject}.{function.__name__}.{fingerprint(function)}"
     function.__dict__["planets_subject"] = subject
+    _waiting.kernels[subject].append(function)
     options = {**OPTIONS, "pipeline_class": LightKernelCompiler} if light else OPTIONS
     dispatcher = numba.njit(nogil=not light, **options)(function)
     with suppress(RuntimeError):  # It has no source file: compile in every process.
         dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
-
-
-event.register("numba:compile", Waiting())

@@ -37,11 +37,14 @@ def names_used(function: Any) -> dict[FunctionType, set[str]]:
 
 
 def functions_reached(function: FunctionType) -> list[FunctionType]:
-    """A function, those that it names, and so on."""
-    reached = [function]
-    for each in reached:
-        reached += [callee for callee in _read(each)[1] if callee not in reached]
-    return reached
+    """A function, then each one that it names with all that this reaches, in the order of use."""
+    reached: dict[FunctionType, None] = {}
+    waiting = [function]
+    while waiting:
+        if (each := waiting.pop()) not in reached:
+            reached[each] = None
+            waiting += reversed(_read(each)[1])
+    return list(reached)
 
 
 @cache
@@ -68,7 +71,8 @@ def _plain(value: Any, names: list[str], callees: dict[FunctionType, None]) -> A
     value = value.py_func if numba.extending.is_jitted(value) else value
     match value:
         case CodeType():
-            return value.co_code, value.co_names, _plain(value.co_consts, names, callees)
+            constants = _plain(value.co_consts, names, callees)
+            return value.co_code, value.co_names, value.co_varnames, constants
         case FunctionType():
             if _is_source(value.__module__):
                 callees[value] = None

@@ -1,4 +1,4 @@
-"""Chooses which of a kernel's rules to copy into their callers.
+"""Chooses which of a kernel's rules to copy into their callers, and which loops to unroll.
 
 To copy them all multiplies the code, and LLVM's time with it. LLVM's own choice leaves calls in
 the busiest loops, and optimizes a rule again at every level that it is copied up to.
@@ -18,6 +18,10 @@ _INSTRUCTION = re.compile(
     r"^  (?!.*(?:alloca|extractvalue|insertvalue|getelementptr|store ptr null))", re.MULTILINE
 )
 """Leaves out those that cost nothing once a rule is in its caller."""
+_TARGET = re.compile(r"label %([^\s,]+)")
+_LOOP = "!1000000"
+_LOOP_HINT = f'{_LOOP} = distinct !{{{_LOOP}, !{{!"llvm.loop.unroll.runtime.disable"}}}}'
+"""A loop whose length is not known is over a few seats or cards, so copies of it gain nothing."""
 
 
 def _worth_copying(bodies: dict[str, str]) -> set[str]:
@@ -45,6 +49,17 @@ def _worth_copying(bodies: dict[str, str]) -> set[str]:
     return chosen
 
 
+def _with_loop_hints(body: str) -> str:
+    lines, labels = body.split("\n"), set()
+    for number, line in enumerate(lines):
+        if not line.startswith(" "):
+            labels.add(line.partition(":")[0])
+        elif line.startswith("  br ") and "!llvm.loop" not in line:
+            goes_back = labels.intersection(_TARGET.findall(line))
+            lines[number] += f", !llvm.loop {_LOOP}" if goes_back else ""
+    return "\n".join(lines)
+
+
 def with_hints(code: str) -> str:
     """The hints go into a module's text, since llvmlite cannot set them on a parsed function."""
     chosen = _worth_copying({found[2]: found[4] for found in _FUNCTION.finditer(code)})
@@ -54,6 +69,6 @@ def with_hints(code: str) -> str:
         if head.startswith("define internal"):
             head += " alwaysinline" if name in chosen else " noinline"
         # This lets LLVM split 512-bit vectors for the processors that slow down for them.
-        return f'{head} "min-legal-vector-width"="0"{metadata} {{\n{body}}}'
+        return f'{head} "min-legal-vector-width"="0"{metadata} {{\n{_with_loop_hints(body)}}}'
 
-    return _FUNCTION.sub(hinted, code)
+    return f"{_FUNCTION.sub(hinted, code)}\n{_LOOP_HINT}"

@@ -5,7 +5,6 @@ every caller up the chain. Rules run only inside kernels, so the kernel's own pa
 """
 
 import re
-from functools import cached_property
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -25,6 +24,12 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         options.slp_vectorization = False
         return llvm.create_pass_builder(self.codegen._tm, options)
 
+    def hide_copies(self) -> None:
+        """What was linked in may have the name of something else in another process's code."""
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+
     def _optimize_functions(self, module: Any) -> None:
         """Only tidy up. This is done once, and leaves less for every kernel that has the rule."""
         module.data_layout = self.codegen._data_layout
@@ -36,25 +41,50 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         passes.run(module, self.pass_builder(1))
 
 
-class _RuleLibrary(_Library):
-    """One rule's code, which only notes what it calls."""
+class RuleLibrary(_Library):
+    """One rule's code, which only notes the rules that it calls.
+
+    Attributes:
+        symbol: Its function's name, which is the same in every process.
+    """
 
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
-        self.callees: list[Any] = []
+        self.callees: list[RuleLibrary] = []
 
-    @cached_property
-    def can_raise(self) -> bool:
-        """A compiled function returns its status, which is 0 unless it has raised an error."""
-        return bool(_FAILURE.search(str(self._final_module)))
+    @classmethod
+    def restored(cls, codegen: Any, symbol: str, callees: Any, *stored: Any) -> "RuleLibrary":
+        library = cls(codegen, symbol)
+        library.symbol, library.callees = symbol, callees
+        library.return_type, library.can_raise, bitcode = stored
+        library._final_module = library._shared_module = llvm.parse_bitcode(bitcode)
+        library._finalized = True
+        return library
+
+    def publish(self, name: str, symbol: str, return_type: Any) -> None:
+        """Let other code call its function."""
+        self._ensure_finalized()
+        function, self._shared_module = self.get_function(name), self._final_module
+        function.name, function.linkage = symbol, llvm.Linkage.linkonce_odr
+        self.symbol, self.return_type = symbol, return_type
+        # A compiled function returns its status, which is 0 unless it has raised an error.
+        self.can_raise = bool(_FAILURE.search(str(function)))
+
+    @property
+    def bitcode(self) -> bytes:
+        return bytes(self._final_module.as_bitcode())
 
     def add_linking_library(self, library: Any) -> None:
-        self.callees.append(library)
+        if not isinstance(library, RuleLibrary):
+            super().add_linking_library(library)
+        elif library not in self.callees:
+            self.callees.append(library)
 
     def _optimize_final_module(self) -> None:
-        pass
+        self.hide_copies()
 
     def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
         self._finalized = True
 
 
@@ -71,14 +101,11 @@ class _KernelLibrary(_Library):
         if library not in self.linked:
             self.linked.add(library)
             super().add_linking_library(library)  # First, as LLVM links only what is called.
-            for callee in library.callees if isinstance(library, _RuleLibrary) else ():
+            for callee in library.callees if isinstance(library, RuleLibrary) else ():
                 self.add_linking_library(callee)
 
     def _optimize_final_module(self) -> None:
-        # Two games' cached copies of a shared rule can have one name, and must not be mixed up.
-        for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:
-                function.linkage = llvm.Linkage.internal
+        self.hide_copies()
         self.optimize()
 
     def optimize(self) -> None:
@@ -125,9 +152,19 @@ class RuleCompiler(LeanCompiler):
     def compile_extra(self, func: Any) -> Any:
         context = self.state.targetctx = self.state.targetctx.subtarget(mangler=_short_name)
         self.state.flags.no_compile = True
-        self.state.library = _RuleLibrary(context.codegen(), func.__qualname__)
+        self.state.library = RuleLibrary(context.codegen(), func.__qualname__)
         compiled = super().compile_extra(func)
         # Numba looks a function up by its entry point, so any built-in will do if it is unique.
         handle = object().__sizeof__
         context.insert_user_function(handle, compiled.fndesc, [compiled.library])
         return compiled._replace(entry_point=handle)
+
+
+# Rules never allocate, so reference counting is off: it would cost more than the rules do.
+OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
+}
+RULE_OPTIONS = {**OPTIONS, "no_cpython_wrapper": True, "pipeline_class": RuleCompiler}

@@ -19,7 +19,7 @@ register_model(_StructType)(models.RecordModel)
 
 
 @cache
-def _type_of(struct: Any) -> Any:
+def type_of(struct: Any) -> Any:
     record = numba.from_dtype(struct.dtype)
     fields = [(name, field._asdict()) for name, field in record.fields.items()]
     return _StructType(fields, record.size, record.aligned)
@@ -28,7 +28,7 @@ def _type_of(struct: Any) -> Any:
 def compile_constructor(struct: Any) -> None:
     def resolve(buffer: Any, offset: Any = None) -> Any:
         given = [buffer] if offset is None else [buffer, types.intp]
-        return _type_of(struct)(*given) if isinstance(buffer, types.Buffer) else None
+        return type_of(struct)(*given) if isinstance(buffer, types.Buffer) else None
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = context.make_array(signature.args[0])(context, builder, args[0]).data

@@ -1,22 +1,34 @@
-"""What happens around the compilation of a kernel: a notice, a progress bar and no collecting."""
+"""What happens while a kernel compiles: a notice, a progress bar, a helper, and no collecting."""
 
 import gc
 import multiprocessing
 import sys
+from collections import defaultdict
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 from numba.core import event
 
+from planets_env.core.engine._numba.calls import RULES
+from planets_env.core.engine._numba.compiled_rules import finished
 from planets_env.core.engine._numba.fingerprints import functions_reached
+from planets_env.utils.forking import in_background
+
+_WORTH_A_HELPER = 10
+"""So many rules."""
 
 
 class Waiting(event.Listener):  # type: ignore[misc]
-    """Numba calls it only when its cache has missed, and for one thread at a time."""
+    """Numba calls it only when its cache has missed, and for one thread at a time.
+
+    Attributes:
+        kernels: By their subjects. Where one compiles, the others are likely to follow.
+    """
 
     def __init__(self) -> None:
+        self.kernels: dict[str, list[Any]] = defaultdict(list)
         self._noticed = False
-        self._compiled: set[Any] = set()
         self._kernel: Any = None
         self._awaited: set[Any] = set()
         self._cleanup = ExitStack()
@@ -26,27 +38,39 @@ class Waiting(event.Listener):  # type: ignore[misc]
         subject = getattr(function, "planets_subject", None)
         if not subject or self._kernel:
             return
-        from planets_env.utils.progress import progress_bar  # A cached start has no use for it.
+        # A cached start has no use for these.
+        from planets_env.core.engine._numba.helper import compile_rules
+        from planets_env.utils.progress import progress_bar
 
         if not self._noticed:
             self._noticed = True
             print(f"planets-env: compiling {subject}; later runs use the cache", file=sys.stderr)
         self._kernel = function
-        self._awaited = {function, *(set(functions_reached(function)) - self._compiled)}
-        task = f"compiling {function.__name__.strip('_')}"
-        is_worker = multiprocessing.current_process().name != "MainProcess"
-        bar = progress_bar(task, len(self._awaited), shown=not is_worker)
-        self._bar = self._cleanup.enter_context(bar)
         if gc.isenabled():  # Nearly all that the compiler makes lives on, so looking is wasted.
             gc.disable()
-            self._cleanup.callback(gc.enable)
+            self._cleanup.callback(_collect_from_now_on)
+        awaited = {each for each in functions_reached(function) if each in RULES} - finished
+        if len(awaited) >= _WORTH_A_HELPER:
+            kernels = [function, *self.kernels[subject]]
+            work = partial(compile_rules, kernels, compilation.data["args"])
+            self._cleanup.enter_context(in_background(work))
+        task = f"compiling {function.__name__.strip('_')}"
+        is_worker = multiprocessing.current_process().name != "MainProcess"
+        bar = progress_bar(task, len(awaited) + 1, shown=not is_worker)
+        self._bar, self._awaited = self._cleanup.enter_context(bar), awaited
 
     def on_end(self, compilation: Any) -> None:
-        function = compilation.data["dispatcher"].py_func
-        if function in self._awaited:
-            self._awaited.remove(function)
-            self._compiled.add(function)
-            self._bar.advance(1)
-        if function is self._kernel:
+        if done := self._awaited & finished:
+            self._awaited -= done
+            self._bar.advance(len(done))
+        if compilation.data["dispatcher"].py_func is self._kernel:
             self._kernel, self._awaited = None, set()
             self._cleanup.close()
+
+
+def _collect_from_now_on() -> None:
+    """Move what was made to the oldest generation, without the look that would take it there."""
+    if not gc.get_freeze_count():
+        gc.freeze()
+        gc.unfreeze()
+    gc.enable()

@@ -14,9 +14,8 @@ from llvmlite import ir
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 
-from planets_env.core.engine._numba.compiler import RULE_OPTIONS
 from planets_env.core.engine._numba.gpu.words import use_whole_words
-from planets_env.core.engine._numba.linking import _KernelLibrary
+from planets_env.core.engine._numba.linking import RULE_OPTIONS, _KernelLibrary
 from planets_env.core.engine._numba.lowering import BYTE, INT64
 
 THREAD = "thread"
