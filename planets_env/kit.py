@@ -46,7 +46,14 @@ from planets_env.core.definition.words import (
     sentence,
 )
 from planets_env.core.engine._numba.compiler import Code, kernel, rule
-from planets_env.core.engine._numba.layers import LANES, add_rectified, add_rows
+from planets_env.core.engine._numba.layers import (
+    LANES,
+    add_outer,
+    add_product,
+    add_rectified,
+    add_rows,
+    add_to_rows,
+)
 from planets_env.core.engine._numba.native import (
     bit,
     copy,
@@ -156,7 +163,7 @@ __all__ = [  # noqa: RUF022
     "total", "when", "with_at_least", "add_to_each", "holding", "keep_least", "meeting", "spread",
     "template_of", "part",
     # Small networks
-    "LANES", "add_rectified", "add_rows", "hash_row",
+    "LANES", "add_rectified", "add_rows", "add_product", "add_to_rows", "add_outer", "hash_row",
     # The game as Python sees it
     "Engine", "GameSpec", "BaseOptions", "kind_of_each", "name_actions", "numbered", "seats_onward",
     "spelling", "Detail", "Event", "EventForm", "EventForms", "View", "tally", "FORFEIT",

@@ -12,7 +12,6 @@ from planets_agents import load_policy, make_agent, match
 from planets_agents.policies import BaselineV1
 from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_training import SelfPlayTD, as_agent, load_run, self_play_env, train
-from planets_training.networks.afterstate import _Embedding
 from planets_training.selfplay.afterstate_rollout import AfterstateRollout
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
@@ -56,13 +55,31 @@ def test_torch_and_the_kernel_agree_on_the_chances():
     assert len(rows) > 20 and np.allclose(chances.detach(), answers.played[rows], atol=1e-4)
 
 
-def test_the_embedding_has_the_gradient_of_a_plain_sum():
-    table, scale = torch.randn(5, 64, requires_grad=True), torch.randn(2, 64)
-    features = np.array([[3, 1, 4, 1], [0, 0, 0, 0], [1, 2, 3, 3]], np.int16)
-    own = _Embedding.apply(table, features, np.array([2, 0]))
-    plain = torch.stack([table[2], table[[1, 4, 1]].sum(0)])
-    gradients = [torch.autograd.grad((sums * scale).sum(), table)[0] for sums in (own, plain)]
-    assert torch.allclose(own, plain) and torch.allclose(*gradients)
+def plain_log_chances(network, features, players):
+    counts = torch.zeros(*features.shape[:2], len(network.embedding))
+    for place, row in zip(np.ndindex(features.shape[:2]), np.concatenate(features), strict=True):
+        counts[place] = torch.tensor(np.bincount(row[1 : 1 + row[0]], minlength=counts.shape[2]))
+    embedded = counts @ network.embedding + network.embedding_bias
+    own, told = network.code(network.hidden(embedded.relu()).relu()).chunk(2, dim=2)
+    seated = torch.arange(features.shape[1]) < players[:, None]
+    heard = (told * seated[..., None]).sum(dim=1, keepdim=True) - told
+    strengths = (own + heard / (players[:, None, None] - 1)).relu() @ network.strength
+    return strengths.masked_fill(~seated, -1e4).T.log_softmax(dim=0)
+
+
+def test_the_kernels_give_the_gradient_of_torchs_layers():
+    draw, size, env = np.random.default_rng(0), 600, self_play_env("space_pirates", 2)
+    model = SelfPlayTD("SeatNetwork", env, policy_kwargs={"widths": (128, 64, 128)}, seed=0)
+    features = draw.integers(1, 8, (size, 4, 128), np.int16)
+    rows, players = draw.permutation(size), draw.integers(2, 5, size)
+    targets = torch.rand(4, size) * (torch.arange(4)[:, None] < torch.tensor(players))
+    own = model.policy(features, rows, players)
+    plain = plain_log_chances(model.policy, features[rows], torch.tensor(players))
+    assert torch.allclose(own, plain, atol=1e-5)
+    weights = list(model.policy.parameters())
+    gradients = (torch.autograd.grad((x * targets).sum(), weights) for x in (own, plain))
+    for ours, torchs in zip(*gradients, strict=True):
+        assert (ours - torchs).norm() < 1e-4 * torchs.norm()
 
 
 def test_it_learns_and_survives_save_and_load(tmp_path):

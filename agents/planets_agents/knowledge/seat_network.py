@@ -48,7 +48,7 @@ class Weights(NamedTuple):
     code: Array
     code_bias: Array
     strength: Array
-    hash_factors: Array
+    hash_factors: Array = np.zeros(0, np.uint64)
     """Random, so that no other network's features have the same hashes."""
 
     @classmethod
@@ -99,7 +99,7 @@ class Activations(NamedTuple):
     embedding: Array
     hidden: Array
     codes: Array
-    rivals: Array
+    told: Array
     chances: Array
     known_codes: Memory
 
@@ -168,34 +168,48 @@ def encode(weights: Weights, activations: Activations, seat: int) -> None:
     if known.hashes[slot] == hashed:
         copy(code, known.results[slot])
     else:
-        _pass_layers(weights, activations, features, code)
+        pass_layers(weights, features, activations.embedding, activations.hidden, code)
         copy(known.results[slot], code)
         known.hashes[slot] = hashed
 
 
 @rule
-def _pass_layers(weights: Weights, activations: Activations, features: Array, code: Array) -> None:
-    copy(activations.embedding, weights.embedding_bias)
-    add_rows(activations.embedding, weights.embedding, features[1 : 1 + features[0]])
-    copy(activations.hidden, weights.hidden_bias)
-    add_rectified(activations.hidden, weights.hidden, activations.embedding)
+def pass_layers(
+    weights: Weights, features: Array, first: Array, second: Array, code: Array
+) -> None:
+    copy(first, weights.embedding_bias)
+    add_rows(first, weights.embedding, features[1 : 1 + features[0]])
+    copy(second, weights.hidden_bias)
+    add_rectified(second, weights.hidden, first)
     copy(code, weights.code_bias)
-    add_rectified(code, weights.code, activations.hidden)
+    add_rectified(code, weights.code, second)
+
+
+@rule
+def sum_told(codes: Array, players: int, told: Array) -> None:
+    """Add up those halves of the seats' codes that speak to the rivals."""
+    half = len(told)
+    copy(told, codes[0, half:])
+    for seat in range(1, players):
+        for unit in range(half):
+            told[unit] += codes[seat, half + unit]
+
+
+@rule
+def mixed_unit(code: Array, told: Array, share: float, unit: int) -> float:
+    """A unit of a seat's own half, with a `share` of what each rival tells it."""
+    return max(code[unit] + (told[unit] - code[len(told) + unit]) * share, 0.0)
 
 
 @rule
 def value_head(weights: Weights, activations: Activations, players: int) -> None:
     """From the seats' codes to their chances to win."""
-    half, share, strongest = len(activations.rivals), 1 / (players - 1), -math.inf
-    copy(activations.rivals, activations.codes[0, half:])
-    for seat in range(1, players):
-        for unit in range(half):
-            activations.rivals[unit] += activations.codes[seat, half + unit]
+    told, share, strongest = activations.told, 1 / (players - 1), -math.inf
+    sum_told(activations.codes, players, told)
     for seat in range(players):
         code, strength = activations.codes[seat], 0.0
-        for unit in range(half):
-            rivals = (activations.rivals[unit] - code[half + unit]) * share
-            strength += weights.strength[unit] * max(code[unit] + rivals, 0.0)
+        for unit in range(len(told)):
+            strength += weights.strength[unit] * mixed_unit(code, told, share, unit)
         activations.chances[seat], strongest = strength, max(strongest, strength)
     together = 0.0
     for seat in range(players):

@@ -14,45 +14,9 @@ from planets_agents.policies import AfterstatePolicy
 from planets_agents.policies.afterstate import count_features, world_checksums
 from planets_agents.policies.files import Header
 from planets_env import InvalidInput, Ruleset, View, Views
-from planets_env.kit import LANES, Array, add_rows, kernel
+from planets_env.kit import LANES, Array
+from planets_training.networks.seat_passes import Strengths
 from planets_training.vec.env import views_behind
-
-
-def _sum_features(table: Array, features: Array, rows: Array, sums: Array) -> None:
-    for index in range(len(rows)):
-        on = features[rows[index]]
-        add_rows(sums[index], table, on[1 : 1 + on[0]])
-
-
-def _spread_gradients(gradients: Array, features: Array, rows: Array, table: Array) -> None:
-    for index in range(len(rows)):
-        on, gradient = features[rows[index]], gradients[index]
-        for feature in on[1 : 1 + on[0]]:
-            line = table[feature]
-            for unit in range(len(line)):
-                line[unit] += gradient[unit]
-
-
-sum_features = kernel(_sum_features, "training")
-spread_gradients = kernel(_spread_gradients, "training")
-
-
-class _Embedding(torch.autograd.Function):
-    """`embedding_bag`, whose own backward pass sorts all features and is several times slower."""
-
-    @staticmethod
-    def forward(ctx: Any, table: Tensor, features: Array, rows: Array) -> Tensor:
-        ctx.inputs, ctx.shape = (features, rows), table.shape
-        sums = table.new_zeros(len(rows), table.shape[1])
-        sum_features(table.detach().numpy(), features, rows, sums.numpy())
-        return sums
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        table = torch.zeros(ctx.shape)
-        features, rows = ctx.inputs
-        spread_gradients(gradients[0].contiguous().numpy(), features, rows, table.numpy())
-        return table, None, None
 
 
 class SeatNetwork(BasePolicy):
@@ -102,19 +66,10 @@ class SeatNetwork(BasePolicy):
 
     def forward(self, features: Array, positions: Array, players: Array) -> Tensor:
         """Log-chances as `(seats, positions)`, for some rows of features that have a row a seat."""
-        most = features.shape[1]
-        seats, owners = np.nonzero(np.arange(most)[:, None] < players)
-        rows, flat = positions[owners] * most + seats, features.reshape(-1, features.shape[2])
-        hidden = _Embedding.apply(self.embedding, flat, rows) + self.embedding_bias  # type: ignore[no-untyped-call]
-        own, told = self.code(self.hidden(hidden.relu_()).relu_()).chunk(2, dim=1)
-
-        position = torch.from_numpy(owners)
-        everybody = told.new_zeros(len(positions), told.shape[1]).index_add(0, position, told)
-        share = torch.from_numpy(1 / (players[owners, None] - 1)).float()
-        mixed = own + (everybody.index_select(0, position) - told) * share
-        strengths: Tensor = own.new_full((most, len(positions)), -1e4)
-        strengths[torch.from_numpy(seats), position] = mixed.relu_() @ self.strength
-        return strengths.log_softmax(dim=0)
+        layers = [self.embedding, self.embedding_bias, *self.hidden.parameters()]
+        layers += [*self.code.parameters(), self.strength]
+        strengths: Tensor = Strengths.apply(features, positions, players, *layers)  # type: ignore[no-untyped-call]
+        return strengths.T.log_softmax(dim=0)
 
     def tensors(self) -> dict[str, Tensor]:
         """The weights as a policy file names them and lays them out."""

@@ -1,0 +1,169 @@
+"""The forward and the backward pass of a seat network, as kernels that threads share.
+
+Few of its inputs and units are active, which these make use of and torch's layers cannot.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from planets_agents.knowledge.seat_network import (
+    TENSORS,
+    Weights,
+    mixed_unit,
+    pass_layers,
+    sum_told,
+)
+from planets_env.kit import (
+    MAX_SEATS,
+    Array,
+    add_outer,
+    add_product,
+    add_to_rows,
+    fill,
+    kernel,
+    rule,
+)
+from planets_env.utils.threads import rows_of, share_rows
+
+_ABSENT = -1e4
+"""The strength of a seat that a position does not have."""
+_SHARD = 512
+"""The gradient is summed over so many positions at a time, however many threads there are."""
+
+
+class Positions(NamedTuple):
+    """Some `rows` of an array of features, and what the layers make of each seat in them."""
+
+    rows: Array
+    players: Array
+    embeddings: Array
+    hidden: Array
+    codes: Array
+    told: Array
+    """What all seats together tell their rivals."""
+
+
+class Slopes(NamedTuple):
+    """A workspace: the gradient at each layer's units, for one position."""
+
+    embedding: Array
+    hidden: Array
+    codes: Array
+    heard: Array
+
+    @classmethod
+    def of(cls, weights: Weights) -> Self:
+        codes = np.zeros((MAX_SEATS, len(weights.code_bias)), np.float32)
+        first, second = np.zeros_like(weights.embedding_bias), np.zeros_like(weights.hidden_bias)
+        return cls(first, second, codes, np.zeros_like(weights.strength))
+
+
+def _forward(weights: Weights, features: Array, positions: Positions, strengths: Array) -> None:
+    for at in range(len(positions.rows)):
+        players, codes, told = positions.players[at], positions.codes[at], positions.told[at]
+        for seat in range(players):
+            embedding, hidden = positions.embeddings[at, seat], positions.hidden[at, seat]
+            pass_layers(weights, features[positions.rows[at], seat], embedding, hidden, codes[seat])
+        sum_told(codes, players, told)
+        for seat in range(players):
+            strength, share = 0.0, 1 / (players - 1)
+            for unit in range(len(told)):
+                strength += weights.strength[unit] * mixed_unit(codes[seat], told, share, unit)
+            strengths[at, seat] = strength
+
+
+@rule
+def _back_through_layer(
+    inputs: Array, layer: Array, gradient: Array, bias: Array, above: Array, below: Array
+) -> None:
+    """From the slopes `above` a layer to those `below` the rectifier of its inputs."""
+    for unit in range(len(bias)):
+        bias[unit] += above[unit]
+    for unit in range(len(inputs)):
+        inputs[unit] = max(inputs[unit], np.float32(0))
+    add_outer(gradient, inputs, above)
+    fill(below, 0)
+    add_product(below, layer, above)
+    for unit in range(len(inputs)):
+        below[unit] *= np.float32(inputs[unit] > 0)
+
+
+def _backward(
+    weights: Weights,
+    features: Array,
+    positions: Positions,
+    by_strength: Array,
+    slopes: Slopes,
+    sums: Weights,
+) -> None:
+    """Add to the `sums` of gradients. These and the `weights` have torch's layout."""
+    half = len(weights.strength)
+    for at in range(len(positions.rows)):
+        players, share = positions.players[at], 1 / (positions.players[at] - 1)
+        fill(slopes.heard, 0)
+        for seat in range(players):
+            for unit in range(half):
+                mixed = mixed_unit(positions.codes[at, seat], positions.told[at], share, unit)
+                sums.strength[unit] += by_strength[at, seat] * mixed
+                slopes.codes[seat, unit] = (
+                    by_strength[at, seat] * weights.strength[unit] * (mixed > 0)
+                )
+                slopes.heard[unit] += slopes.codes[seat, unit]
+        for seat in range(players):
+            code, hidden, embedding = slopes.codes[seat], slopes.hidden, slopes.embedding
+            for unit in range(half):
+                code[half + unit] = (slopes.heard[unit] - code[unit]) * share
+            inputs = positions.hidden[at, seat]
+            _back_through_layer(inputs, weights.code, sums.code, sums.code_bias, code, hidden)
+            inputs, bias = positions.embeddings[at, seat], sums.hidden_bias
+            _back_through_layer(inputs, weights.hidden, sums.hidden, bias, hidden, embedding)
+            for unit in range(len(embedding)):
+                sums.embedding_bias[unit] += embedding[unit]
+            on = features[positions.rows[at], seat]
+            add_to_rows(sums.embedding, embedding, on[1 : 1 + on[0]])
+
+
+forward_kernel, backward_kernel = kernel(_forward, "training"), kernel(_backward, "training")
+
+
+class Strengths(torch.autograd.Function):
+    """Each seat's strength as `(positions, seats)`, from layers in the order of `Weights`."""
+
+    @staticmethod
+    def forward(ctx: Any, features: Array, rows: Array, players: Array, *layers: Tensor) -> Tensor:
+        stored = Weights(*(layer.detach().numpy() for layer in layers))
+        weights = stored._replace(hidden=stored.hidden.T.copy(), code=stored.code.T.copy())
+        shape, biases = (len(rows), features.shape[1]), layers[1::2]
+        by_seat = (torch.empty(*shape, len(bias)).numpy() for bias in biases)
+        told = np.empty((len(rows), len(weights.strength)), np.float32)
+        positions = Positions(rows.astype(np.int64), players.astype(np.int64), *by_seat, told)
+        strengths = np.full(shape, _ABSENT, np.float32)
+
+        def work(parts: Iterator[slice]) -> None:
+            for part in parts:
+                forward_kernel(weights, features, rows_of(positions, part), strengths[part])
+
+        share_rows(work, len(rows), least=128)
+        ctx.kept = stored, features, positions
+        return torch.from_numpy(strengths)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        (weights, features, positions), by_strength = ctx.kept, gradients[0].contiguous().numpy()
+        shards = [slice(start, start + _SHARD) for start in range(0, len(by_strength), _SHARD)]
+        sums = [torch.empty(len(shards), *layer.shape) for layer in weights[: len(TENSORS)]]
+
+        def work(parts: Iterator[slice]) -> None:
+            slopes = Slopes.of(weights)
+            for part in parts:
+                for number, shard in list(enumerate(shards))[part]:
+                    own = Weights(*(each[number].zero_().numpy() for each in sums))
+                    some = rows_of(positions, shard)
+                    backward_kernel(weights, features, some, by_strength[shard], slopes, own)
+
+        share_rows(work, len(shards), least=1)
+        return None, None, None, *(each.sum(dim=0) for each in sums)
