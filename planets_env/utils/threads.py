@@ -12,7 +12,9 @@ from typing import Any, TypeVar, cast
 Method = TypeVar("Method", bound=Callable[..., Any])
 Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
-_allowed = ContextVar("threads", default=1)
+_MOST_UNASKED = 8
+"""The usual batches have too little work for more."""
+_asked = ContextVar("threads", default=0)
 
 
 class Guard(type(RLock())):  # type: ignore[misc]
@@ -85,14 +87,28 @@ class StepThreads:
         return StepThreads, (self._threads, self._looks)
 
 
+@cache
+def _cores() -> int:
+    """Those that the process may use, also in a container."""
+    import loky  # Slow to import, and of no use to most programs.
+
+    return int(loky.cpu_count())
+
+
+def usual_threads() -> int:
+    """One a core. Our worker processes, torchrun and Ray ask for fewer with `OMP_NUM_THREADS`."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(max(int(limit), 1) if limit.isdecimal() else _MOST_UNASKED, _MOST_UNASKED, _cores())
+
+
 @contextmanager
 def using_threads(threads: int) -> Iterator[None]:
-    """Let `share_rows` use so many threads, the caller's among them. Otherwise it uses one."""
-    token = _allowed.set(threads)
+    """Let `share_rows` use so many threads, the caller's among them, and not `usual_threads`."""
+    token = _asked.set(threads)
     try:
         yield
     finally:
-        _allowed.reset(token)
+        _asked.reset(token)
 
 
 def share_rows(work: Callable[[Iterator[slice]], None], rows: int, least: int = 16) -> None:
@@ -100,10 +116,11 @@ def share_rows(work: Callable[[Iterator[slice]], None], rows: int, least: int = 
 
     The slices shrink to `least` rows, so that all threads end together.
     """
-    threads, parts, start = _allowed.get(), [], 0
-    if threads == 1 or rows < 2 * least:
+    threads = 1 if rows < 2 * least else _asked.get() or usual_threads()
+    if threads == 1:
         work(iter([slice(0, rows)]))
         return
+    parts, start = [], 0
     while start < rows:
         parts.append(slice(start, start + max((rows - start) // (2 * threads), least)))
         start = parts[-1].stop

@@ -56,6 +56,7 @@ class SelfPlayTD(SelfPlayAlgorithm):
     Settings = TdSettings
     policy_aliases = {"SeatNetwork": SeatNetwork}
     runs_on_gpu = False
+    threads_its_kernels = True
     tuned = TUNED / "afterstate"
     policy: SeatNetwork
     settings: TdSettings
@@ -89,7 +90,8 @@ class SelfPlayTD(SelfPlayAlgorithm):
             self._player = self.policy.frozen("self")
         games, slots = self.env.batch, np.flatnonzero(self.env.learning)
         valued = self._assess(slots)
-        self._player.bargain(games.ruleset, games.state_bytes, slots, valued, offers=False)
+        if self.env.seating.players:  # Only an opponent begins a trade.
+            self._player.bargain(games.ruleset, games.state_bytes, slots, valued, offers=False)
         actions = np.zeros(games.size, np.int64)
         actions[slots] = valued.actions
         step = self.env.play(actions)
@@ -153,7 +155,9 @@ class SelfPlayTD(SelfPlayAlgorithm):
 
     def _widened(self, by_seat: Array) -> Array:
         """With a column for each seat of the largest game that the model has met."""
-        return np.pad(by_seat, ((0, 0), (0, self.most_players - by_seat.shape[1])))
+        widened = np.zeros((len(by_seat), self.most_players), by_seat.dtype)
+        widened[:, : by_seat.shape[1]] = by_seat
+        return widened
 
     def _estimates(
         self, valued: ActionValues, slots: Array, seats: Array

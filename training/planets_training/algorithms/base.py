@@ -71,6 +71,7 @@ class SelfPlayAlgorithm(Saving):
             optimizers, tensors and numbers. Each optimizer takes a step on the `loss`.
         worker_state: Those that belong to one worker's games. Only a run's checkpoints hold them.
         runs_on_gpu: If false, any other device than the CPU is refused.
+        threads_its_kernels: If true, a run's threads go to the afterstate kernels, not to torch.
         tuned: A folder of configs for its runs: `default.toml`, and one for any game.
         settings: The settings that are in force, with every schedule at its present value.
         ruleset, most_players, pays_wins: What follows from the env.
@@ -81,6 +82,7 @@ class SelfPlayAlgorithm(Saving):
     shared_state: ClassVar[tuple[str, ...]] = ("policy", "policy.optimizer")
     worker_state: ClassVar[tuple[str, ...]] = ()
     runs_on_gpu: ClassVar[bool] = True
+    threads_its_kernels: ClassVar[bool] = False
     tuned: ClassVar[Path | None] = None
 
     env: SelfPlayEnv

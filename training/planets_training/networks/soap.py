@@ -10,14 +10,14 @@ _WARM_UP = 20
 _MEASURED_EVERY = 4
 _TURNED_EVERY = 40
 _COVARIANCE_DECAY = 0.95
-_WIDEST = 1024
+_LONGEST = 1024
 
 
 class Soap(torch.optim.Optimizer):
     """Adam, run in the eigenbasis of the covariance of each weight matrix's gradient rows.
 
     This is SOAP (Vyas and others, 2024) on the side of the inputs alone. Parameters that are not
-    matrices, or have more than 1,024 inputs, get plain Adam.
+    matrices, or have a side longer than 1,024 as an embedding has, get plain Adam.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Soap(torch.optim.Optimizer):
         if not state:
             state["step"] = torch.zeros(())
             state["exp_avg"], state["exp_avg_sq"] = torch.zeros(2, *weights.shape).to(weights)
-            if weights.ndim == 2 and weights.shape[1] <= _WIDEST:
+            if weights.ndim == 2 and max(weights.shape) <= _LONGEST:
                 state["basis"] = torch.eye(weights.shape[1]).to(weights)
                 state["covariance"] = torch.zeros_like(state["basis"])
         step, (first, second) = int(state["step"].add_(1)), group["betas"]

@@ -76,7 +76,8 @@ class Config(Components):
     steps: Count | None = None
     minutes: Positive | None = None
     device: Annotated[Text, StringConstraints(to_lower=True)] = "cpu"
-    threads: Annotated[Whole, Field(ge=1, le=256)] = 1
+    threads: Annotated[Whole, Field(ge=1, le=256)] | None = None
+    """By default the cores for an algorithm that `threads_its_kernels`, and else one."""
     num_envs: Count = 1024
     checkpoint_seconds: Amount = 60.0
     averaging: Share = 0.0

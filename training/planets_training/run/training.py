@@ -3,14 +3,13 @@
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 from typing import Any, cast
 
-import torch
 from stable_baselines3.common.callbacks import BaseCallback
 
 from planets_agents.policies.files import POLICY_FILE
@@ -32,6 +31,7 @@ from planets_training.run.logs import Evaluation, History, open_logger
 from planets_training.run.results import RunResult
 from planets_training.run.signals import deferred_signals
 from planets_training.run.suitability import check_league
+from planets_training.run.threads import working_threads
 from planets_training.run.tuning import revised
 from planets_training.sb3.export import has_policy_file
 from planets_training.selfplay.workers import Workers
@@ -111,7 +111,7 @@ class Job:
         self, workers: Workers, callbacks: Sequence[BaseCallback] = (), shown: bool = False
     ) -> RunResult:
         config = self.config
-        with _torch_threads(config.threads):
+        with working_threads(config, workers):
             # A config that cannot work fails before the folder is touched.
             learner = Learner(config, workers, self.agents.league)
             check_state(learner.model)
@@ -120,18 +120,6 @@ class Job:
             claim = files.claim(self.folder, config, self.agents, self.resume, self.overwrite)
             with claim if workers.leads else nullcontext():
                 return _Run(self, learner, callbacks, shown and workers.leads).complete()
-
-
-@contextmanager
-def _torch_threads(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # Bad actions get that unlikely, which is very slow.
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(before)
 
 
 class _Run:
