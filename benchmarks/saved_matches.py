@@ -13,6 +13,7 @@ from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT
 from planets_env import Game, ruleset
 from planets_env.players.game_seats import GameSeats
 from planets_env.players.player import make_players
+from planets_env.utils.threads import using_threads
 
 RESULTS = Path(__file__).parent / "results" / "agents.json"
 SIMPLE, ADVANCED, MISSION = "space_pirates", "space_pirates_advanced", "mission_planets"
@@ -79,6 +80,7 @@ class SavedMatches:
             result["half_wins"] = "".join(f"{each:.0f}" for each in halves)
         return self.put(case, "match", result)
 
+    @using_threads(1)
     def milliseconds(self, case: Case) -> dict[str, Any]:
         """The processor time of the first agent's decisions, when it is asked for one at a time."""
         if saved := self.get(case, "time"):

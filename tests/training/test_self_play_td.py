@@ -1,18 +1,22 @@
 """Learning afterstate values."""
 
 import json
+import threading
 
 import numpy as np
 import pytest
 import torch
-from training_tools import command, midgame, tiny
+from training_tools import command, midgame, tiny, weights
 
 import planets_env as pe
 from planets_agents import load_policy, make_agent, match
 from planets_agents.policies import BaselineV1
 from planets_agents.policies.afterstate_kernels import ActionValues
-from planets_training import SelfPlayTD, as_agent, load_run, self_play_env, train
+from planets_env.utils.threads import share_rows
+from planets_training import SelfPlayTD, as_agent, load_run, make_config, self_play_env, train
+from planets_training.run.threads import working_threads
 from planets_training.selfplay.afterstate_rollout import AfterstateRollout
+from planets_training.selfplay.workers import Workers
 
 pytestmark = pytest.mark.usefixtures("quick_curves")
 
@@ -76,8 +80,8 @@ def test_the_kernels_give_the_gradient_of_torchs_layers():
     own = model.policy(features, rows, players)
     plain = plain_log_chances(model.policy, features[rows], torch.tensor(players))
     assert torch.allclose(own, plain, atol=1e-5)
-    weights = list(model.policy.parameters())
-    gradients = (torch.autograd.grad((x * targets).sum(), weights) for x in (own, plain))
+    layers = list(model.policy.parameters())
+    gradients = (torch.autograd.grad((x * targets).sum(), layers) for x in (own, plain))
     for ours, torchs in zip(*gradients, strict=True):
         assert (ours - torchs).norm() < 1e-4 * torchs.norm()
 
@@ -105,6 +109,38 @@ def test_a_warm_start_on_another_world_plays_as_its_agent_did(tmp_path):
         expected = make_agent("baseline-v1", games.ruleset).odds(games)
         for trained in (load_policy(tmp_path), load_run(tmp_path)):
             assert np.array_equal(trained.odds(games), expected)
+
+
+def test_a_warm_start_brings_its_widths():
+    config = make_config("space_pirates", warm_start={"agent": "baseline-v1"})
+    assert (config.algorithm, config.network.trunk) == ("afterstate", (192, 64, 64))
+
+
+def test_the_weights_do_not_depend_on_the_threads(tmp_path):
+    sizes = {"num_envs": 160, "learner": {"batch_size": 1280}, "steps": 2560}
+    for threads in (1, 3):
+        train(tiny(algorithm="afterstate", threads=threads, **sizes), tmp_path / str(threads))
+    assert weights(tmp_path / "1") == weights(tmp_path / "3")
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "threads", "workers", "limit", "in_kernels", "in_torch"),
+    [
+        ("afterstate", None, 1, "", 4, 1),
+        ("afterstate", None, 1, "2", 2, 1),
+        ("afterstate", None, 2, "", 1, 1),
+        ("afterstate", 3, 2, "1", 3, 1),
+        ("ppo", None, 1, "", 1, 1),
+        ("ppo", 3, 1, "", 1, 3),
+    ],
+)
+def test_who_gets_the_cores(monkeypatch, algorithm, threads, workers, limit, in_kernels, in_torch):
+    monkeypatch.setattr("planets_env.utils.threads._cores", lambda: 4)
+    monkeypatch.setenv("OMP_NUM_THREADS", limit)
+    together, came = threading.Barrier(in_kernels, timeout=60), []
+    with working_threads(tiny(algorithm=algorithm, threads=threads), Workers(count=workers)):
+        share_rows(lambda parts: came.append(together.wait()), 1000)
+        assert (len(came), torch.get_num_threads()) == (in_kernels, in_torch)
 
 
 def test_predict_takes_views_and_refuses_bare_observations():

@@ -72,8 +72,8 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         if tensors.keys() != set(TENSORS):
             raise InvalidInput(f"its tensors must be {', '.join(TENSORS)}.")
         self.weights = weights = Weights.of(tensors)
-        first = weights.embedding_bias.size
-        second, last = weights.hidden_bias.size, weights.code_bias.size
+        self.widths = weights.embedding_bias.size, weights.hidden_bias.size, weights.code_bias.size
+        first, second, last = self.widths
         shapes = {
             "embedding": (*weights.embedding.shape[:1], first),
             "embedding_bias": (first,),
@@ -85,7 +85,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         }
         if any(tensors[name].shape != shape for name, shape in shapes.items()):
             raise InvalidInput("its layers do not fit each other.")
-        if any(width % LANES or not width for width in (first, second, last)):
+        if any(width % LANES or not width for width in self.widths):
             raise InvalidInput(f"its layers' widths must be multiples of {LANES}.")
         if any(np.abs(each).max(initial=0) > LARGEST_WEIGHT for each in tensors.values()):
             raise InvalidInput("its weights are too large.")

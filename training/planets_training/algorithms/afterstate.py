@@ -135,9 +135,8 @@ class SelfPlayTD(SelfPlayAlgorithm):
                 "An afterstate network imitates nobody. Its warm start must be a policy of the "
                 "same kind, with no other setting of warm_start."
             )
-        widths = tuple(len(agent.tensors[f"{x}_bias"]) for x in ("embedding", "hidden", "code"))
-        if widths != network.trunk:
-            raise InvalidInput(f"The warm start needs network.trunk = {list(widths)}.")
+        if agent.widths != network.trunk:
+            raise InvalidInput(f"The warm start needs network.trunk = {list(agent.widths)}.")
 
     def warm_start(
         self, agent: AgentSource, settings: WarmStart, rulesets: Sequence[Ruleset], seed: int

@@ -43,7 +43,7 @@ class SeatNetwork(BasePolicy):
         self.ruleset, self._widths = ruleset, tuple(widths)
         self.home: Tensor
         self.register_buffer("home", torch.tensor(int(world_checksums(ruleset)[0])))
-        self.embedding = nn.Parameter(0.05 * torch.randn(count_features(ruleset), widths[0]))
+        self.embedding = nn.Parameter(0.01 * torch.randn(count_features(ruleset), widths[0]))
         self.embedding_bias = nn.Parameter(torch.zeros(widths[0]))
         self.hidden, self.code = nn.Linear(widths[0], widths[1]), nn.Linear(widths[1], widths[2])
         self.strength = nn.Parameter(0.05 * torch.randn(widths[2] // 2))

@@ -138,9 +138,10 @@ class Strengths(torch.autograd.Function):
         stored = Weights(*(layer.detach().numpy() for layer in layers))
         weights = stored._replace(hidden=stored.hidden.T.copy(), code=stored.code.T.copy())
         shape, biases = (len(rows), features.shape[1]), layers[1::2]
-        by_seat = (torch.empty(*shape, len(bias)).numpy() for bias in biases)
+        first, second, codes = (torch.empty(*shape, len(bias)).numpy() for bias in biases)
         told = np.empty((len(rows), len(weights.strength)), np.float32)
-        positions = Positions(rows.astype(np.int64), players.astype(np.int64), *by_seat, told)
+        rows, players = rows.astype(np.int64), players.astype(np.int64)
+        positions = Positions(rows, players, first, second, codes, told)
         strengths = np.full(shape, _ABSENT, np.float32)
 
         def work(parts: Iterator[slice]) -> None:

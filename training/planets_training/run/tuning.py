@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from planets_agents import make_agent
 from planets_agents.knowledge import knowledge_of
+from planets_agents.policies import AfterstatePolicy
 from planets_env import InvalidInput, ruleset
 from planets_env.core.definition.components import as_keyword
 from planets_env.core.registry import find_game
@@ -65,6 +67,9 @@ def _choose(game_id: str, given: Tables) -> Choice:
         tuned = _tuned(game_id, algorithm)
         try:
             config = _checked(game_id, [*tuned, *given, {"algorithm": algorithm}])
+            if widths := _warm_start_widths(config):
+                tuned = [*tuned, {"network": {"trunk": widths}}]
+                config = _checked(game_id, [*tuned, *given, {"algorithm": algorithm}])
             written = [table for table in given if isinstance(table, Written)]
             check_suits(config, _checked(game_id, [*tuned, *written]))
             return config, reasons
@@ -74,6 +79,14 @@ def _choose(game_id: str, given: Tables) -> Choice:
         raise InvalidInput(reasons.popitem()[1])
     causes = " ".join(f"For {algorithm}: {reason}" for algorithm, reason in reasons.items())
     raise InvalidInput(f"no algorithm suits these settings. {causes}")
+
+
+def _warm_start_widths(config: Config) -> tuple[int, ...] | None:
+    """An afterstate network takes over its warm start's weights, so it must be as wide."""
+    if config.network.kind != "afterstate" or config.warm_start.agent is None:
+        return None
+    agent = make_agent(config.warm_start.agent, config.rulesets[0])
+    return agent.widths if isinstance(agent, AfterstatePolicy) else None
 
 
 def _tuned(game_id: str, algorithm: str) -> Tables:
