@@ -299,7 +299,7 @@ class View:
         return f"<View of {self._ruleset.id} from seat {self._seat}, turn {self.turns}>"
 
 
-def tally(kinds: type[Code], counts: Row) -> dict[str, int]:
+def tally(kinds: type[Code], counts: Row | Sequence[int]) -> dict[str, int]:
     """Counts by the name of their kind, without the zeros."""
     return {kind.label: counts[kind] for kind in kinds if counts[kind]}
 

@@ -75,7 +75,8 @@ class OfferMenu:
         observation, mask = self.observe(view)
         if not mask[number]:
             raise self.refusal(number, mask)
-        return self._spec.read(self.observation.split(observation), place, view)
+        offer: CompoundAction = self._spec.read(self.observation.split(observation), place, view)
+        return offer
 
     def action_id(self, action: Any) -> int | None:
         """The id of one of these actions, legal or not."""

@@ -91,7 +91,7 @@ class SlotRules(NamedTuple):
     """One game's rules for a slot. Each takes the slots and the slot's number first."""
 
     restart: Callable[[Slots, int, int], None]
-    step: Callable[[Slots, int, bool, bool], None]
+    step: Callable[[Slots, int, int, bool], None]
     copy: Callable[[Slots, int, Slots, int], None]
     sample: Callable[[Slots, int, Array, Array, int], None]
     reroll: Callable[[Slots, int, int], None]

@@ -160,7 +160,7 @@ class MatchResult(Summary):
         )
 
     def figures(self) -> list[dict[str, Any]]:
-        shared = {"games": self.games, "truncated": self.truncated}
+        shared: dict[str, Any] = {"games": self.games, "truncated": self.truncated}
         shared |= origin(self.ruleset, self.seed, self.critic) | self._trade_origin
         blanks = {key: 0 for agent in self.agents for key in agent.replies}
         agents = [replace(agent, replies=blanks | agent.replies) for agent in self.agents]

@@ -60,7 +60,8 @@ class TradeStudy:
     def _replay(self, schedule: Schedule, histories: Sequence[Sequence[int]]) -> list[Trade]:
         """Forced moves are played one by one, since many answers are among them."""
         size, rules = len(histories), dict(self._ruleset.options)
-        games = Batch(self._ruleset.id, size, auto_reset=False, **rules | {"skip_forced": False})
+        skipped_forced, rules["skip_forced"] = rules["skip_forced"], False
+        games = Batch(self._ruleset.id, size, auto_reset=False, **rules)
         games.deal(schedule.game_seeds)
         log, slots, played = self._new_log(size), np.arange(size), np.zeros(size, int)
         chosen = by_step([[*history, FORFEIT] for history in histories])
@@ -72,7 +73,7 @@ class TradeStudy:
             if not (moving := actions != FORFEIT).any():
                 return log.trades()
             played += moving & ~forced
-            skips[slots[moving], seats[moving]] = rules["skip_forced"]  # But never a seat's first.
+            skips[slots[moving], seats[moving]] = skipped_forced  # But never a seat's first.
             log.step(games, actions, moving)
 
 

@@ -178,7 +178,7 @@ def _trades(slot: int, offer: _Terms) -> Iterator[Trade]:
 def _trade(slot: int, kind: str, terms: _Terms, partners: list[int]) -> Trade:
     """With several partners, the stakes are the mean over those who could pay."""
     stakes = [terms.stakes[seat] for seat in partners if seat in terms.stakes]
-    means = [fmean(each) for each in zip(*stakes, strict=True)] or [None] * len(_Stakes._fields)
+    means = map(fmean, zip(*stakes, strict=True)) if stakes else [None] * len(_Stakes._fields)
     answers = {
         seat: "unable" if answer == "decline" and seat not in terms.stakes else answer
         for seat, answer in terms.answers.items()
