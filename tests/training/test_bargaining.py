@@ -82,7 +82,7 @@ def test_answers_and_the_gains_of_the_rest_of_the_turn_are_credited_to_the_terms
 
 
 def test_it_learns_who_agrees_and_a_saved_model_goes_on(tmp_path):
-    learner = model(learning_rate=1e-5, trader_learning_rate=1e-2).learn(8 * 8 * 128)
+    learner = model(learning_rate=1e-5, trader_learning_rate=1e-2).learn(14 * 8 * 128)
     assert learner.logger.name_to_value["train/consent_loss"] < 0.6  # It begins at log 2.
     learner.save(tmp_path / "model")
     loaded = SelfPlayBargaining.load(tmp_path / "model", self_play_env(GAME, 4, players=3))
@@ -130,3 +130,15 @@ def test_exploit_bargains_at_any_number_of_seats(tmp_path, capsys):
     config = read_manifest(tmp_path).config
     assert (config.algorithm, config.warm_start.agent) == ("bargaining", "baseline-v2")
     assert [ruleset.players for ruleset in config.rulesets] == [3]
+
+
+def test_the_update_of_the_values_leaves_the_trader_alone():
+    learner = model(trader_learning_rate=0)
+    before = flat(learner.policy.trader).clone()
+    assert torch.equal(flat(learner.learn(3 * 8 * 128).policy.trader), before)
+
+
+def test_a_league_of_stances_is_refused_where_it_has_no_seat():
+    env = self_play_env(GAME, 2, ["random"], opponent_share=1)
+    with pytest.raises(pe.InvalidInput, match="league_share would have no effect"):
+        SelfPlayBargaining("TraderNetwork", env, league_share=0.9)

@@ -80,6 +80,9 @@ class SelfPlayBargaining(SelfPlayTD):
         self.trader_optimizer = self.make_optimizer(self.policy.trader)
 
     def make_rollout(self) -> AfterstateRollout:
+        has_one_seat = self.env is not None and not self.env.seat_probabilities[0]
+        if has_one_seat and self.settings.league_share != BargainingSettings().league_share:
+            raise InvalidInput("league_share would have no effect: opponents have all other seats.")
         self.memories = blank_memories(self.ruleset, self.n_envs, MAX_SEATS)
         self.stances = learned_stances(self.n_envs * MAX_SEATS).reshape(self.n_envs, MAX_SEATS, -1)
         self.newly_dealt = np.ones(self.n_envs, bool)

@@ -451,7 +451,7 @@ class SelfPlayAlgorithm(Saving):
     def train(self) -> None:
         """Take one step of the optimizers for each minibatch."""
         self.policy.set_training_mode(True)
-        optimizers = list(self.parts(self.shared_state, torch.optim.Optimizer).values())
+        optimizers = self._optimizers()
         for optimizer in optimizers:
             update_learning_rate(optimizer, self.settings.learning_rate)
         gradients, logged = Gradients(optimizers, self.workers), defaultdict(list)
@@ -470,6 +470,10 @@ class SelfPlayAlgorithm(Saving):
         self.logger.record("train/learning_rate", self.settings.learning_rate)
         for name, each in logged.items():
             self.logger.record(f"train/{name}", torch.stack(each).mean().item())
+
+    def _optimizers(self) -> list[torch.optim.Optimizer]:
+        """Those that descend the `loss`."""
+        return list(self.parts(self.shared_state, torch.optim.Optimizer).values())
 
     def dump_logs(self, iteration: int = 0) -> None:
         """Write what was recorded, with the speed and the latest episodes."""

@@ -11,6 +11,8 @@ _MEASURED_EVERY = 4
 _TURNED_EVERY = 40
 _COVARIANCE_DECAY = 0.95
 _LONGEST = 1024
+_LARGEST_STEP = 3.0
+"""More than Adam's own steps reach. After a turn, the old squares may be far too small."""
 
 
 class Soap(torch.optim.Optimizer):
@@ -55,6 +57,7 @@ class Soap(torch.optim.Optimizer):
         direction = mean / square.sqrt().add_(group["eps"])
         rate = group["lr"] * min(step / _WARM_UP, 1) * (1 - second**step) ** 0.5 / (1 - first**step)
         if turned:
+            direction.clamp_(-_LARGEST_STEP, _LARGEST_STEP)
             weights.addmm_(direction, state["basis"].T, alpha=-rate)
         else:
             weights.add_(direction, alpha=-rate)
