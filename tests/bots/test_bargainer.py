@@ -132,3 +132,34 @@ def test_a_trader_that_does_not_fit_is_refused(change, cause):
     shipped = load_policy(shipped_policy("baseline-v2", pe.ruleset(GAME)))
     with pytest.raises(pe.InvalidInput, match=cause):
         Bargainer(shipped.header, shipped.tensors | change)
+
+
+def test_it_plays_the_action_that_it_prefers():
+    game, agent = pe.Game(GAME, 0, players=4, max_rounds=5), trader(players=4)
+    while not game.done:
+        view = game.view(game.to_act)
+        preferences = agent.preferences(view)
+        game.step(action := agent.act(view))
+        assert preferences[action] == max(preferences.values())
+
+
+def test_its_advice_stays_legal_when_it_is_not_followed():
+    random, drafts = np.random.default_rng(0), 0
+    for seed in range(6):
+        game, agent = pe.Game(GAME, seed, players=3, max_rounds=8), trader(players=3)
+        while not game.done:
+            view = game.view(game.to_act)
+            if random.random() < 0.5:
+                assert agent.act(view) in view.legal_actions()
+                drafts += view.phase == "counter"
+            game.step(random.choice(view.legal_actions()))
+    assert drafts > 20
+
+
+def test_a_match_resumes_with_the_same_policy_loaded_again(tmp_path):
+    file = shipped_policy("baseline-v2", pe.ruleset(GAME))
+    match(GAME, [load_policy(file), "random"], 2, records=tmp_path, max_rounds=2)
+    again = match(
+        GAME, [load_policy(file), "random"], 4, records=tmp_path, resume=True, max_rounds=2
+    )
+    assert again.games == 4

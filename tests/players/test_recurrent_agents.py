@@ -109,4 +109,4 @@ def test_it_is_never_asked_twice_when_it_fails():
     assert agent.calls == 1
     assert match(GAME, [agent, "random"], 8, on_error="forfeit").agents[0].forfeits == 8
     with pytest.raises(pe.InvalidInput, match=r"Remembering\.history_rows"):
-        match(GAME, [Remembering(0), "random"], 8)
+        match(GAME, [Remembering(-1), "random"], 8)

@@ -9,6 +9,7 @@ do in the playouts of a search. So each thread remembers the latest codes.
 
 import math
 import threading
+import zlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
@@ -49,12 +50,14 @@ class Weights(NamedTuple):
     code_bias: Array
     strength: Array
     hash_factors: Array = np.zeros(0, np.uint64)
-    """Random, so that no other network's features have the same hashes."""
+    """Drawn from the weights, so that no other network's features have the same hashes."""
 
     @classmethod
     def of(cls, tensors: Mapping[str, Array]) -> Self:
-        factors = np.random.default_rng().integers(2**64, size=MOST_FEATURES + 1, dtype=np.uint64)
-        return cls(**{name: aligned(x) for name, x in tensors.items()}, hash_factors=factors)
+        tables = {name: aligned(tensors[name]) for name in TENSORS}
+        random = np.random.default_rng([zlib.crc32(table.data) for table in tables.values()])
+        factors = random.integers(2**64, size=MOST_FEATURES + 1, dtype=np.uint64)
+        return cls(**tables, hash_factors=factors)
 
 
 TENSORS = Weights._fields[:-1]

@@ -87,12 +87,13 @@ class HumanGame:
     def warm_up(self) -> None:
         """Have the agents compile now, and not while the person waits for a move or a hint.
 
-        Only those that keep nothing between calls are tried.
+        Only those that decide in batches are tried, and of one that remembers, a copy.
         """
         for player in {*self._bots, self._adviser}:
-            if _is_stateless(player):
+            if player.in_batches:
                 trial = Game(self._ruleset, 0)
-                seats = GameSeats([player] * trial.ruleset.players, 0, as_in_a_batch=True)
+                tried = player.without_instances() if player.is_recurrent else player
+                seats = GameSeats([tried] * trial.ruleset.players, 0, as_in_a_batch=True)
                 with suppress(AgentFailed):  # It will fail again, where it counts.
                     while not trial.done and len(trial.history) < _WARM_UP_DECISIONS:
                         trial.step(seats.choose(trial))

@@ -153,12 +153,8 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         self.bargain(ruleset, states, rows, valued, offers)
         return valued
 
-    def _probabilities(self, ruleset: Ruleset, states: Array, rows: Array) -> Array:
-        values = self._decide(ruleset, states, rows, offers=True).values
-        weights = np.exp((values - values.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
-        probabilities: Array = np.where(values >= 0, weights, 0)
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return probabilities
+    def _decide_in(self, view: View) -> ActionValues:
+        return self._decide(view.ruleset, view.state_bytes[None], np.arange(1), offers=True)
 
     def act_views(self, views: Views, seeds: ArrayLike) -> Array:
         """Choose in many views. It needs no seeds."""
@@ -168,12 +164,15 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
     def preferences(self, view: View) -> dict[int, float]:
         """Shares that sum to 1, and fall with the chance that an action gives away."""
         self.peek_seed(view)
-        probabilities = self._probabilities(view.ruleset, view.state_bytes[None], np.arange(1))[0]
+        probabilities = _probabilities(self._decide_in(view).values)[0]
         return {action: float(probabilities[action]) for action in view.legal_actions()}
 
     def odds(self, games: Batch, slots: ArrayLike | None = None) -> Array:
         """`preferences` in each running game."""
-        return self._probabilities(games.ruleset, games.state_bytes, _running(games, slots))
+        rows = _running(games, slots)
+        return _probabilities(
+            self._decide(games.ruleset, games.state_bytes, rows, offers=True).values
+        )
 
     def choose(self, games: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
         """Its action in each running game, except that it begins no trade."""
@@ -212,6 +211,13 @@ def read_only(states: Array) -> Array:
     frozen = np.ascontiguousarray(states).view()
     frozen.setflags(write=False)
     return frozen
+
+
+def _probabilities(values: Array) -> Array:
+    weights = np.exp((values - values.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
+    probabilities: Array = np.where(values >= 0, weights, 0)
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return probabilities
 
 
 def _running(games: Batch, slots: ArrayLike | None) -> Array:

@@ -37,9 +37,10 @@ class _Seats(NamedTuple):
 
 
 class Bargainer(AfterstatePolicy):
-    """`act` and `act_recurrent` remember a game's answers. All else takes each view afresh.
+    """`act` and `act_recurrent` remember a game's answers, and `preferences` reads that memory.
 
-    In a game for which it has learned no trade, it is an `AfterstatePolicy`.
+    All else takes each view afresh. In a game for which it has learned no trade, it is an
+    `AfterstatePolicy`.
 
     Attributes:
         memory: By slot and seat. `act` uses the first slot.
@@ -89,10 +90,16 @@ class Bargainer(AfterstatePolicy):
             return
         memories, stances = blank_memories(ruleset, len(rows)), learned_stances(len(rows), offers)
         steps, _ = self.haggle(ruleset, states, rows, memories, stances)
-        trading = np.flatnonzero(steps != NO_ACTION)
-        valued.actions[trading] = steps[trading]
-        valued.values[trading] = -1
-        valued.values[trading, steps[trading]] = 1
+        _put_steps(steps, valued)
+
+    def _decide_in(self, view: View) -> ActionValues:
+        if not self.trades_in(view.ruleset) or not len(self.memory):
+            return super()._decide_in(view)
+        decision = view.ruleset, view.state_bytes[None], np.arange(1)
+        steps, _ = self.haggle(*decision, self.memory[:1, view.seat].copy(), learned_stances(1))
+        valued = self.assess(*decision)
+        _put_steps(steps, valued)
+        return valued
 
     def reset(self, seat: int, seed: int | None) -> None:
         """Begin a game."""
@@ -137,6 +144,13 @@ def allows_bargaining(ruleset: Ruleset) -> bool:
 def blank_memories(ruleset: Ruleset, *shape: int) -> Array:
     trader: Any = knowledge_of(ruleset.engine).trader
     return np.zeros((*shape, trader.memory.size), np.int8)
+
+
+def _put_steps(steps: Array, valued: ActionValues) -> None:
+    trading = np.flatnonzero(steps != NO_ACTION)
+    valued.actions[trading] = steps[trading]
+    valued.values[trading] = -1
+    valued.values[trading, steps[trading]] = 1
 
 
 def _trader_weights(tensors: Mapping[str, Array]) -> TraderWeights:

@@ -137,7 +137,7 @@ class Expert(CompiledAgent):
 _NEEDS = {
     "policy": "a trained policy",
     "critic": "a trained policy",
-    "opponent": "an agent with act_batch or act_views",
+    "opponent": "an agent with act_batch or act_views and no memory",
 }
 
 

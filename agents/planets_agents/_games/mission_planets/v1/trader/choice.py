@@ -182,7 +182,7 @@ def _close(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> 
 @rule
 def _next_step(state: State, memory: Memory) -> int:
     step = next_card(memory.plan, state.draft_give, state.draft_want)
-    if step == NO_ACTION:  # Somebody else began the draft.
+    if step == NO_ACTION or not is_legal(state.legal, step):  # Somebody else began the draft.
         memory.awaited = 0
         return Haggle.CANCEL
     return step
@@ -194,7 +194,7 @@ def choose(desk: Desk, state: State, memory: Memory, notes: Notes, row: int) -> 
 
     An offer goes to everybody, since it binds to nothing and may draw counter-offers.
     """
-    if is_drafting(state) and memory.drafting:
+    if is_drafting(state) and memory.drafting and memory.turn == state.turns:
         return _next_step(state, memory)
     hear_answers(memory, state)
     if not may_trade(state, desk.stance[Stance.OFFERS] != 0):
