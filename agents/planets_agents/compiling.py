@@ -4,7 +4,7 @@ import numpy as np
 
 import planets_agents
 from planets_agents.abilities import WinEstimator
-from planets_env import Batch, Game, InvalidInput, Ruleset
+from planets_env import Batch, Game, InvalidInput, OfferMenu, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
@@ -33,6 +33,8 @@ def _use_a_game(ruleset: Ruleset) -> None:
     game.full_state(0)
     game.view(game.to_act).sample(0).reroll(0)
     game.step(game.legal_actions()[0])
+    if ruleset.spec.menu:
+        OfferMenu(ruleset).observe(game.view(0))
 
 
 def _use_a_batch(ruleset: Ruleset) -> None:

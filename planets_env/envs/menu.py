@@ -39,6 +39,8 @@ class OfferMenu:
     """
 
     def __init__(self, ruleset: Ruleset) -> None:
+        if not isinstance(ruleset, Ruleset):
+            raise InvalidInput(f"OfferMenu takes a Ruleset, as from pe.ruleset, not {ruleset!r}.")
         if ruleset.spec.menu is None:
             raise InvalidInput(f"{ruleset.id} has no whole offers. mission_planets-v1 has.")
         if dict(ruleset.options).get("max_offers") == 0:
@@ -59,6 +61,8 @@ class OfferMenu:
 
     def observe(self, view: View) -> tuple[Array, Array]:
         """A seat's observation and mask, both `int8`."""
+        if view.ruleset.observation.records != self.ruleset.observation.records:
+            raise InvalidInput("The view is of another game, or has other cells, than the menu.")
         listing = self.extend(
             view.state_bytes[None], view.observation[None], view.action_mask[None]
         )
@@ -68,7 +72,9 @@ class OfferMenu:
         """What `Game.step` takes for an action that the mask allows: an id or a `Proposal`."""
         if (number := self.action_id(action)) is None:
             last = self.action_count - 1
-            raise IllegalAction(f"An action is a name or an id from 0 to {last}, not {action!r}.")
+            raise IllegalAction(
+                f"With a menu, an action is a name or an id from 0 to {last}, not {action!r}."
+            )
         place = number - self.ruleset.action_count
         if place < 0 and number not in self._spec.replaces and view.action_mask[number]:
             return number  # There is no need to list the offers.

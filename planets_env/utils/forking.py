@@ -38,5 +38,6 @@ def in_background(work: Callable[[], object]) -> Iterator[None]:
         yield
     finally:
         if child:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
+            with suppress(ProcessLookupError, ChildProcessError):  # If SIGCHLD is ignored.
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)

@@ -16,6 +16,7 @@ from numba.core import event
 import planets_env as pe
 from planets_env import kit
 from planets_env.core.engine._numba import compiled_rules, helper
+from planets_env.core.engine._numba.cache import sealed
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.linking import OPTIONS, KernelCompiler, LightKernelCompiler
 from planets_env.core.engine._numba.native import u64
@@ -201,3 +202,8 @@ def test_an_error_in_a_rule_reaches_python_through_its_callers(compiled):
     assert entry(3) == 7
     with pytest.raises(ValueError, match="negative"):
         entry(-3)
+
+
+def test_a_rule_compiles_again_if_its_file_names_a_class_that_has_moved(rule_files):
+    (rule_files / "old.nbr").write_bytes(sealed(b"ca_module_that_is_gone\nPair\n."))
+    assert compiled_rules._load("old") is None

@@ -172,7 +172,16 @@ def test_it_is_refused_where_it_has_no_effect(make, name, rules, reason):
         make(name, **{"whole_offers": True, **rules})
 
 
-def test_stock_maskable_ppo_learns_with_it_and_plays_a_match():
+def test_it_takes_only_a_ruleset_and_views_that_fit():
+    with pytest.raises(pe.InvalidInput, match="takes a Ruleset"):
+        pe.OfferMenu(V1)
+    menu = pe.OfferMenu(pe.ruleset(V1))
+    for game in pe.Game("space_pirates"), pe.Game(V1, observe_previews=True):
+        with pytest.raises(pe.InvalidInput, match="another game, or has other cells"):
+            menu.observe(game.view(0))
+
+
+def test_stock_maskable_ppo_learns_with_it_and_plays_a_match(tmp_path):
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.vec_env import VecNormalize
 
@@ -194,3 +203,6 @@ def test_stock_maskable_ppo_learns_with_it_and_plays_a_match():
         seen, *_ = env.step(actions)
     with pytest.raises(pe.InvalidInput, match="observe_previews=False"):
         match(V1, [agent, "random"], 2, observe_previews=True)
+    model.save(tmp_path / "model.zip")
+    with pytest.raises(pe.InvalidInput, match="chooses among whole offers"):
+        match(V1, [tmp_path / "model.zip", "random"], 2)

@@ -47,7 +47,8 @@ def test_the_page_shows_the_saved_results(suite, folder):
     assert sorted(heading[3:]) == sorted(result.agent for result in saved)
     for result in saved:
         column = heading.index(result.agent)
-        assert [[*row[:3], row[column]] for row in rows] == side_by_side([result]).rows
+        played = [[*row[:3], row[column]] for row in rows if row[column]]
+        assert played == side_by_side([result]).rows
 
 
 @pytest.mark.slow

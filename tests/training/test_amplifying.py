@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecFrameStack
 
 import planets_env as pe
 from planets_training import amplify_previews, as_agent, vec_env
@@ -48,3 +49,8 @@ def test_its_model_becomes_an_agent_that_plays_alike():
 def test_what_would_have_no_effect_is_refused(rules, settings, reason):
     with pytest.raises(pe.InvalidInput, match=reason):
         amplify_previews(make_env(**rules), **settings)
+
+
+def test_stacked_frames_are_refused():
+    with pytest.raises(pe.InvalidInput, match="before a wrapper that reshapes"):
+        amplify_previews(VecFrameStack(make_env(), 2))

@@ -32,7 +32,9 @@ def _keyword_or_path(name: Any) -> Any:
 
 
 class Shaping(Components):
-    reward: Annotated[Literal["win", "points"], BeforeValidator(as_keyword)] | ImportPath = "win"
+    reward: (
+        Annotated[Literal["win", "points", "lead"], BeforeValidator(as_keyword)] | ImportPath
+    ) = "win"
     decision_cost: Amount = 0.0
 
 

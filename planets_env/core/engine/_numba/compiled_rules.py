@@ -64,7 +64,10 @@ def _compile(function: FunctionType, kinds: tuple[Any, ...], symbol: str) -> Rul
 
 def _load(symbol: str) -> RuleLibrary | None:
     if symbol not in _by_symbol and (stored := read_cached(_path(symbol))):
-        called, *parts = pickle.loads(stored)
+        try:
+            called, *parts = pickle.loads(stored)
+        except (ImportError, AttributeError):  # The class of what it returns has moved.
+            return None
         if all(callees := list(map(_load, called))):
             codegen = cpu_target.target_context.codegen()
             _by_symbol[symbol] = RuleLibrary.restored(codegen, symbol, callees, *parts)
