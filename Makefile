@@ -9,7 +9,8 @@ AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: setup browser test lint docs demo bench bench-bots bench-agents bench-ladder bench-training train-published fuzz soak clean \
 	test-wheel test-installs test-integrations test-openspiel test-firefox test-ray test-slow test-latest-numba \
-	gpu-wheels test-gpu bench-gpu test-ptx test-trl bench-luck bench-exploits bench-recipes bench-bargaining
+	gpu-wheels test-gpu bench-gpu test-ptx test-trl bench-luck bench-exploits bench-recipes bench-bargaining \
+	bench-afterstates
 
 setup: .venv/.ready  ## Build .venv with the training and development tools
 
@@ -71,6 +72,9 @@ bench-exploits: setup  ## Measure how far both baselines can be exploited
 
 bench-bargaining: setup  ## Measure how baseline-v2 bargains, and how far it can be exploited
 	$(BIN)/python -m benchmarks.bargaining $(ARGS)
+
+bench-afterstates: setup  ## Time baseline-v1, expert and the default learner beside ARGS="--peer PYTHON"
+	$(BIN)/python -m benchmarks.afterstates $(ARGS)
 
 bench-ladder: setup  ## Rate all shipped agents
 	$(BIN)/python -m benchmarks.ladder $(ARGS)

@@ -30,7 +30,7 @@ def strength(saved: SavedMatches, counts: Namespace) -> Table:
 def attacks(saved: SavedMatches, counts: Namespace) -> Table:
     table = [["Three copies of", "Best response", "Prober"]]
     for target in V1, V2:
-        case = against(V2, target, 4, counts.attacks)._replace(rules={"players": 4})
+        case = against(V2, target, 4, counts.quick)._replace(rules={"players": 4})
         kind = f"best response of {counts.steps} steps and {case.games} games"
         trained = saved.get(case, kind) or saved.put(case, kind, best_response(case, counts.steps))
         probed = saved.result(against(PROBER.format(target), target, 4, counts.slow))
@@ -41,7 +41,7 @@ def attacks(saved: SavedMatches, counts: Namespace) -> Table:
 
 def gains(saved: SavedMatches, counts: Namespace) -> Table:
     """One seat for each of four unlike traders."""
-    case = Case(HAGGLING, (V2, V1, GREEDY, "greedy"), counts.slow)
+    case = Case(HAGGLING, (V2, V1, GREEDY, "greedy"), counts.quick // 2)
     if not (result := saved.get(case, kind := f"gains in {case.games} games")):
         with TemporaryDirectory() as folder:
             how = {"trades": Path(folder, "trades.csv"), "workers": counts.workers}
@@ -61,8 +61,7 @@ PARTS = {part.__name__: part for part in (strength, attacks, gains)}
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--steps", type=int, default=1_000_000, help="of each best response")
-    parser.add_argument("--attacks", type=int, default=2000, help="games of each best response")
+    parser.add_argument("--steps", type=int, default=3_000_000, help="of each best response")
     arguments = parser.parse_args()
     saved = SavedMatches(arguments)
     for name in arguments.parts:

@@ -1,13 +1,13 @@
 """Repeat the baselines' trainings, then rewrite their tables and curves in the docs.
 
-They take about two hours on one core.
+They take over two hours on one core.
 """
 
 import argparse
 from typing import Any
 
 from benchmarks.tables import DOCS, Table, publish, show
-from benchmarks.training.runs import COMMANDS, GAMES, MISSION, repeat, saved
+from benchmarks.training.runs import COMMANDS, GAMES, HAGGLING, MISSION, repeat, saved
 from planets_agents.reports.figure import saved_figure
 from planets_training.run.curves import plot_curve
 from planets_training.run.logs import Evaluation
@@ -33,8 +33,8 @@ def baselines() -> Table:
 
 def commands() -> Table:
     table = [["Policy", "Steps", "CPU minutes", "Command"]]
-    for kind in COMMANDS:
-        for game in GAMES:
+    for kind, games in COMMANDS.items():
+        for game in games:
             [run], command = saved(kind, game)["runs"], saved(kind, game)["command"]
             spent = f"{run['steps'] / 1e6:.0f}M", f"{run['cpu_seconds'] / 60:.0f}"
             table.append([f"`{kind}`", *spent, f"`{command}`"])
@@ -54,12 +54,13 @@ def draw_curves(kind: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="*", choices=COMMANDS, default=COMMANDS)
-    parser.add_argument("--games", nargs="*", choices=GAMES, default=GAMES)
+    parser.add_argument("--games", nargs="*", choices=[*GAMES, HAGGLING])
     parser.add_argument("--resume", action="store_true", help="finish the runs that were begun")
     arguments = parser.parse_args()
     for kind in arguments.kinds:
-        for game in arguments.games:
-            repeat(kind, game, arguments.resume)
+        for game in COMMANDS[kind]:
+            if arguments.games is None or game in arguments.games:
+                repeat(kind, game, arguments.resume)
 
     tables = {make.__name__: make() for make in (baselines, commands)}
     for title, table in tables.items():

@@ -16,6 +16,7 @@ from planets_training.run import folder as files
 RESULTS = Path(__file__).parents[1] / "results" / "training"
 RUNS = Path("runs", "published")
 SIMPLE, ADVANCED, MISSION = GAMES = "space_pirates", "space_pirates_advanced", "mission_planets"
+HAGGLING = "mission_planets-v1"
 MATCH_GAMES = 20_000
 
 _PIRATE_BASELINE = (
@@ -33,6 +34,9 @@ COMMANDS = {
     },
     "baseline-v1": {
         game: f"{game} --config benchmarks/training/baseline-v1/{game}.toml" for game in GAMES
+    },
+    "baseline-v2": {
+        HAGGLING: f"{HAGGLING} --config benchmarks/training/baseline-v2/{HAGGLING}.toml"
     },
 }
 
