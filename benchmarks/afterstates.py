@@ -25,15 +25,8 @@ AGENTS = {"baseline-v1": (512, 60), "expert": (16, 24)}
 SECONDS, SEEDS, GAMES = 30, 3, 10_000
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 _DECIDER = Path(__file__).with_name("timed_decisions.py")
-_LEARNER = [
-    "-m",
-    "planets_training",
-    MISSION,
-    "--algorithm",
-    "afterstate",
-    "--rule",
-    "max_offers=0",
-]
+_LEARNER = ["-m", "planets_training", MISSION, "--rule=max_offers=0"]
+_AFTERSTATES = "--set=network.kind=afterstate"  # Release 0.1.0 has no --algorithm.
 _NO_MATCHES = ["--set", "evaluation.opponents=[]", "--set", "evaluation.final_opponents=[]"]
 
 
@@ -82,7 +75,7 @@ def seconds_of(askers: list[Any], start: dict[str, Any], steps: int) -> list[flo
 
 def train(python: str, folder: Path, *options: str) -> float:
     """Its steps a second."""
-    command = [python, "-P", *_LEARNER, *_NO_MATCHES, *options, "--out", str(folder)]
+    command = [python, "-P", *_LEARNER, _AFTERSTATES, *_NO_MATCHES, *options, "--out", str(folder)]
     subprocess.run(command, check=True, capture_output=True, env=environment({}))
     result = json.loads((folder / "results.json").read_text(encoding="utf-8"))
     return result["steps"] / result["seconds"]

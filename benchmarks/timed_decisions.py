@@ -16,6 +16,8 @@ from planets_agents.search.expert import Expert
 
 _OPENING = 30
 """Decisions of `baseline-v1` that come before the timed ones."""
+_COMPILING = 3
+"""The agent is asked at the first of those too, so that it has compiled."""
 
 
 def main() -> None:
@@ -24,7 +26,9 @@ def main() -> None:
             opener = BaselineV1()
             agent = Expert() if start.pop("agent") == "expert" else opener
             games = pe.Batch(start.pop("name"), start.pop("size"), seed=1, **start)
-            for _ in range(_OPENING):
+            for early in range(_OPENING):
+                if early < _COMPILING:
+                    agent.act_views(games.views(), np.arange(games.size))
                 games.step(opener.act_views(games.views(), np.zeros(games.size, int)))
         views, seeds = games.views(), step * games.size + np.arange(games.size)
         began = time.perf_counter()
