@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from game_digests import digests
 from interface_tools import NAMES, TABLES, Network, Reader, pick, short
 from llvmlite.binding import get_host_cpu_features
 
@@ -193,15 +194,14 @@ def test_threads_and_recording_change_no_game(name, tmp_path):
         ),
     ],
 )
-def test_the_engine_plays_the_same_however_it_is_compiled(settings, tmp_path):
+def test_the_engine_plays_the_same_however_it_is_compiled(settings):
+    here = list(digests())  # First, so that the other process finds each rule's code.
     script = Path(__file__).parents[1] / "support" / "game_digests.py"
     run = subprocess.run(
         [sys.executable, "-W", "error", script],
-        env={**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)},
+        env=os.environ | settings,
         capture_output=True,
         text=True,
     )
     assert run.returncode == 0, run.stderr
-    from game_digests import digests
-
-    assert run.stdout.splitlines() == list(digests())
+    assert run.stdout.splitlines() == here

@@ -72,7 +72,7 @@ class _Cells:
 
 
 def _plain(value: Any) -> Any:
-    return _Cells(value) if value.ndim else value.item()
+    return _Cells(value) if value.ndim else int(value)
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,10 @@ class Field:
         return math.prod(self.shape)
 
     def __get__(self, struct: "Struct | None", owner: type) -> Any:
-        return self if struct is None else _plain(struct.record[self.name][0])
+        if struct is None:
+            return self
+        column = struct.record[self.name]
+        return _Cells(column[0]) if self.shape else column.item()
 
     def __set__(self, struct: "Struct", value: Any) -> None:
         struct.record[self.name] = value

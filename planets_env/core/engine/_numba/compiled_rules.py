@@ -29,7 +29,8 @@ _by_symbol: dict[str, RuleLibrary] = {}
 @cache
 def compiled_rule(function: FunctionType, kinds: tuple[Any, ...]) -> RuleLibrary:
     """A rule's code for arguments of some types."""
-    target = cpu_target.target_context.codegen().magic_tuple()
+    # Only a kernel's own pass fits the code to one kind of processor.
+    target, *_ = cpu_target.target_context.codegen().magic_tuple()
     key = repr((fingerprint(function), list(map(_described, kinds)), target))
     symbol = f"rule_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
     library = _load(symbol) or _compile(function, kinds, symbol)
