@@ -68,6 +68,6 @@ class Prober(BaselineV2):
 
 
 def _has_open_trade(games: Batch) -> Array:
-    phases = games.state_bytes[:, games.ruleset.engine.state.offset("phase")]
+    phases = games.ruleset.engine.state.column(games.state_bytes, "phase")
     is_open: Array = (phases >= Phase.GIVE) & (phases <= Phase.PARTNER) & (games.to_act >= 0)
     return is_open

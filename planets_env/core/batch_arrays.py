@@ -94,7 +94,7 @@ class BatchArrays:
         if self._device:
             self._kernels.worlds(self._device, self.size, self._slots.states, worlds)
         else:
-            worlds[:] = self._slots.states.view(self.ruleset.engine.state.dtype)["world"][:, 0]
+            worlds[:] = self.ruleset.engine.state.column(self._slots.states, "world")
         return worlds
 
     @property

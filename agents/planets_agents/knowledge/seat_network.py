@@ -72,7 +72,7 @@ def aligned(numbers: Array) -> Array:
     return result
 
 
-class Memory(NamedTuple):
+class Cache(NamedTuple):
     """The latest results by the hashes of their inputs, each in the slot that `slot_of` names."""
 
     hashes: Array
@@ -81,15 +81,15 @@ class Memory(NamedTuple):
     @classmethod
     def of_this_thread(cls, slots: int, dtype: type, *shape: int) -> Self:
         """It lasts from call to call, and all networks share it."""
-        memories: dict[Any, Self] = vars(_per_thread).setdefault("memories", {})
-        if (kind := (slots, dtype, shape)) not in memories:
-            memories[kind] = cls(np.zeros(slots, np.int64), np.zeros((slots, *shape), dtype))
-        return memories[kind]
+        caches: dict[Any, Self] = vars(_per_thread).setdefault("caches", {})
+        if (kind := (slots, dtype, shape)) not in caches:
+            caches[kind] = cls(np.zeros(slots, np.int64), np.zeros((slots, *shape), dtype))
+        return caches[kind]
 
 
 @rule
-def slot_of(memory: Memory, hashed: int) -> int:
-    return pick(hashed, len(memory.hashes))
+def slot_of(cache: Cache, hashed: int) -> int:
+    return pick(hashed, len(cache.hashes))
 
 
 class Activations(NamedTuple):
@@ -104,7 +104,7 @@ class Activations(NamedTuple):
     codes: Array
     told: Array
     chances: Array
-    known_codes: Memory
+    known_codes: Cache
 
     @classmethod
     def of(cls, weights: Weights) -> Self:
@@ -115,7 +115,7 @@ class Activations(NamedTuple):
             np.zeros((MAX_SEATS, len(weights.code_bias)), np.float32),
             np.zeros_like(weights.strength),
             np.zeros(MAX_SEATS),
-            Memory.of_this_thread(_CODES_KEPT, np.float32, len(weights.code_bias)),
+            Cache.of_this_thread(_CODES_KEPT, np.float32, len(weights.code_bias)),
         )
 
 
@@ -131,7 +131,7 @@ class Appraiser(NamedTuple):
     notes: Array
     surveyed: Array
     """Its one cell has a hash of the position, before any change."""
-    known_worths: Memory
+    known_worths: Cache
     """Each step of a trade asks about the same changes again."""
 
     @classmethod
@@ -144,7 +144,7 @@ class Appraiser(NamedTuple):
             code=np.zeros_like(weights.code_bias),
             notes=np.zeros(_NOTES),
             surveyed=np.zeros(1, np.int64),
-            known_worths=Memory.of_this_thread(_WORTHS_KEPT, np.float64),
+            known_worths=Cache.of_this_thread(_WORTHS_KEPT, np.float64),
         )
 
 

@@ -60,7 +60,7 @@ class _Samples:
         self._policy, self._opponent = playouts.policy, playouts.opponent
         self._critic = playouts.critic
         self.batch, self.slots, self.seats = batch, np.arange(len(batch)), batch.to_act.copy()
-        self._turns = batch.state_bytes.view(batch.ruleset.engine.state.dtype)["turns"][:, 0]
+        self._turns = batch.ruleset.engine.state.column(batch.state_bytes, "turns")
         self.turns, self.rewards = self._turns.astype(np.int64), np.zeros(len(batch))
         self._game_seeds, self._seeds = seeds, seeds.copy()
 

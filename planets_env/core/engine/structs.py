@@ -163,6 +163,12 @@ class Struct:
         assert cls.dtype.fields is not None
         return cls.dtype.fields[name][1]
 
+    @classmethod
+    def column(cls, rows: Array, name: str) -> Array:
+        """One field of each row of bytes, without a copy."""
+        column: Array = rows.view(cls.dtype)[name][:, 0]
+        return column
+
     def __init_subclass__(cls) -> None:
         own = {n: replace(f, name=n) for n, f in vars(cls).items() if isinstance(f, Field)}
         for name, named in own.items():

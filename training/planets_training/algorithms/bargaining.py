@@ -139,7 +139,7 @@ class SelfPlayBargaining(SelfPlayTD):
         self._trade_actions: Any = knowledge_of(self.ruleset.engine).trade_actions(self.ruleset)
 
     def _field(self, name: str) -> Array:
-        return self.env.batch.state_bytes.view(self.ruleset.engine.state.dtype)[:, 0][name].copy()
+        return self.ruleset.engine.state.column(self.env.batch.state_bytes, name).copy()
 
     def _seat_traders(self) -> None:
         """One seat of each new game is sure to trade by the networks."""

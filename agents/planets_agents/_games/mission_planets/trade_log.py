@@ -140,8 +140,7 @@ class MissionTradeLog:
 
 
 def _field(games: Batch, name: str) -> Array:
-    column: Array = games.state_bytes.view(games.ruleset.engine.state.dtype)[name][:, 0]
-    return column
+    return games.ruleset.engine.state.column(games.state_bytes, name)
 
 
 def _close(offer: _Terms, partner: int) -> None:
