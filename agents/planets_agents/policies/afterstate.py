@@ -124,12 +124,19 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         kernel, games = assess_kernel(ruleset.engine), (read_only(states), self._homes)
 
         def work(parts: Iterator[slice]) -> None:
-            tools = self.weights, Activations.of(self.weights), Workspace.of(ruleset)
-            for part in parts:
-                kernel(*tools, *games, rows_of(decisions, part), temperature, rows_of(valued, part))
+            tools = Activations.of(self.weights), Workspace.of(ruleset)
+            for weights, part in self._with_weights(ruleset, states, decisions.rows, parts):
+                asked, answers = rows_of(decisions, part), rows_of(valued, part)
+                kernel(weights, *tools, *games, asked, temperature, answers)
 
         share_rows(work, len(rows))
         return valued
+
+    def _with_weights(
+        self, ruleset: Ruleset, states: Array, rows: Array, parts: Iterator[slice]
+    ) -> Iterator[tuple[Weights, slice]]:
+        """Parts of the rows, each with the network that values it."""
+        return ((self.weights, part) for part in parts)
 
     def bargain(
         self, ruleset: Ruleset, states: Array, rows: Array, valued: ActionValues, offers: bool

@@ -75,7 +75,8 @@ class Bargainer(AfterstatePolicy):
         def work(parts: Iterator[slice]) -> None:
             desk = Desk.of(Appraiser.of(self.weights, self._homes), trader)
             known = np.zeros(ruleset.state_size, np.int8)
-            for part in parts:
+            for weights, part in self._with_weights(ruleset, states, seats.rows, parts):
+                desk = desk._replace(appraiser=desk.appraiser._replace(weights=weights))
                 trade(desk, known, states, rows_of(seats, part), rows_of(notes, part))
 
         share_rows(work, len(rows))

@@ -1,13 +1,15 @@
 """From files to policies, the shipped ones included."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from importlib.metadata import entry_points
+from itertools import groupby
 from pathlib import Path
 
 from planets_agents.knowledge import shipped_policy
-from planets_agents.policies.afterstate import AfterstatePolicy
+from planets_agents.knowledge.seat_network import Weights
+from planets_agents.policies.afterstate import AfterstatePolicy, read_only
 from planets_agents.policies.bargainer import Bargainer, allows_bargaining
 from planets_agents.policies.base import BasePolicy
 from planets_agents.policies.files import POLICY_FILE, Header, file_digest, read_policy
@@ -117,6 +119,27 @@ class BaselineV2(Bargainer, BaselineV1):
     """It has learned to bargain. In a game without haggling it plays as `baseline-v1`."""
 
     name = "baseline-v2"
+
+    def __init__(self) -> None:
+        BaselineV1.__init__(self)
+        self._for_two = BaselineV1()
+
+    def bind(self, ruleset: Ruleset) -> None:
+        """Load the game's weights."""
+        super().bind(ruleset)
+        self._for_two.bind(ruleset)
+
+    def _with_weights(
+        self, ruleset: Ruleset, states: Array, rows: Array, parts: Iterator[slice]
+    ) -> Iterator[tuple[Weights, slice]]:
+        """Two players hardly trade, so there the values of `baseline-v1` are the better ones."""
+        has_two = ruleset.engine.state.column(read_only(states), "players")[rows] == 2
+        for part in parts:
+            start = part.start
+            for is_two, run in groupby(has_two[part].tolist()):
+                stop = start + len(list(run))
+                yield (self._for_two if is_two else self).weights, slice(start, stop)
+                start = stop
 
     def _file_for(self, ruleset: Ruleset) -> Path | None:
         own = shipped_policy("baseline-v2", ruleset) if allows_bargaining(ruleset) else None
