@@ -174,3 +174,20 @@ def test_a_failing_agent_forfeits(act, caplog):
 def test_bad_seating_is_refused(agents, rules, cause):
     with pytest.raises(pe.InvalidInput, match=cause):
         HumanGame("space_pirates", agents, 0, rules)
+
+
+def test_warming_up_passes_over_an_agent_that_remembers_and_cannot_be_copied():
+    class Unique:
+        calls = 0
+
+        def __deepcopy__(self, memo):
+            raise TypeError("no copies")
+
+        def act_recurrent(self, steps):
+            self.calls += 1
+            return steps.masks.argmax(axis=1)
+
+    game = HumanGame("space_pirates", ["human", agent := Unique()], 0, adviser="greedy")
+    before = agent.calls
+    game.warm_up()
+    assert agent.calls == before

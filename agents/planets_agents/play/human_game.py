@@ -92,9 +92,10 @@ class HumanGame:
         for player in {*self._bots, self._adviser}:
             if player.in_batches:
                 trial = Game(self._ruleset, 0)
-                tried = player.without_instances() if player.is_recurrent else player
-                seats = GameSeats([tried] * trial.ruleset.players, 0, as_in_a_batch=True)
-                with suppress(AgentFailed):  # It will fail again, where it counts.
+                seated = [_for_a_trial(player)] * trial.ruleset.players
+                # It cannot be copied, or it will fail again where it counts.
+                with suppress(AgentFailed, InvalidInput):
+                    seats = GameSeats(seated, 0, as_in_a_batch=True)
                     while not trial.done and len(trial.history) < _WARM_UP_DECISIONS:
                         trial.step(seats.choose(trial))
 
@@ -204,7 +205,7 @@ class HumanGame:
         seat = sample.to_act
         player = self._bots[seat - (seat > self.seat)]
         seated: list[Player | str] = [*self.agents]
-        seated[seat] = player if _is_stateless(player) else player.without_instances()
+        seated[seat] = _for_a_trial(player)
         with suppress(AgentFailed, InvalidInput):  # Such as an agent that cannot be copied.
             GameSeats(seated, 0, as_in_a_batch=True).choose(sample)
 
@@ -254,8 +255,10 @@ class HumanGame:
         return Frame(view, len(self.story))
 
 
-def _is_stateless(player: Player) -> bool:
-    return player.in_batches and not player.is_recurrent
+def _for_a_trial(player: Player) -> Player:
+    """The player itself if it keeps nothing between calls, and else a copy."""
+    is_stateless = player.in_batches and not player.is_recurrent
+    return player if is_stateless else player.without_instances()
 
 
 def _human_seat(agents: Sequence[AgentSource]) -> int:
