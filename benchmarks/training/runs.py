@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import planets_env as pe
+from benchmarks.saved_matches import ADVANCED, HAGGLING, MISSION, SIMPLE
 from planets_agents import match
 from planets_env.utils.files import write_atomically
 from planets_training.run import folder as files
 
 RESULTS = Path(__file__).parents[1] / "results" / "training"
 RUNS = Path("runs", "published")
-SIMPLE, ADVANCED, MISSION = GAMES = "space_pirates", "space_pirates_advanced", "mission_planets"
-HAGGLING = "mission_planets-v1"
+GAMES = SIMPLE, ADVANCED, MISSION
 MATCH_GAMES = 20_000
 
 _PIRATE_BASELINE = (
