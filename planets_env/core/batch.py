@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from planets_env.core.batch_arrays import BatchArrays
 from planets_env.core.batch_memory import Settings, check_room
 from planets_env.core.batch_steps import admit_on_device, check_active, refuse
+from planets_env.core.engine._numba.helpers import expect
 from planets_env.core.engine.batch_kernels import draw_actions, find_refused
 from planets_env.core.engine.gpu.batch_kernels import draw
 from planets_env.core.engine.gpu.cuda import find_device
@@ -94,6 +95,8 @@ class Batch(BatchArrays):
         rulesets = make_rulesets(name, rules)
         check_room(rulesets[0], size, settings)
         super().__init__(rulesets, np.arange(size) % len(rulesets), settings)
+        if not settings.device:
+            expect_steps(self.ruleset)
         self.reset(seed)
 
     @classmethod
@@ -332,6 +335,15 @@ class Batch(BatchArrays):
                 )
         if self._settings.auto_reset:
             _check_running(other, rows, "so a batch with auto_reset cannot take it")
+
+
+def expect_steps(ruleset: Ruleset) -> None:
+    """Let a first run compile `Batch.step` beside other kernels."""
+
+    def step_no_game() -> None:
+        Batch._blank((ruleset,), np.zeros(1, np.int64), Settings())._step_active(first_row=0)
+
+    expect(ruleset.compiled.batch_kernels.step, step_no_game)
 
 
 def _check_running(batch: Batch, rows: Array, consequence: str) -> None:

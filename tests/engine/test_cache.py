@@ -164,22 +164,85 @@ print(gc.isenabled())
     assert re.search(r"games.*\n.*/3.* compiling derive_each", errors)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only there does a command fork")
-def test_only_a_command_works_in_the_background_and_only_for_the_length_of_a_block(tmp_path):
-    code = """
+forks = pytest.mark.skipif(sys.platform != "linux", reason="only there does a command fork")
+SIDE_BY_SIDE = """
 import os, pathlib, sys, time, psutil
-from planets_env.utils import forking
-os.sched_getaffinity, begun = lambda _: {0, 1}, pathlib.Path("begun")
-def work():
-    print("noise", flush=True), begun.touch(), time.sleep(100)
-with forking.in_background(work):
-    assert not psutil.Process().children()
-forking.allow_forks()
-with forking.in_background(work):
-    while not begun.exists():
-        time.sleep(0.01)
-print(psutil.Process().children())
+from numba.core import event
+from planets_env.kit import expect, kernel, rule
+from planets_env.utils.forking import allow_forks
+
+@rule
+def twice(number):
+    return 2 * number
+
+def first(number):
+    return twice(number) + 1
+
+def second(number):
+    return twice(number) + 2
+
+class Log(event.Listener):
+    def on_start(self, compilation):
+        with open("compiled", "a") as log:
+            name = compilation.data["dispatcher"].py_func.__name__
+            print(name, "here" if os.getpid() == original else "elsewhere", file=log)
+        time.sleep(0.2 * (name == "twice"))  # So that the other process asks for it meanwhile.
+
+    def on_end(self, compilation):
+        pass
+
+event.register("numba:compile", Log())
+first, second, original = kernel(first, "test"), kernel(second, "test"), os.getpid()
+os.sched_getaffinity = lambda _: {0, 1}
 """
-    assert (
-        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, timeout=60) == b"[]\n"
+
+
+def run_side_by_side(folder, code):
+    (folder / "script.py").write_text(SIDE_BY_SIDE + code)
+    (folder / "compiled").write_text("")
+    settings = {"cwd": folder, "env": os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}}
+    ended = subprocess.run(
+        [sys.executable, "script.py"], stdout=subprocess.PIPE, timeout=60, **settings
     )
+    return ended.stdout.decode().split(), sorted((folder / "compiled").read_text().splitlines())
+
+
+@forks
+def test_a_command_compiles_expected_kernels_side_by_side_and_nothing_twice(tmp_path):
+    code = """
+allow_forks()
+expect(second, lambda: (print("noise"), pathlib.Path("forked").touch(), second(0)))
+print(first(5), second(5))
+"""
+    out, (first, second, twice) = run_side_by_side(tmp_path, code)
+    assert out == ["11", "12"]
+    assert (first, second, twice.split()[0]) == ("first here", "second elsewhere", "twice")
+
+    (tmp_path / "forked").unlink()
+    assert run_side_by_side(tmp_path, code) == (["11", "12"], [])
+    assert not (tmp_path / "forked").exists()
+
+
+@forks
+@pytest.mark.parametrize("setup", ["", "allow_forks()"], ids=["no command", "the helper fails"])
+def test_a_process_compiles_for_itself_what_no_helper_has(tmp_path, setup):
+    code = f"""{setup}
+expect(second, lambda: (pathlib.Path("forked").touch(), os._exit(1)))
+print(first(5), second(5))
+"""
+    compiled = ["first here", "second here", "twice here"]
+    assert run_side_by_side(tmp_path, code) == (["11", "12"], compiled)
+    assert (tmp_path / "forked").exists() == bool(setup)
+
+
+@forks
+@pytest.mark.parametrize("ending", ["sys.exit()", "psutil.Process().kill()"])
+def test_a_helper_ends_with_its_command(tmp_path, ending):
+    code = f"""
+allow_forks()
+os.dup(1)  # The helper inherits it, so the output ends only when the helper does.
+expect(second, lambda: time.sleep(100))
+print(first(5), len(psutil.Process().children()), flush=True)
+{ending}
+"""
+    assert run_side_by_side(tmp_path, code)[0] == ["11", "1"]

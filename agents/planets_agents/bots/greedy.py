@@ -16,7 +16,7 @@ from planets_agents.knowledge import knowledge_of
 from planets_agents.knowledge.skills import BARGAINING, Skill
 from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, Views
-from planets_env.kit import Array, DeviceKernel, Engine, derive, kernel, random_legal, rule
+from planets_env.kit import Array, DeviceKernel, Engine, derive, expect, kernel, random_legal, rule
 from planets_env.utils.checks import integers
 
 ALWAYS = 2**31
@@ -58,6 +58,8 @@ class GreedyBot(CompiledAgent):
     def bind(self, ruleset: Ruleset) -> None:
         """Refuse a game that it has no rule for."""
         greedy_rule(ruleset.engine)
+        no_views, none = Views([ruleset], ruleset.templates[:0].copy()), np.zeros(0, np.int64)
+        expect(_kernel(ruleset.engine), lambda: act_greedily(no_views, self.skills, none, none))
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         return act_greedily(views, self.skills, *self._slipping(seeds, len(views)))

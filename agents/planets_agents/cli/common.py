@@ -143,7 +143,7 @@ def new_app() -> typer.Typer:
 
 
 def own_the_process() -> None:
-    """Save time in ways that only a whole program may: compile on two cores, and exit quickly."""
+    """Save time in ways that only a whole program may: compile side by side, and exit quickly."""
     allow_forks()
     atexit.register(gc.freeze)  # Or Python would look through all objects once more.
 

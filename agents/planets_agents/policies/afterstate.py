@@ -1,7 +1,8 @@
 """A policy that takes the action after which its network gives it the best chance."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +27,7 @@ from planets_agents.policies.afterstate_kernels import (
 from planets_agents.policies.base import BasePolicy
 from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, InvalidInput, Ruleset, View, Views
-from planets_env.kit import LANES, MAX_SEATS, Array, refresh_legal
+from planets_env.kit import LANES, MAX_SEATS, Array, expect, refresh_legal
 from planets_env.utils.checks import indices
 from planets_env.utils.threads import rows_of, share_rows
 
@@ -99,6 +100,14 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         if count_features(ruleset) != len(self.weights.embedding):
             raise InvalidInput(f"{self.name} cannot play: it reads other features than the game's.")
         self._ruleset, self._homes = ruleset, world_checksums(ruleset) == self.header.home
+        no_decisions = ruleset, ruleset.templates, np.arange(0)
+        expect(assess_kernel(ruleset.engine), partial(self.assess, *no_decisions))
+        if trade := self._trade_kernel(ruleset):
+            valued = ActionValues.blank(ruleset, 0, MAX_SEATS)
+            expect(trade, partial(self.bargain, *no_decisions, valued, offers=True))
+
+    def _trade_kernel(self, ruleset: Ruleset) -> Callable[..., None] | None:
+        return bargain_kernel(ruleset.engine) if knowledge_of(ruleset.engine).bargain else None
 
     def assess(
         self,
@@ -142,10 +151,9 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         self, ruleset: Ruleset, states: Array, rows: Array, valued: ActionValues, offers: bool
     ) -> None:
         """Put the steps of trades into what `assess` gave. Without `offers` it begins none."""
-        if not knowledge_of(ruleset.engine).bargain:
+        if not (trade := self._trade_kernel(ruleset)):
             return
-        trade, states = bargain_kernel(ruleset.engine), read_only(states)
-        rows = np.array(rows, np.int64)
+        states, rows = read_only(states), np.array(rows, np.int64)
 
         def work(parts: Iterator[slice]) -> None:
             appraiser = Appraiser.of(self.weights, self._homes)

@@ -62,6 +62,11 @@ class Bargainer(AfterstatePolicy):
             self.bind(ruleset)
         return self._trader is not None and knowledge_of(ruleset.engine).trader is not None
 
+    def _trade_kernel(self, ruleset: Ruleset) -> Callable[..., None] | None:
+        if self.trades_in(ruleset):
+            return haggle_kernel(ruleset.engine)
+        return super()._trade_kernel(ruleset)
+
     def haggle(
         self, ruleset: Ruleset, states: Array, rows: Array, memories: Array, stances: Array
     ) -> tuple[Array, Notes]:

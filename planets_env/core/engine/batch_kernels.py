@@ -173,4 +173,6 @@ def build_batch_kernels(
 
     entries = restart_slots, step_slots, copy_slots, sample_slots, reroll_slots
     readers = observe_rows, expose_rows, score_rows, conceal_rows
-    return BatchKernels._make(kernel(entry, name) for entry in (*entries, *readers))
+    return BatchKernels._make(
+        kernel(entry, name, light=entry is restart_slots) for entry in (*entries, *readers)
+    )

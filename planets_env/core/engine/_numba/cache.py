@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 import pickle
 import sys
 from functools import cache
@@ -12,6 +13,7 @@ from numba.core import caching, config
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from planets_env.core.engine._numba import helpers
 from planets_env.utils.errors import InvalidInput
 from planets_env.utils.files import write_atomically
 
@@ -73,8 +75,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _Folders
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        helpers.note_need(self._py_func)
         path = self._path(sig, target_context.codegen())
         content = read_cached(path) or read_cached(Path(self._first_choice, path.name))
+        if content is None and os.access(self.cache_path, os.W_OK):
+            helpers.share_out(self._py_func)
+            content = read_cached(path)
         if content is None:
             return None
         rtsys.initialize(target_context)

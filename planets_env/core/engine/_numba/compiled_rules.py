@@ -17,6 +17,7 @@ from numba.core.registry import cpu_target
 from planets_env.core.engine._numba.cache import KernelCache, read_cached, sealed
 from planets_env.core.engine._numba.fingerprints import fingerprint, functions_reached
 from planets_env.core.engine._numba.linking import RULE_OPTIONS, RuleLibrary
+from planets_env.utils.forking import in_turn
 
 _PLAIN = types.Number, types.Boolean, types.NoneType, types.Buffer, types.Record
 """Types whose names say all about them."""
@@ -33,7 +34,8 @@ def compiled_rule(function: FunctionType, kinds: tuple[Any, ...]) -> RuleLibrary
     target, *_ = cpu_target.target_context.codegen().magic_tuple()
     key = repr((fingerprint(function), list(map(_described, kinds)), target))
     symbol = f"rule_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
-    library = _load(symbol) or _compile(function, kinds, symbol)
+    with in_turn(symbol):  # A helper may be at it already.
+        library = _load(symbol) or _compile(function, kinds, symbol)
     finished.update(functions_reached(function))
     return library
 

@@ -19,8 +19,7 @@ from planets_env.core.engine._numba.waiting import Waiting
 Function = TypeVar("Function", bound=Callable[..., Any])
 COMPILING = not numba.config.DISABLE_JIT
 
-_waiting = Waiting()
-event.register("numba:compile", _waiting)
+event.register("numba:compile", Waiting())
 
 
 def rule(function: Function) -> Function:
@@ -54,7 +53,6 @@ def kernel(function: Function, subject: str, *, light: bool = False) -> Function
     """
     function.__qualname__ = f"{subject}.{function.__name__}.{fingerprint(function)}"
     function.__dict__["planets_subject"] = subject
-    _waiting.kernels[subject].append(function)
     options = {**OPTIONS, "pipeline_class": LightKernelCompiler} if light else OPTIONS
     dispatcher = numba.njit(nogil=not light, **options)(function)
     with suppress(RuntimeError):  # It has no source file: compile in every process.

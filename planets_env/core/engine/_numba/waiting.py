@@ -1,11 +1,9 @@
-"""What happens while a kernel compiles: a notice, a progress bar, a helper, and no collecting."""
+"""What happens while a kernel compiles: a notice, a progress bar, and no collecting."""
 
 import gc
 import multiprocessing
 import sys
-from collections import defaultdict
 from contextlib import ExitStack
-from functools import partial
 from typing import Any
 
 from numba.core import event
@@ -13,21 +11,12 @@ from numba.core import event
 from planets_env.core.engine._numba.calls import RULES
 from planets_env.core.engine._numba.compiled_rules import finished
 from planets_env.core.engine._numba.fingerprints import functions_reached
-from planets_env.utils.forking import in_background
-
-_WORTH_A_HELPER = 10
-"""So many rules."""
 
 
 class Waiting(event.Listener):  # type: ignore[misc]
-    """Numba calls it only when its cache has missed, and for one thread at a time.
-
-    Attributes:
-        kernels: By their subjects. Where one compiles, the others are likely to follow.
-    """
+    """Numba calls it only when its cache has missed, and for one thread at a time."""
 
     def __init__(self) -> None:
-        self.kernels: dict[str, list[Any]] = defaultdict(list)
         self._noticed = False
         self._kernel: Any = None
         self._awaited: set[Any] = set()
@@ -38,9 +27,7 @@ class Waiting(event.Listener):  # type: ignore[misc]
         subject = getattr(function, "planets_subject", None)
         if not subject or self._kernel:
             return
-        # A cached start has no use for these.
-        from planets_env.core.engine._numba.helper import compile_rules
-        from planets_env.utils.progress import progress_bar
+        from planets_env.utils.progress import progress_bar  # A cached start has no use for it.
 
         if not self._noticed:
             self._noticed = True
@@ -50,10 +37,6 @@ class Waiting(event.Listener):  # type: ignore[misc]
             gc.disable()
             self._cleanup.callback(_collect_from_now_on)
         awaited = {each for each in functions_reached(function) if each in RULES} - finished
-        if len(awaited) >= _WORTH_A_HELPER:
-            kernels = [function, *self.kernels[subject]]
-            work = partial(compile_rules, kernels, compilation.data["args"])
-            self._cleanup.enter_context(in_background(work))
         task = f"compiling {function.__name__.strip('_')}"
         is_worker = multiprocessing.current_process().name != "MainProcess"
         bar = progress_bar(task, len(awaited) + 1, shown=not is_worker)
