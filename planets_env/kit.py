@@ -98,6 +98,7 @@ from planets_env.core.engine.previews import as_cell, measure_from_best
 from planets_env.core.engine.rules import Rules
 from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.sets import below, has, listed, rest, total, when, with_at_least
+from planets_env.core.engine.sharing import SharedRows, claim_row, share_rows
 from planets_env.core.engine.state import (
     MAX_ACTIONS,
     MAX_LOADED_DICE,
@@ -165,6 +166,8 @@ __all__ = [  # noqa: RUF022
     "template_of", "part",
     # Small networks
     "LANES", "add_rectified", "add_rows", "add_product", "add_to_rows", "add_outer", "hash_row",
+    # Threads
+    "SharedRows", "share_rows", "claim_row",
     # The game as Python sees it
     "Engine", "GameSpec", "BaseOptions", "kind_of_each", "name_actions", "numbered", "seats_onward",
     "spelling", "Detail", "Event", "EventForm", "EventForms", "View", "tally", "FORFEIT",

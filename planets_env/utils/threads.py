@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, partial, wraps
-from threading import RLock
+from functools import cache, lru_cache, wraps
+from threading import RLock, local
 from typing import Any, TypeVar, cast
 
 Method = TypeVar("Method", bound=Callable[..., Any])
-Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 _MOST_UNASKED = 8
 """The usual batches have too little work for more."""
+_WORKSPACES_KEPT = 8
 _asked = ContextVar("threads", default=0)
 
 
@@ -33,6 +33,19 @@ def exclusive(method: Method) -> Method:
             return method(self, *args, **kwargs)
 
     return cast(Method, guarded)
+
+
+def cache_per_thread(make: Method) -> Method:
+    """`functools.cache` with results of its own for each thread, such as a kernel's workspace."""
+    own = local()
+
+    @wraps(make)
+    def cached(*arguments: Any) -> Any:
+        if not hasattr(own, "make"):
+            own.make = lru_cache(_WORKSPACES_KEPT)(make)
+        return own.make(*arguments)
+
+    return cast(Method, cached)
 
 
 class StepThreads:
@@ -103,7 +116,7 @@ def usual_threads() -> int:
 
 @contextmanager
 def using_threads(threads: int) -> Iterator[None]:
-    """Let `share_rows` use so many threads, the caller's among them, and not `usual_threads`."""
+    """Let `on_threads` use so many threads, the caller's among them, and not `usual_threads`."""
     token = _asked.set(threads)
     try:
         yield
@@ -111,25 +124,13 @@ def using_threads(threads: int) -> Iterator[None]:
         _asked.reset(token)
 
 
-def share_rows(work: Callable[[Iterator[slice]], None], rows: int, least: int = 16) -> None:
-    """Call `work` once on each thread. It makes its workspace, and does the slices that it draws.
-
-    The slices shrink to `least` rows, so that all threads end together.
-    """
-    threads = 1 if rows < 2 * least else _asked.get() or usual_threads()
-    if threads == 1:
-        work(iter([slice(0, rows)]))
-        return
-    parts, start = [], 0
-    while start < rows:
-        parts.append(slice(start, start + max((rows - start) // (2 * threads), least)))
-        start = parts[-1].stop
-    _pool(threads).share(partial(work, iter(parts)))
+def thread_count() -> int:
+    return _asked.get() or usual_threads()
 
 
-def rows_of(columns: Columns, part: slice) -> Columns:
-    """Some rows of each array of a named tuple."""
-    return type(columns)(*(column[part] for column in columns))
+def on_threads(work: Callable[[], None]) -> None:
+    """Complete work that the threads divide among themselves."""
+    _pool(thread_count()).share(work)
 
 
 @cache

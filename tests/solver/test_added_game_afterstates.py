@@ -86,7 +86,9 @@ def test_a_games_own_features_are_used_and_samples_stand_in_for_too_many_success
     def totals_valued():
         totals.clear()
         value_action = successor_rules(ruleset.engine)[0]
-        value_action(weights, Activations.of(weights), workspace, pig.Action.ROLL, False, True)
+        value_action(
+            weights, Activations.of(*weights.widths), workspace, pig.Action.ROLL, False, True
+        )
         assert workspace.chances.sum() == pytest.approx(1)
         return totals[::2]
 

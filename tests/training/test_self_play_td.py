@@ -12,7 +12,7 @@ import planets_env as pe
 from planets_agents import load_policy, make_agent, match
 from planets_agents.policies import BaselineV1
 from planets_agents.policies.afterstate_kernels import ActionValues
-from planets_env.utils.threads import share_rows
+from planets_env.utils.threads import on_threads
 from planets_training import SelfPlayTD, as_agent, load_run, make_config, self_play_env, train
 from planets_training.run.threads import working_threads
 from planets_training.selfplay.afterstate_rollout import AfterstateRollout
@@ -139,7 +139,7 @@ def test_who_gets_the_cores(monkeypatch, algorithm, threads, workers, limit, in_
     monkeypatch.setenv("OMP_NUM_THREADS", limit)
     together, came = threading.Barrier(in_kernels, timeout=60), []
     with working_threads(tiny(algorithm=algorithm, threads=threads), Workers(count=workers)):
-        share_rows(lambda parts: came.append(together.wait()), 1000)
+        on_threads(lambda: came.append(together.wait()))
         assert (len(came), torch.get_num_threads()) == (in_kernels, in_torch)
 
 

@@ -8,10 +8,9 @@ do in the playouts of a search. So each thread remembers the latest codes.
 """
 
 import math
-import threading
 import zlib
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +27,7 @@ from planets_env.kit import (
     pick,
     rule,
 )
+from planets_env.utils.threads import cache_per_thread
 
 MOST_FEATURES = 127
 """How many can be on at once for one seat. A row of them begins with their count."""
@@ -36,7 +36,6 @@ _LINE = 16
 _CODES_KEPT = 256
 """More would leave the processor's cache, and cost more than they save."""
 _WORTHS_KEPT = 32_768
-_per_thread = threading.local()
 
 
 class Weights(NamedTuple):
@@ -59,6 +58,10 @@ class Weights(NamedTuple):
         factors = random.integers(2**64, size=MOST_FEATURES + 1, dtype=np.uint64)
         return cls(**tables, hash_factors=factors)
 
+    @property
+    def widths(self) -> tuple[int, int, int]:
+        return self.embedding_bias.size, self.hidden_bias.size, self.code_bias.size
+
 
 TENSORS = Weights._fields[:-1]
 
@@ -79,12 +82,8 @@ class Cache(NamedTuple):
     results: Array
 
     @classmethod
-    def of_this_thread(cls, slots: int, dtype: type, *shape: int) -> Self:
-        """It lasts from call to call, and all networks share it."""
-        caches: dict[Any, Self] = vars(_per_thread).setdefault("caches", {})
-        if (kind := (slots, dtype, shape)) not in caches:
-            caches[kind] = cls(np.zeros(slots, np.int64), np.zeros((slots, *shape), dtype))
-        return caches[kind]
+    def blank(cls, slots: int, dtype: type, *shape: int) -> Self:
+        return cls(np.zeros(slots, np.int64), np.zeros((slots, *shape), dtype))
 
 
 @rule
@@ -93,7 +92,7 @@ def slot_of(cache: Cache, hashed: int) -> int:
 
 
 class Activations(NamedTuple):
-    """The workspace for one position, for the thread that has made it and no other.
+    """The workspace for one position. A thread has one for all networks of the same widths.
 
     `features`, `codes` and `chances` are by seat.
     """
@@ -107,15 +106,16 @@ class Activations(NamedTuple):
     known_codes: Cache
 
     @classmethod
-    def of(cls, weights: Weights) -> Self:
+    @cache_per_thread
+    def of(cls, first: int, second: int, last: int) -> Self:
         return cls(
-            np.zeros((MAX_SEATS, MOST_FEATURES + 1), np.int16),
-            np.zeros_like(weights.embedding_bias),
-            np.zeros_like(weights.hidden_bias),
-            np.zeros((MAX_SEATS, len(weights.code_bias)), np.float32),
-            np.zeros_like(weights.strength),
-            np.zeros(MAX_SEATS),
-            Cache.of_this_thread(_CODES_KEPT, np.float32, len(weights.code_bias)),
+            features=np.zeros((MAX_SEATS, MOST_FEATURES + 1), np.int16),
+            embedding=np.zeros(first, np.float32),
+            hidden=np.zeros(second, np.float32),
+            codes=np.zeros((MAX_SEATS, last), np.float32),
+            told=np.zeros(last // 2, np.float32),
+            chances=np.zeros(MAX_SEATS),
+            known_codes=Cache.blank(_CODES_KEPT, np.float32, last),
         )
 
 
@@ -138,14 +138,19 @@ class Appraiser(NamedTuple):
     def of(cls, weights: Weights, homes: Array) -> Self:
         return cls(
             weights,
-            Activations.of(weights),
+            Activations.of(*weights.widths),
             homes,
             chances=np.zeros(MAX_SEATS),
-            code=np.zeros_like(weights.code_bias),
+            code=np.zeros(len(weights.code_bias), np.float32),
             notes=np.zeros(_NOTES),
             surveyed=np.zeros(1, np.int64),
-            known_worths=Cache.of_this_thread(_WORTHS_KEPT, np.float64),
+            known_worths=_known_worths(),
         )
+
+
+@cache_per_thread
+def _known_worths() -> Cache:
+    return Cache.blank(_WORTHS_KEPT, np.float64)
 
 
 @rule

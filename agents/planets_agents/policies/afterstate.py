@@ -1,7 +1,7 @@
 """A policy that takes the action after which its network gives it the best chance."""
 
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -27,9 +27,8 @@ from planets_agents.policies.afterstate_kernels import (
 from planets_agents.policies.base import BasePolicy
 from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, InvalidInput, Ruleset, View, Views
-from planets_env.kit import LANES, MAX_SEATS, Array, expect, refresh_legal
+from planets_env.kit import LANES, MAX_SEATS, Array, SharedRows, expect, refresh_legal, share_rows
 from planets_env.utils.checks import indices
-from planets_env.utils.threads import rows_of, share_rows
 
 LARGEST_WEIGHT = 1e5
 """With such weights no sum overflows, so some action is always the best."""
@@ -73,8 +72,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         if tensors.keys() != set(TENSORS):
             raise InvalidInput(f"its tensors must be {', '.join(TENSORS)}.")
         self.weights = weights = Weights.of(tensors)
-        self.widths = weights.embedding_bias.size, weights.hidden_bias.size, weights.code_bias.size
-        first, second, last = self.widths
+        first, second, last = self.widths = weights.widths
         shapes = {
             "embedding": (*weights.embedding.shape[:1], first),
             "embedding_bias": (first,),
@@ -120,6 +118,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         seeds: ArrayLike = 0,
         temperature: float = 0.0,
         described: bool = False,
+        only_actions: bool = False,
     ) -> ActionValues:
         """Value the actions, other than those of trade, in some rows of running games' states."""
         if ruleset is not self._ruleset:
@@ -132,20 +131,19 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         valued = ActionValues.blank(ruleset, len(rows), players or MAX_SEATS, described)
         kernel, games = assess_kernel(ruleset.engine), (read_only(states), self._homes)
 
-        def work(parts: Iterator[slice]) -> None:
-            tools = Activations.of(self.weights), Workspace.of(ruleset)
-            for weights, part in self._with_weights(ruleset, states, decisions.rows, parts):
-                asked, answers = rows_of(decisions, part), rows_of(valued, part)
-                kernel(weights, *tools, *games, asked, temperature, answers)
+        def work(weights: Weights, shared: SharedRows) -> None:
+            tools = weights, Activations.of(*weights.widths), Workspace.of(ruleset)
+            kernel(shared, *tools, *games, decisions, temperature, only_actions, valued)
 
-        share_rows(work, len(rows))
+        for weights, numbers in self._networks_for(ruleset, states, decisions.rows):
+            share_rows(partial(work, weights), numbers)
         return valued
 
-    def _with_weights(
-        self, ruleset: Ruleset, states: Array, rows: Array, parts: Iterator[slice]
-    ) -> Iterator[tuple[Weights, slice]]:
-        """Parts of the rows, each with the network that values it."""
-        return ((self.weights, part) for part in parts)
+    def _networks_for(
+        self, ruleset: Ruleset, states: Array, rows: Array
+    ) -> list[tuple[Weights, Array]]:
+        """Each network, with the places in `rows` of the decisions that it values."""
+        return [(self.weights, np.arange(len(rows)))]
 
     def bargain(
         self, ruleset: Ruleset, states: Array, rows: Array, valued: ActionValues, offers: bool
@@ -155,26 +153,25 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
             return
         states, rows = read_only(states), np.array(rows, np.int64)
 
-        def work(parts: Iterator[slice]) -> None:
+        def work(shared: SharedRows) -> None:
             appraiser = Appraiser.of(self.weights, self._homes)
             known = np.zeros(ruleset.state_size, np.int8)
-            for part in parts:
-                trade(appraiser, known, states, rows[part], offers, rows_of(valued, part))
+            trade(shared, appraiser, known, states, rows, offers, valued)
 
-        share_rows(work, len(rows))
+        share_rows(work, np.arange(len(rows)), alone=not offers)  # Then few rows have any work.
 
-    def _decide(self, ruleset: Ruleset, states: Array, rows: Array, offers: bool) -> ActionValues:
+    def _decide(self, ruleset: Ruleset, states: Array, rows: Array) -> ActionValues:
         valued = self.assess(ruleset, states, rows)
-        self.bargain(ruleset, states, rows, valued, offers)
+        self.bargain(ruleset, states, rows, valued, offers=True)
         return valued
 
     def _decide_in(self, view: View) -> ActionValues:
-        return self._decide(view.ruleset, view.state_bytes[None], np.arange(1), offers=True)
+        return self._decide(view.ruleset, view.state_bytes[None], np.arange(1))
 
     def act_views(self, views: Views, seeds: ArrayLike) -> Array:
         """Choose in many views. It needs no seeds."""
         rows = np.arange(len(views))
-        return self._decide(views.ruleset, views.states, rows, offers=True).actions
+        return self._decide(views.ruleset, views.states, rows).actions
 
     def preferences(self, view: View) -> dict[int, float]:
         """Shares that sum to 1, and fall with the chance that an action gives away."""
@@ -185,14 +182,14 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
     def odds(self, games: Batch, slots: ArrayLike | None = None) -> Array:
         """`preferences` in each running game."""
         rows = _running(games, slots)
-        return _probabilities(
-            self._decide(games.ruleset, games.state_bytes, rows, offers=True).values
-        )
+        return _probabilities(self._decide(games.ruleset, games.state_bytes, rows).values)
 
     def choose(self, games: Batch, slots: ArrayLike | None, seeds: ArrayLike) -> Array:
         """Its action in each running game, except that it begins no trade."""
-        rows = _running(games, slots)
-        return self._decide(games.ruleset, games.state_bytes, rows, offers=False).actions
+        decisions = games.ruleset, games.state_bytes, _running(games, slots)
+        valued = self.assess(*decisions, only_actions=True)
+        self.bargain(*decisions, valued, offers=False)
+        return valued.actions
 
     def win_chance(self, view: View) -> float | None:
         """The seat's chance after the best move of whoever is to act, or None after the end.

@@ -12,9 +12,11 @@ from planets_agents.knowledge.seat_network import (
     MOST_FEATURES,
     Activations,
     Appraiser,
+    Cache,
     Weights,
     encode,
     share_out,
+    slot_of,
     value_head,
 )
 from planets_agents.policies.kernels import gumbel
@@ -25,12 +27,15 @@ from planets_env.kit import (
     NO_ACTION,
     Array,
     Engine,
+    SharedRows,
     Successors,
     bit,
+    claim_row,
     copy,
     derive,
     fill,
     has,
+    hash_row,
     hide_from,
     kernel,
     list_actions,
@@ -39,8 +44,10 @@ from planets_env.kit import (
     rest,
     rule,
 )
+from planets_env.utils.threads import cache_per_thread
 
 _MOST_OUTCOMES = 16
+_ACTIONS_KEPT = 4096
 
 
 class Decisions(NamedTuple):
@@ -86,8 +93,11 @@ class Workspace(NamedTuple):
     chances: Array
     successors: Successors
     observation: Array
+    known_actions: Cache
+    """A third of the decisions in a search's playouts have been made before."""
 
     @classmethod
+    @cache_per_thread
     def of(cls, ruleset: Ruleset) -> Self:
         return cls(
             root=np.zeros(ruleset.state_size, np.int8),
@@ -97,6 +107,7 @@ class Workspace(NamedTuple):
             chances=np.zeros(MAX_SEATS),
             successors=Successors.of(ruleset.engine.state),
             observation=np.zeros(ruleset.observation.size, np.int8),
+            known_actions=Cache.blank(_ACTIONS_KEPT, np.int64),
         )
 
 
@@ -104,6 +115,14 @@ class Workspace(NamedTuple):
 def _keep(target: Array, chances: Array, players: int, factor: float) -> None:
     for seat in range(players):
         target[seat] = factor * chances[seat]
+
+
+@rule
+def _hash_position(cells: Array, weights: Weights, home: bool) -> int:
+    hashed, width = int(home), len(weights.hash_factors)
+    for start in range(0, len(cells), width):
+        hashed = derive(hashed, hash_row(cells[start : start + width], weights.hash_factors))
+    return hashed
 
 
 @rule
@@ -174,7 +193,8 @@ def _case_rule(engine: Engine) -> Callable[..., None]:
 def assess_kernel(engine: Engine) -> Callable[..., None]:
     """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best.
 
-    `homes` tells for each world whether it is the network's home.
+    `homes` tells for each world whether it is the network's home. With `only_actions`, a
+    decision that the thread has made lately gets nothing but its action.
     """
     game: Any = knowledge_of(engine).afterstates
     state_type, conceal = engine.state, engine.rules.conceal
@@ -185,7 +205,49 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         count_cases, changes_rivals = _one_case, _always
         value_action, describe_outcome = successor_rules(engine)
 
+    @rule
+    def decide(
+        weights: Weights,
+        activations: Activations,
+        workspace: Workspace,
+        home: bool,
+        temperature: float,
+        seed: int,
+        valued: ActionValues,
+        index: int,
+    ) -> None:
+        """Fill in one row of `valued`, for the workspace's root."""
+        root, trial = state_type(workspace.root), state_type(workspace.trial)
+        seat, players, stale = root.to_act, root.players, True
+        copy(workspace.trial, workspace.root)
+        best, leading = -1.0, -math.inf  # Without the noise, and with it.
+        for number in range(list_actions(root.legal, workspace.actions)):
+            action = workspace.actions[number]
+            cases = count_cases(root, action)
+            if not cases:
+                continue
+            value_action(
+                weights, activations, workspace, action, home, stale or changes_rivals(action)
+            )
+            stale = changes_rivals(action) or trial.done != 0
+            value = workspace.chances[seat]
+            valued.values[index, action] = value
+            if value > best:
+                best = value
+                _keep(valued.best[index], workspace.chances, players, 1.0)
+            if temperature:
+                value += temperature * gumbel(seed, action)
+            if value > leading:
+                leading = value
+                valued.actions[index] = action
+                _keep(valued.played[index], workspace.chances, players, 1.0)
+                if len(valued.features):
+                    copy(valued.features[index, :players], activations.features)
+                    if cases > 1 or trial.done:
+                        valued.features[index, 0, 0] = 0  # A count of zero: no features.
+
     def assess(
+        shared: SharedRows,
         weights: Weights,
         activations: Activations,
         workspace: Workspace,
@@ -193,45 +255,28 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         homes: Array,
         decisions: Decisions,
         temperature: float,
+        only_actions: bool,
         valued: ActionValues,
     ) -> None:
-        root, trial = state_type(workspace.root), state_type(workspace.trial)
-        for index in range(len(decisions.rows)):
+        root, known = state_type(workspace.root), workspace.known_actions
+        index = claim_row(shared)
+        while index >= 0:
             copy(workspace.root, states[decisions.rows[index]])
-            seat, players = root.to_act, root.players
-            root.narrating = 0
+            root.narrating, home = 0, homes[root.world]
             if not decisions.open_hands[index]:
-                hide_from(root, seat, conceal)
-            copy(workspace.trial, workspace.root)
-            home, stale = homes[root.world], True
-            best, leading = -1.0, -math.inf  # Without the noise, and with it.
-            for number in range(list_actions(root.legal, workspace.actions)):
-                action = workspace.actions[number]
-                cases = count_cases(root, action)
-                if not cases:
-                    continue
-                value_action(
-                    weights, activations, workspace, action, home, stale or changes_rivals(action)
-                )
-                stale = changes_rivals(action) or trial.done != 0
-                value = workspace.chances[seat]
-                valued.values[index, action] = value
-                if value > best:
-                    best = value
-                    _keep(valued.best[index], workspace.chances, players, 1.0)
-                if temperature:
-                    value += temperature * gumbel(decisions.seeds[index], action)
-                if value > leading:
-                    leading = value
-                    valued.actions[index] = action
-                    _keep(valued.played[index], workspace.chances, players, 1.0)
-                    if len(valued.features):
-                        copy(valued.features[index, :players], activations.features)
-                        if cases > 1 or trial.done:
-                            valued.features[index, 0, 0] = 0  # A count of zero: no features.
+                hide_from(root, root.to_act, conceal)
+            hashed = _hash_position(workspace.root, weights, home) if only_actions else 0
+            slot = slot_of(known, hashed)
+            if only_actions and known.hashes[slot] == hashed:
+                valued.actions[index] = known.results[slot]
+            else:
+                seed = decisions.seeds[index]
+                decide(weights, activations, workspace, home, temperature, seed, valued, index)
+                known.hashes[slot], known.results[slot] = hashed, valued.actions[index]
             if len(valued.features):
                 cells, action = states[decisions.rows[index]], valued.actions[index]
                 describe_outcome(workspace, cells, action, home, valued.features[index])
+            index = claim_row(shared)
 
     return kernel(assess, engine.name)
 
@@ -243,6 +288,7 @@ def bargain_kernel(engine: Engine) -> Callable[..., None]:
     state_type, conceal = engine.state, engine.rules.conceal
 
     def trade(
+        shared: SharedRows,
         appraiser: Appraiser,
         known: Array,
         states: Array,
@@ -251,7 +297,8 @@ def bargain_kernel(engine: Engine) -> Callable[..., None]:
         valued: ActionValues,
     ) -> None:
         state = state_type(known)
-        for index in range(len(rows)):
+        index = claim_row(shared)
+        while index >= 0:
             copy(known, states[rows[index]])
             hide_from(state, state.to_act, conceal)
             action = bargain(appraiser, state, offers)
@@ -259,6 +306,7 @@ def bargain_kernel(engine: Engine) -> Callable[..., None]:
                 for other in range(valued.values.shape[1]):
                     valued.values[index, other] = 1 if other == action else -1
                 valued.actions[index] = action
+            index = claim_row(shared)
 
     return kernel(trade, engine.name)
 

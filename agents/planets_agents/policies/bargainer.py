@@ -1,13 +1,13 @@
 """An afterstate policy that has learned to bargain, and remembers how each partner answers."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from planets_agents.knowledge import knowledge_of
-from planets_agents.knowledge.seat_network import Appraiser
+from planets_agents.knowledge.seat_network import Appraiser, Weights
 from planets_agents.knowledge.trader import (
     INPUTS,
     UNITS,
@@ -20,8 +20,18 @@ from planets_agents.knowledge.trader import (
 from planets_agents.policies.afterstate import LARGEST_WEIGHT, AfterstatePolicy, read_only
 from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_env import InvalidInput, Ruleset, Timesteps, View
-from planets_env.kit import MAX_SEATS, NO_ACTION, Array, Engine, copy, hide_from, kernel
-from planets_env.utils.threads import rows_of, share_rows
+from planets_env.kit import (
+    MAX_SEATS,
+    NO_ACTION,
+    Array,
+    Engine,
+    SharedRows,
+    claim_row,
+    copy,
+    hide_from,
+    kernel,
+    share_rows,
+)
 
 _PREFIX = "trader."
 _SHAPES = Mlp((INPUTS, UNITS), (UNITS,), (UNITS, UNITS), (UNITS,), (UNITS, 1), (1,))  # type: ignore[arg-type]
@@ -77,14 +87,12 @@ class Bargainer(AfterstatePolicy):
         actions, notes = np.empty(len(rows), np.int64), Notes.blank(len(rows))
         seats = _Seats(np.array(rows, np.int64), memories, stances, actions)
 
-        def work(parts: Iterator[slice]) -> None:
-            desk = Desk.of(Appraiser.of(self.weights, self._homes), trader)
-            known = np.zeros(ruleset.state_size, np.int8)
-            for weights, part in self._with_weights(ruleset, states, seats.rows, parts):
-                desk = desk._replace(appraiser=desk.appraiser._replace(weights=weights))
-                trade(desk, known, states, rows_of(seats, part), rows_of(notes, part))
+        def work(weights: Weights, shared: SharedRows) -> None:
+            desk = Desk.of(Appraiser.of(weights, self._homes), trader)
+            trade(shared, desk, np.zeros(ruleset.state_size, np.int8), states, seats, notes)
 
-        share_rows(work, len(rows))
+        for weights, numbers in self._networks_for(ruleset, states, seats.rows):
+            share_rows(partial(work, weights), numbers)
         return actions, notes
 
     def bargain(
@@ -129,7 +137,7 @@ class Bargainer(AfterstatePolicy):
     def _remembering(self, ruleset: Ruleset, states: Array, slots: Array, seats: Array) -> Array:
         rows = np.arange(len(states))
         if not self.trades_in(ruleset):
-            return self._decide(ruleset, states, rows, offers=True).actions
+            return self._decide(ruleset, states, rows).actions
         if slots.max() >= len(self.memory):
             earlier, self.memory = self.memory, blank_memories(ruleset, slots.max() + 1, MAX_SEATS)
             self.memory[: len(earlier), :, : earlier.shape[2]] = earlier
@@ -182,13 +190,17 @@ def haggle_kernel(engine: Engine) -> Callable[..., None]:
     choose, memory_type = trader.choose, trader.memory
     state_type, conceal = engine.state, engine.rules.conceal
 
-    def haggle(desk: Desk, known: Array, states: Array, seats: _Seats, notes: Notes) -> None:
+    def haggle(
+        shared: SharedRows, desk: Desk, known: Array, states: Array, seats: _Seats, notes: Notes
+    ) -> None:
         state = state_type(known)
-        for index in range(len(seats.rows)):
+        index = claim_row(shared)
+        while index >= 0:
             copy(known, states[seats.rows[index]])
             hide_from(state, state.to_act, conceal)
             copy(desk.stance, seats.stances[index])
             memory = memory_type(seats.memories[index])
             seats.actions[index] = choose(desk, state, memory, notes, index)
+            index = claim_row(shared)
 
     return kernel(haggle, engine.name)

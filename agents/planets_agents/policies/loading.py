@@ -1,11 +1,12 @@
 """From files to policies, the shipped ones included."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import entry_points
-from itertools import groupby
 from pathlib import Path
+
+import numpy as np
 
 from planets_agents.knowledge import shipped_policy
 from planets_agents.knowledge.seat_network import Weights
@@ -129,17 +130,14 @@ class BaselineV2(Bargainer, BaselineV1):
         super().bind(ruleset)
         self._for_two.bind(ruleset)
 
-    def _with_weights(
-        self, ruleset: Ruleset, states: Array, rows: Array, parts: Iterator[slice]
-    ) -> Iterator[tuple[Weights, slice]]:
-        """Two players hardly trade, so there the values of `baseline-v1` are the better ones."""
+    def _networks_for(
+        self, ruleset: Ruleset, states: Array, rows: Array
+    ) -> list[tuple[Weights, Array]]:
         has_two = ruleset.engine.state.column(read_only(states), "players")[rows] == 2
-        for part in parts:
-            start = part.start
-            for is_two, run in groupby(has_two[part].tolist()):
-                stop = start + len(list(run))
-                yield (self._for_two if is_two else self).weights, slice(start, stop)
-                start = stop
+        for_two, for_more = np.flatnonzero(has_two), np.flatnonzero(~has_two)
+        if not len(for_two):
+            return [(self.weights, for_more)]
+        return [(self._for_two.weights, for_two), (self.weights, for_more)]
 
     def _file_for(self, ruleset: Ruleset) -> Path | None:
         own = shipped_policy("baseline-v2", ruleset) if allows_bargaining(ruleset) else None

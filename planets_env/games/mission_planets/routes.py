@@ -84,9 +84,6 @@ def survey_routes(state: State, standing: Standing, slack: int, gains: Row) -> N
         range_ += hand[kind] // CARDS_FOR_A_JUMP
         with_one[0] |= state.planets_of[kind] * (hand[kind] >= 1)
         with_two[0] |= state.planets_of[kind] * (hand[kind] >= CARDS_FOR_A_BASE)
-    two_away = scratch(MAX_PLANETS)  # No later stop lies farther from the one before.
-    for planet in range(MAX_PLANETS):
-        two_away[planet] = meeting(state.neighbors, state.neighbors[planet])
 
     untried, stop, left, held = scratch(_STOPS), scratch(_STOPS), scratch(_STOPS), scratch(_STOPS)
     flown, reach, lacking = scratch(_STOPS), scratch(_STOPS), scratch(_STOPS)
@@ -119,7 +116,8 @@ def survey_routes(state: State, standing: Standing, slack: int, gains: Row) -> N
         one = with_one[depth] & ~when(had - paid < 1, alike)
         two = with_two[depth] & ~when(had - paid < CARDS_FOR_A_BASE, alike)
         onward = others & _up_to(wild + slack - lacks, two, one, others)
-        onward &= _up_to(may_fly + slack - jumps, 0, state.neighbors[planet], two_away[planet])
+        two_away = meeting(state.neighbors, state.neighbors[planet])  # No next stop lies farther.
+        onward &= _up_to(may_fly + slack - jumps, 0, state.neighbors[planet], two_away)
         if when(depth + 1 < _STOPS, onward):
             cards = held[depth] - (paid << 8 * kind)
             depth += 1

@@ -3,7 +3,8 @@
 Few of its inputs and units are active, which these make use of and torch's layers cannot.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from planets_env.kit import (
     kernel,
     rule,
 )
-from planets_env.utils.threads import rows_of, share_rows
+from planets_env.utils.threads import on_threads
 
 _ABSENT = -1e4
 """The strength of a seat that a position does not have."""
@@ -45,6 +46,9 @@ class Positions(NamedTuple):
     codes: Array
     told: Array
     """What all seats together tell their rivals."""
+
+    def part(self, some: slice) -> Self:
+        return type(self)(*(column[some] for column in self))
 
 
 class Slopes(NamedTuple):
@@ -144,27 +148,36 @@ class Strengths(torch.autograd.Function):
         positions = Positions(rows, players, first, second, codes, told)
         strengths = np.full(shape, _ABSENT, np.float32)
 
-        def work(parts: Iterator[slice]) -> None:
-            for part in parts:
-                forward_kernel(weights, features, rows_of(positions, part), strengths[part])
+        def work(shard: int, some: slice) -> None:
+            forward_kernel(weights, features, positions.part(some), strengths[some])
 
-        share_rows(work, len(rows), least=128)
+        _in_shards(work, len(rows))
         ctx.kept = stored, features, positions
         return torch.from_numpy(strengths)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (weights, features, positions), by_strength = ctx.kept, gradients[0].contiguous().numpy()
-        shards = [slice(start, start + _SHARD) for start in range(0, len(by_strength), _SHARD)]
-        sums = [torch.empty(len(shards), *layer.shape) for layer in weights[: len(TENSORS)]]
+        shards = math.ceil(len(by_strength) / _SHARD)
+        sums = [torch.empty(shards, *layer.shape) for layer in weights[: len(TENSORS)]]
 
-        def work(parts: Iterator[slice]) -> None:
-            slopes = Slopes.of(weights)
-            for part in parts:
-                for number, shard in list(enumerate(shards))[part]:
-                    own = Weights(*(each[number].zero_().numpy() for each in sums))
-                    some = rows_of(positions, shard)
-                    backward_kernel(weights, features, some, by_strength[shard], slopes, own)
+        def work(shard: int, some: slice) -> None:
+            own, slopes = (
+                Weights(*(each[shard].zero_().numpy() for each in sums)),
+                Slopes.of(weights),
+            )
+            backward_kernel(weights, features, positions.part(some), by_strength[some], slopes, own)
 
-        share_rows(work, len(shards), least=1)
+        _in_shards(work, len(by_strength))
         return None, None, None, *(each.sum(dim=0) for each in sums)
+
+
+def _in_shards(work: Callable[[int, slice], None], positions: int) -> None:
+    """Call `work` with each shard's number and its positions, on any of the threads."""
+    shards = enumerate(range(0, positions, _SHARD))
+
+    def work_through() -> None:
+        for shard, start in shards:
+            work(shard, slice(start, start + _SHARD))
+
+    on_threads(work_through)

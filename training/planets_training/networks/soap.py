@@ -5,6 +5,10 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
+
+State = dict[str, Tensor]
+Betas = tuple[float, float]
 
 _WARM_UP = 20
 _MEASURED_EVERY = 4
@@ -26,7 +30,7 @@ class Soap(torch.optim.Optimizer):
         self,
         params: Iterable[Any],
         lr: float = 3e-3,
-        betas: tuple[float, float] = (0.9, 0.99),
+        betas: Betas = (0.9, 0.99),
         eps: float = 1e-9,
     ) -> None:
         super().__init__(params, {"lr": lr, "betas": betas, "eps": eps})
@@ -35,35 +39,65 @@ class Soap(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for weights in group["params"]:
-                if weights.grad is not None:
-                    self._update(weights, weights.grad, self.state[weights], group)
-
-    def _update(self, weights: Tensor, gradient: Tensor, state: Any, group: Any) -> None:
-        if not state:
-            state["step"] = torch.zeros(())
-            state["exp_avg"], state["exp_avg_sq"] = torch.zeros(2, *weights.shape).to(weights)
-            if weights.ndim == 2 and max(weights.shape) <= _LONGEST:
-                state["basis"] = torch.eye(weights.shape[1]).to(weights)
-                state["covariance"] = torch.zeros_like(state["basis"])
-        step, (first, second) = int(state["step"].add_(1)), group["betas"]
-        mean = state["exp_avg"].lerp_(gradient, 1 - first)
-        if turned := "basis" in state:
-            if step % _MEASURED_EVERY == 1:
-                state["covariance"].addmm_(gradient.T, gradient, beta=_COVARIANCE_DECAY)
-            if step % _TURNED_EVERY == 1:
-                _turn(state)
-            gradient, mean = gradient @ state["basis"], mean @ state["basis"]
-        square = state["exp_avg_sq"].mul_(second).addcmul_(gradient, gradient, value=1 - second)
-        direction = mean / square.sqrt().add_(group["eps"])
-        rate = group["lr"] * min(step / _WARM_UP, 1) * (1 - second**step) ** 0.5 / (1 - first**step)
-        if turned:
-            direction.clamp_(-_LARGEST_STEP, _LARGEST_STEP)
-            weights.addmm_(direction, state["basis"].T, alpha=-rate)
-        else:
-            weights.add_(direction, alpha=-rate)
+                if weights.grad is None:
+                    continue
+                if not (state := self.state[weights]):
+                    state |= _first_state(weights)
+                rate = group["lr"] * min((int(state["step"]) + 1) / _WARM_UP, 1)
+                update = _soap_update if "basis" in state else _adam_update
+                update(weights, weights.grad, state, rate, group["betas"], group["eps"])
 
 
-def _turn(state: dict[str, Tensor]) -> None:
+def _first_state(weights: Tensor) -> State:
+    state = {
+        "step": torch.zeros(()),
+        "exp_avg": torch.zeros_like(weights),
+        "exp_avg_sq": torch.zeros_like(weights),
+    }
+    if weights.ndim == 2 and max(weights.shape) <= _LONGEST:
+        state["basis"] = torch.eye(weights.shape[1]).to(weights)
+        state["covariance"] = torch.zeros_like(state["basis"])
+    return state
+
+
+def _adam_update(
+    weights: Tensor, gradient: Tensor, state: State, rate: float, betas: Betas, eps: float
+) -> None:
+    adam(
+        params=[weights],
+        grads=[gradient],
+        exp_avgs=[state["exp_avg"]],
+        exp_avg_sqs=[state["exp_avg_sq"]],
+        max_exp_avg_sqs=[],
+        state_steps=[state["step"]],
+        fused=weights.is_cpu,  # Elsewhere it would need the step's count on the device.
+        amsgrad=False,
+        beta1=betas[0],
+        beta2=betas[1],
+        lr=rate,
+        weight_decay=0,
+        eps=eps,
+        maximize=False,
+    )
+
+
+def _soap_update(
+    weights: Tensor, gradient: Tensor, state: State, rate: float, betas: Betas, eps: float
+) -> None:
+    step, (first, second) = int(state["step"].add_(1)), betas
+    mean = state["exp_avg"].lerp_(gradient, 1 - first)
+    if step % _MEASURED_EVERY == 1:
+        state["covariance"].addmm_(gradient.T, gradient, beta=_COVARIANCE_DECAY)
+    if step % _TURNED_EVERY == 1:
+        _turn(state)
+    gradient, mean = gradient @ state["basis"], mean @ state["basis"]
+    square = state["exp_avg_sq"].mul_(second).addcmul_(gradient, gradient, value=1 - second)
+    direction = (mean / square.sqrt().add_(eps)).clamp_(-_LARGEST_STEP, _LARGEST_STEP)
+    unbiased = rate * (1 - second**step) ** 0.5 / (1 - first**step)
+    weights.addmm_(direction, state["basis"].T, alpha=-unbiased)
+
+
+def _turn(state: State) -> None:
     """One round of orthogonal iteration, which moves the basis little once it fits."""
     covariance, basis = state["covariance"], state["basis"]
     # Inputs that are always zero have no variance, and keep their directions through this.

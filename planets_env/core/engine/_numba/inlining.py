@@ -19,6 +19,8 @@ _INSTRUCTION = re.compile(
 )
 """Leaves out those that cost nothing once a rule is in its caller."""
 _TARGET = re.compile(r"label %([^\s,]+)")
+_LAYER = "<64 x float>"
+"""The type in which a network's sums are made."""
 _LOOP = "!1000000"
 _LOOP_HINT = f'{_LOOP} = distinct !{{{_LOOP}, !{{!"llvm.loop.unroll.runtime.disable"}}}}'
 """A loop whose length is not known is over a few seats or cards, so copies of it gain nothing."""
@@ -63,12 +65,13 @@ def _with_loop_hints(body: str) -> str:
 def with_hints(code: str) -> str:
     """The hints go into a module's text, since llvmlite cannot set them on a parsed function."""
     chosen = _worth_copying({found[2]: found[4] for found in _FUNCTION.finditer(code)})
+    # Some processors slow down for 512-bit vectors, so LLVM may split them. Layers still gain.
+    width = "" if _LAYER in code else ' "min-legal-vector-width"="0"'
 
     def hinted(found: re.Match[str]) -> str:
         head, name, metadata, body = found.groups("")
         if head.startswith("define internal"):
             head += " alwaysinline" if name in chosen else " noinline"
-        # This lets LLVM split 512-bit vectors for the processors that slow down for them.
-        return f'{head} "min-legal-vector-width"="0"{metadata} {{\n{_with_loop_hints(body)}}}'
+        return f"{head}{width}{metadata} {{\n{_with_loop_hints(body)}}}"
 
     return f"{_FUNCTION.sub(hinted, code)}\n{_LOOP_HINT}"
