@@ -165,13 +165,16 @@ def test_a_match_resumes_with_the_same_policy_loaded_again(tmp_path):
     assert again.games == 4
 
 
-def test_two_seats_get_the_values_of_baseline_v1_also_in_a_mixed_batch():
-    games, agent = pe.Batch(GAME, 9, players=[2, 4, 4]), trader()
-    earlier, rows, two = make_agent("baseline-v1", games.ruleset), np.arange(9), games.players == 2
+@pytest.mark.parametrize("players", [[2, 4, 4], [4, 2, 3]])
+def test_two_seats_get_values_of_their_own_also_in_a_mixed_batch(players):
+    games, agent = pe.Batch(GAME, 9, players=players), trader()
+    rows, two = np.arange(9), games.players == 2
     for _ in range(40):
         chosen = agent.act_views(games.views(), rows)
         alone = [agent.act_views(pe.Views.of(view), [0])[0] for view in games.views()]
         assert chosen.tolist() == alone
         games.step(chosen)
-    same = (agent.win_chances(games, rows) == earlier.win_chances(games, rows)).all(axis=1)
-    assert same.tolist() == two.tolist()
+    for folder, expected in ("baseline-v2/two-seats", two), ("baseline-v2", ~two):
+        values = load_policy(shipped_policy(folder, games.ruleset))
+        same = (agent.win_chances(games, rows) == values.win_chances(games, rows)).all(axis=1)
+        assert same.tolist() == expected.tolist()

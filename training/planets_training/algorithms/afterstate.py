@@ -141,8 +141,9 @@ class SelfPlayTD(SelfPlayAlgorithm):
     def warm_start(
         self, agent: AgentSource, settings: WarmStart, rulesets: Sequence[Ruleset], seed: int
     ) -> Iterator[int]:
-        """Take over an agent's weights."""
-        self.policy.take_weights(make_agent(agent, self.ruleset))
+        """Take over an agent's weights, as it has them for the most seats."""
+        largest = max(rulesets, key=lambda ruleset: ruleset.players)
+        self.policy.take_weights(make_agent(agent, largest))
         return iter(())
 
     def _results(self, step: Step) -> Array:
