@@ -202,6 +202,18 @@ def test_neither_threads_nor_what_was_valued_before_change_a_value():
         assert np.array_equal(bound(games).odds(games), alone)
 
 
+def test_a_remembered_decision_is_that_of_the_same_network_at_its_best():
+    games, rows = midgame("mission_planets", 80, 45, max_offers=0), np.arange(80)
+    policy, decisions = bound(games), (games.ruleset, games.state_bytes, rows)
+    best = policy.assess(*decisions).actions
+    opposite = AfterstatePolicy(policy.header, {k: -x for k, x in policy.tensors.items()})
+    assert not np.array_equal(opposite.choose(games, rows, rows), best)
+    sampled = policy.assess(*decisions, seeds=rows, temperature=1.0, only_actions=True).actions
+    assert not np.array_equal(sampled, best)
+    for _ in range(2):
+        assert np.array_equal(policy.choose(games, rows, rows), best)
+
+
 class Watched:
     def __init__(self, state):
         self.state, self.read = state, set()

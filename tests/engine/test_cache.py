@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import planets_env
@@ -236,13 +237,35 @@ print(first(5), second(5))
 
 
 @forks
-@pytest.mark.parametrize("ending", ["sys.exit()", "psutil.Process().kill()"])
-def test_a_helper_ends_with_its_command(tmp_path, ending):
-    code = f"""
+def test_a_helper_that_hangs_holds_no_file_and_is_not_awaited_for_long(tmp_path):
+    code = """
+import socket
+from planets_env.core.engine._numba import compiled_rules, helpers
+from planets_env.utils import forking
+forking.LONGEST_WAIT = helpers.LONGEST_WAIT = 0.5
+
+def hang():
+    compiled_rules._compile = lambda *_: (pathlib.Path("hangs").touch(), time.sleep(100))
+    second(0)
+
 allow_forks()
-os.dup(1)  # The helper inherits it, so the output ends only when the helper does.
-expect(second, lambda: time.sleep(100))
-print(first(5), len(psutil.Process().children()), flush=True)
-{ending}
+ours, theirs = socket.socketpair()
+expect(second, hang)
+kernel(lambda: 0, "test")()
+while not pathlib.Path("hangs").exists():
+    time.sleep(0.01)
+ours.close()
+print(theirs.recv(1), first(5), second(5), psutil.Process().children())
 """
-    assert run_side_by_side(tmp_path, code)[0] == ["11", "1"]
+    assert run_side_by_side(tmp_path, code)[0] == ["b''", "11", "12", "[]"]
+
+
+@forks
+def test_a_helper_ends_with_its_command(tmp_path):
+    code = """
+allow_forks()
+expect(second, lambda: time.sleep(100))
+print(first(5), psutil.Process().children()[0].pid)
+"""
+    [result, helper], _ = run_side_by_side(tmp_path, code)
+    assert result == "11" and not psutil.pid_exists(int(helper))

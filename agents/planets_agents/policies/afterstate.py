@@ -129,6 +129,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
             open_hands=np.full(len(rows), open_hands, bool),
         )
         valued = ActionValues.blank(ruleset, len(rows), players or MAX_SEATS, described)
+        only_actions &= not temperature  # A sampled action depends on its seed, too.
         kernel, games = assess_kernel(ruleset.engine), (read_only(states), self._homes)
 
         def work(weights: Weights, shared: SharedRows) -> None:

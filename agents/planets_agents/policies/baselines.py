@@ -72,7 +72,7 @@ class BaselineV2(Bargainer, BaselineV1):
     name = "baseline-v2"
 
     def _files_for(self, ruleset: Ruleset, players: int) -> Files:
-        if not allows_bargaining(ruleset):
+        if not (allows_bargaining(ruleset) and shipped_policy("baseline-v2", ruleset)):
             return super()._files_for(ruleset, players)
         if players == 2:
             return _shipped(ruleset, "baseline-v2", "baseline-v2/two-seats")
@@ -84,7 +84,7 @@ class BaselineV2(Bargainer, BaselineV1):
         """A batch may mix games of two seats with larger ones."""
         players = ruleset.engine.state.column(read_only(states), "players")[rows]
         is_other = (players == 2) != (ruleset.players == 2)
-        if not is_other.any():
+        if not (self.header.trader and is_other.any()):
             return super()._networks_for(ruleset, states, rows)
         other = _values_in(self._files_for(ruleset, players[is_other][0]))
         return [(self.weights, np.flatnonzero(~is_other)), (other, np.flatnonzero(is_other))]

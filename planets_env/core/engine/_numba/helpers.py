@@ -4,19 +4,16 @@ The copies leave their code in the cache. They start only once that has lacked s
 """
 
 from collections.abc import Callable
-from multiprocessing.process import BaseProcess
 from typing import Any
 
 from numba.core.registry import cpu_target
+from psutil import Process
 
-from planets_env.utils.forking import fork, may_fork
-
-_LONGEST_WAIT = 120
-"""In seconds. After that a helper is taken to hang."""
+from planets_env.utils.forking import LONGEST_WAIT, fork, join, may_fork
 
 _expected: dict[Any, Callable[[], object]] = {}
 _begun: set[Any] = set()
-_helpers: dict[Any, BaseProcess | None] = {}
+_helpers: dict[Any, Process | None] = {}
 
 
 def expect(kernel: Any, call: Callable[[], object]) -> None:
@@ -44,5 +41,4 @@ def share_out(function: Any) -> None:
         from planets_env.utils.progress import progress_bar  # A cached start has no use for it.
 
         with progress_bar(f"compiling {function.__name__}", 1):
-            helper.join(_LONGEST_WAIT)
-        helper.kill()
+            join(helper, LONGEST_WAIT)
