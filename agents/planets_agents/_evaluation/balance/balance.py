@@ -1,6 +1,7 @@
 """How a game plays when one agent sits in every seat."""
 
 from collections import Counter
+from itertools import chain
 from typing import Any
 
 from planets_agents._evaluation.balance.result import BalanceResult
@@ -68,7 +69,5 @@ def _play(lineup: Lineup, seed: int, numbers: range) -> tuple[Outcomes, Counter[
     # With one agent in every seat, a deal's other rotations would repeat the same game.
     schedule = Schedule(*(column[::players] for column in rotations))
     outcomes, _, histories = lineup.play(schedule)
-    played = Counter[int]()
-    for row in range(outcomes.games):
-        played.update(histories[row])
+    played = Counter(chain.from_iterable(histories))
     return outcomes.in_worlds(schedule.worlds(lineup.ruleset)), played

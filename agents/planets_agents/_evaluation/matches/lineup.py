@@ -37,13 +37,13 @@ class Lineup:
         """How many games may wait for a provider at once, or 0 if no agent has one."""
         return min((each.concurrency for each in self.players if each.concurrency), default=0)
 
-    def play(self, schedule: Schedule) -> tuple[Outcomes, Array, "Histories | list[Sequence[int]]"]:
-        """Each game's outcome, its reward for each seat, and its chosen actions."""
+    def play(self, schedule: Schedule) -> tuple[Outcomes, Array, Iterable[Sequence[int]]]:
+        """Each game's outcome, its reward for each seat, and its chosen actions, to read once."""
         if self.in_batches:
             games = SideBySide(self, schedule)
             while games.live.any():
                 games.step(games.decide())
-            return games.outcomes, games.rewards, games.histories
+            return games.outcomes, games.rewards, map(games.history, range(games.outcomes.games))
         # Otherwise one game at a time, so that an agent needs only one instance a seat.
         games_in_turn = (self._play_one(schedule, row) for row in range(len(schedule.seated)))
         return sum_up(schedule, games_in_turn)
@@ -98,6 +98,12 @@ class Lineup:
         game.forfeit()
 
 
+def without_instances(players: Sequence[Player]) -> list[Player]:
+    """Copies that make their own instances. A player that is listed twice gets one copy."""
+    twins = {each: each.without_instances() for each in players}
+    return [twins[each] for each in players]
+
+
 def sum_up(
     schedule: Schedule, games: Iterable[Game]
 ) -> tuple[Outcomes, Array, list[Sequence[int]]]:
@@ -111,24 +117,15 @@ def sum_up(
     return outcomes, np.array(rewards, np.float32), histories
 
 
-class Histories:
-    """The chosen actions of each slot's game."""
-
-    def __init__(self) -> None:
-        self.steps: list[Array] = []
-
-    def __getitem__(self, slot: int) -> list[int]:
-        return [int(step[slot]) for step in self.steps if step[slot] != _IDLE]
-
-
 class SideBySide(BatchSeats):
     """All games of a schedule in one batch. Those that still run are `live`."""
 
     def __init__(self, lineup: Lineup, schedule: Schedule) -> None:
-        self.outcomes, self.histories = Outcomes.blank(schedule.seated), Histories()
+        self.outcomes = Outcomes.blank(schedule.seated)
         self.rewards = np.zeros(schedule.seated.shape, np.float32)
         self.live = np.ones(self.outcomes.games, bool)
         self._lineup, self._schedule = lineup, schedule
+        self._steps: list[Array] = []
         rules, history = dict(lineup.ruleset.options), history_for(lineup.players)
         batch = Batch(
             lineup.ruleset.id, len(self.live), history=history, device=lineup.device, **rules
@@ -146,13 +143,17 @@ class SideBySide(BatchSeats):
         return actions
 
     def step(self, actions: Array) -> None:
-        self.histories.steps.append(actions)
+        self._steps.append(actions)
         self.play(actions, self.live)
         for slot in np.flatnonzero(self.batch.terminated | self.batch.truncated).tolist():
             self._finish(slot, self.batch.final_game(slot))
 
+    def history(self, slot: int) -> list[int]:
+        """The chosen actions of a slot's game."""
+        return [int(step[slot]) for step in self._steps if step[slot] != _IDLE]
+
     def game(self, slot: int) -> Game:
-        return self._lineup.rebuild(self._schedule, slot, self.histories[slot])
+        return self._lineup.rebuild(self._schedule, slot, self.history(slot))
 
     def fail(self, slot: int, error: BaseException) -> int:
         if not self._may_forfeit:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from planets_agents._evaluation.matches.lineup import Lineup
+from planets_agents._evaluation.matches.lineup import Lineup, without_instances
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_env import PlanetsError, Record
 from planets_env.players.failures import AgentFailed
@@ -57,7 +57,7 @@ def play_overlapping(
     try:
         while waiting or (unplayed and not errors):
             if unplayed and not errors and len(waiting) < most:
-                players = spare.pop() if spare else _further(lineup.players)
+                players = spare.pop() if spare else without_instances(lineup.players)
                 table, answer = _Table(lineup, players, schedule, unplayed.popleft()), None
             else:
                 answer = wait(waiting, return_when=FIRST_COMPLETED).done.pop()
@@ -76,8 +76,3 @@ def play_overlapping(
         threads.shutdown(wait=False, cancel_futures=True)
     if errors:
         raise errors[0]
-
-
-def _further(players: Sequence[Player]) -> list[Player]:
-    twins = {each: each.without_instances() for each in players}
-    return [twins[each] for each in players]

@@ -1,14 +1,14 @@
 """The agents of a match or a tournament, and the quickest way to play them."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from planets_agents._agents import digest_of
 from planets_agents._evaluation.matches.critic import Critic
-from planets_agents._evaluation.matches.lineup import Histories, Lineup, sum_up
+from planets_agents._evaluation.matches.lineup import Lineup, sum_up, without_instances
 from planets_agents._evaluation.matches.luck import measure_luck
 from planets_agents._evaluation.matches.natively import is_native, play_natively
 from planets_agents._evaluation.matches.outcomes import Outcomes
@@ -79,7 +79,6 @@ class Roster:
         self._count_trades = knowledge_of(ruleset.engine).count_trades if count_trades else None
         if count_trades and not self._count_trades:
             raise InvalidInput(f"{ruleset.id} has no trades to count.")
-        self._needs_moves = keep_records or count_trades
         self._sources, self._players = sources, make_players(sources, ruleset)
         instances(self._players)  # Refuse now one that is listed twice and cannot be copied.
         self.names = [player.name for player in self._players]
@@ -87,8 +86,7 @@ class Roster:
         self._noted_digests = self._digests_to_note() if keep_records or self.has_provider else []
 
     def __getstate__(self) -> dict[str, Any]:
-        twins = {player: player.without_instances() for player in self._players}
-        return {**vars(self), "_sources": (), "_players": [twins[each] for each in self._players]}
+        return {**vars(self), "_sources": (), "_players": without_instances(self._players)}
 
     def digests(self) -> tuple[str | None, ...]:
         """What each agent is. Ask before they play, which changes their attributes."""
@@ -104,7 +102,7 @@ class Roster:
         """Cut a lineup's deals into jobs."""
         players = [self._players[index] for index in lineup]
         games = min(self._games_a_job(player.agent) for player in players)
-        if self.on_gpu and games > _SLOW_GAMES and not (self._needs_moves or self.trades):
+        if self.on_gpu and games > _SLOW_GAMES and not self._lists_moves:
             games = _GPU_GAMES
         games = max(games, _GAMES_A_THREAD * self.lineup(lineup).concurrency)
         size = whole_deals(games, len(lineup))
@@ -126,29 +124,27 @@ class Roster:
         if all(self._plays_natively(player.agent) for player in lineup.players):
             outcomes, rewards = play_natively(lineup, schedule)
             return Played(outcomes.in_worlds(worlds), self._metrics(rewards), [])
-        histories: Histories | list[Sequence[int]]
+        played: Iterable[Sequence[int]]
         if finished := self._play_singly(lineup, schedule, deals):
-            outcomes, rewards, histories = sum_up(schedule, map(Record.replay, finished))
+            outcomes, rewards, played = sum_up(schedule, map(Record.replay, finished))
         else:
-            outcomes, rewards, histories = lineup.play(schedule)
+            outcomes, rewards, played = lineup.play(schedule)
+        histories = list(played) if self._needs_moves else []
         records = []
         if self._keep_records and not self.folder:
-            rows = range(outcomes.games)
-            records = [lineup.record(schedule, row, histories[row]).to_json() for row in rows]
+            records = [lineup.record(schedule, *game).to_json() for game in enumerate(histories)]
         metrics = self._metrics(rewards) | (_replies(finished) if lineup.concurrency else {})
         trades = ""
-        if self.critic or self.solution or self.trades:
-            actions = [histories[row] for row in range(outcomes.games)]
-            if self.trades:
-                names = [player.name for player in lineup.players]
-                gains, trades = self.trades(schedule, actions, names, deals.first_game)
-                metrics |= gains
-            if self.critic:
-                metrics["luck"] = measure_luck(self.critic, lineup, schedule, actions)
-            if self.solution:
-                metrics["regret"] = measure_regret(self.solution, self.ruleset, schedule, actions)
+        if self.trades:
+            names = [player.name for player in lineup.players]
+            gains, trades = self.trades(schedule, histories, names, deals.first_game)
+            metrics |= gains
+        if self.critic:
+            metrics["luck"] = measure_luck(self.critic, lineup, schedule, histories)
+        if self.solution:
+            metrics["regret"] = measure_regret(self.solution, self.ruleset, schedule, histories)
         if count := self._count_trades:
-            moves = (lineup.moves(schedule, row, histories[row]) for row in range(outcomes.games))
+            moves = (lineup.moves(schedule, *game) for game in enumerate(histories))
             games = [count(each, self.ruleset.players) for each in moves]
             metrics |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
         return Played(outcomes.in_worlds(worlds), metrics, records, trades)
@@ -166,10 +162,18 @@ class Roster:
         """The usual rewards tell no more than the outcomes do."""
         return {} if self.ruleset.engine.rules.payoff is win_reward else {"reward": rewards}
 
+    @property
+    def _needs_moves(self) -> bool:
+        return bool(self._lists_moves or self.critic or self.solution)
+
+    @property
+    def _lists_moves(self) -> bool:
+        """Whether they are gone through one by one in Python, which is too slow for a large job."""
+        return bool(self._keep_records or self._count_trades or self.trades)
+
     def _plays_natively(self, agent: Any) -> bool:
         """The native loop keeps no actions."""
-        needs_moves = self._needs_moves or self.critic or self.solution or self.trades
-        return not needs_moves and is_native(agent, self.ruleset)
+        return not self._needs_moves and is_native(agent, self.ruleset)
 
     def _games_a_job(self, agent: Any) -> int:
         if is_native(agent, self.ruleset):
