@@ -7,7 +7,7 @@ import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_env import Batch, Event, Game, Record, Ruleset
+from planets_env import Event, Game, Record, Ruleset
 from planets_env.kit import FORFEIT, Array
 from planets_env.players.batch_seats import BatchSeats
 from planets_env.players.failures import AgentFailed, ProviderError
@@ -126,11 +126,8 @@ class SideBySide(BatchSeats):
         self.live = np.ones(self.outcomes.games, bool)
         self._lineup, self._schedule = lineup, schedule
         self._steps: list[Array] = []
-        rules, history = dict(lineup.ruleset.options), history_for(lineup.players)
-        batch = Batch(
-            lineup.ruleset.id, len(self.live), history=history, device=lineup.device, **rules
-        )
-        batch.deal(schedule.game_seeds)
+        history = history_for(lineup.players)
+        batch = schedule.deal(lineup.ruleset, history=history, device=lineup.device)
         super().__init__(batch, lineup.may_forfeit)
         for player in lineup.players:
             self.add_player(player)

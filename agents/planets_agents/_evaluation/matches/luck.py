@@ -24,9 +24,7 @@ def measure_luck(
     critic: Critic, lineup: Lineup, schedule: Schedule, histories: Sequence[Sequence[int]]
 ) -> Array:
     """Replay a schedule's games from their actions, and give their luck as (games, seats)."""
-    ruleset, luck = lineup.ruleset, np.zeros(schedule.seated.shape)
-    games = Batch(ruleset.id, len(luck), auto_reset=False, **dict(ruleset.options))
-    games.deal(schedule.game_seeds)
+    games, luck = schedule.deal(lineup.ruleset, auto_reset=False), np.zeros(schedule.seated.shape)
     # The rotations of a deal share their rerolls, so that equal games cancel as their results do.
     streams = derive_each(schedule.game_seeds, MAX_SEED - 1)
     agents = [player.agent for player in lineup.players]

@@ -8,7 +8,7 @@ from planets_agents._evaluation.matches.luck import by_step
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents.solver import Solution
 from planets_agents.solver.values import TIE
-from planets_env import Batch, Ruleset
+from planets_env import Ruleset
 from planets_env.kit import FORFEIT, Array
 
 
@@ -20,8 +20,7 @@ def measure_regret(
     A forfeit gives away the whole share that the seat had.
     """
     regret, lengths = np.zeros(schedule.seated.shape), np.array([len(h) for h in histories])
-    games = Batch(ruleset.id, len(regret), auto_reset=False, **dict(ruleset.options))
-    games.deal(schedule.game_seeds)
+    games = schedule.deal(ruleset, auto_reset=False)
     for step, actions in enumerate(by_step(histories)):
         slots = np.flatnonzero(step < lengths)
         values, chosen = solution.values_in(games.state_bytes[slots]), actions[slots]

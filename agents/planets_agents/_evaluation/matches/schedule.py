@@ -1,11 +1,11 @@
 """Which games a match consists of. They follow from its seed and from nothing else."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from planets_env import Ruleset
+from planets_env import Batch, Ruleset
 from planets_env.kit import Array, Domain, derive_each, domain_seed, kernel, world_for
 
 MAX_GAMES = 20_000_000
@@ -19,6 +19,12 @@ class Schedule(NamedTuple):
     seated: Array
     """Which of the lineup's agents sits there."""
     agent_seeds: Array
+
+    def deal(self, ruleset: Ruleset, **settings: Any) -> Batch:
+        """A batch with a slot for each game. A setting goes before an option of the same name."""
+        games = Batch(ruleset.id, len(self.game_seeds), **dict(ruleset.options) | settings)
+        games.deal(self.game_seeds)
+        return games
 
     def worlds(self, ruleset: Ruleset) -> Array:
         """Which of a ruleset's worlds each game is dealt on."""

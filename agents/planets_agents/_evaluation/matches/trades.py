@@ -17,7 +17,7 @@ from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents.knowledge import knowledge_of
 from planets_agents.knowledge.trade_log import Trade, TradeLog
 from planets_agents.reports.formats import csv_lines
-from planets_env import AgentSource, Batch, InvalidInput, Ruleset
+from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import FORFEIT, Array
 from planets_env.utils.files import atomic_path, check_writable, partial_path
 
@@ -59,10 +59,8 @@ class TradeStudy:
 
     def _replay(self, schedule: Schedule, histories: Sequence[Sequence[int]]) -> list[Trade]:
         """Forced moves are played one by one, since many answers are among them."""
-        size, rules = len(histories), dict(self._ruleset.options)
-        skipped_forced, rules["skip_forced"] = rules["skip_forced"], False
-        games = Batch(self._ruleset.id, size, auto_reset=False, **rules)
-        games.deal(schedule.game_seeds)
+        size, skipped_forced = len(histories), self._ruleset.options.skip_forced
+        games = schedule.deal(self._ruleset, auto_reset=False, skip_forced=False)
         log, slots, played = self._new_log(size), np.arange(size), np.zeros(size, int)
         chosen = by_step([[*history, FORFEIT] for history in histories])
         skips = np.zeros(schedule.seated.shape, bool)
