@@ -1,9 +1,11 @@
 """Agents by name."""
 
+from collections.abc import Mapping, Sized
 from typing import Any
 
 from planets_agents.digests import agent_digest
-from planets_env import AgentSource, Ruleset
+from planets_env import AgentSource, InvalidInput, Ruleset
+from planets_env.core.ruleset import make_ruleset
 from planets_env.players.failures import AgentFailed, making
 from planets_env.players.finding import agent_maker, agent_name
 from planets_env.players.player import Player
@@ -42,6 +44,14 @@ class FrozenAgent:
     def __call__(self) -> Any:
         """A new instance."""
         return self._make()
+
+
+def ruleset_seating(name: str, agents: Sized, rules: Mapping[str, Any]) -> Ruleset:
+    """The game with a seat for each agent."""
+    ruleset = make_ruleset(name, {"players": len(agents), **rules})
+    if ruleset.players != len(agents):
+        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
+    return ruleset
 
 
 def digest_of(source: AgentSource, agent: Any) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planets_agents._agents import ruleset_seating
 from planets_agents._evaluation.matches.lineup import Lineup, SideBySide
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents.policies.files import layout_of, write_tensors
@@ -89,10 +90,8 @@ def write_dataset(
     check_writable(path)
     if isinstance(agents, str | os.PathLike) or not agents:
         raise InvalidInput("A dataset needs a list of agents: one a seat, or one for all seats.")
-    ruleset = make_ruleset(name, {"players": len(agents), **rules} if len(agents) > 1 else rules)
-    seated = list(agents) * (ruleset.players if len(agents) == 1 else 1)
-    if len(seated) != ruleset.players:
-        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(seated)}.")
+    ruleset = ruleset_seating(name, agents, rules) if len(agents) > 1 else make_ruleset(name, rules)
+    seated = list(agents) * (ruleset.players // len(agents))
     games, seed = integer("games", games, 1), resolve_seed(seed)
     players = make_players(seated, ruleset)
 

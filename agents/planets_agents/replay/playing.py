@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from planets_agents._agents import ruleset_seating
 from planets_agents.abilities import Adviser, only_ranks
 from planets_agents.interrupts import Unfinished
 from planets_agents.replay import chances
 from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask
 from planets_env import AgentSource, Game, InvalidInput, Record, Ruleset
-from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import resolve_seed
 from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
@@ -70,7 +70,4 @@ def ruleset_for(name: str, agents: Sequence[AgentSource], rules: Mapping[str, An
     """The game with a seat for each agent."""
     if isinstance(agents, str | os.PathLike) or len(agents) < 2:
         raise InvalidInput("A game needs a list of at least two agents, one for each seat.")
-    ruleset = make_ruleset(name, {"players": len(agents), **rules})
-    if ruleset.players != len(agents):
-        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
-    return ruleset
+    return ruleset_seating(name, agents, rules)

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from planets_agents._agents import ruleset_seating
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.record_folder import RecordFolder, keeping_games
@@ -21,7 +22,6 @@ from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import Runner, open_runner
 from planets_agents.solver.solving import SolutionSource, solution_for
 from planets_env import AgentSource, InvalidInput
-from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
 from planets_env.utils.checks import flag, integer
 from planets_env.utils.files import write_atomically
@@ -84,9 +84,7 @@ def match(
         **rules: The game's options.
     """
     agents = list_agents(agents, "A match")
-    ruleset = make_ruleset(name, {"players": len(agents), **rules})
-    if ruleset.players != len(agents):
-        raise InvalidInput(f"{ruleset.players} players need as many agents, not {len(agents)}.")
+    ruleset = ruleset_seating(name, agents, rules)
     if precision is not None:
         _check_precision(precision, games)
     games = integer("games", DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
