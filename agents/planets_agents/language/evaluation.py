@@ -113,7 +113,7 @@ def summarize(measured: Mapping[str, Array], max_payoff: float) -> dict[str, flo
     if "regret" in deals:
         estimates["regret"] = estimate_regret(deals["regret"])
     summary: dict[str, float] = {}
-    for key, (value, low, high) in estimates.items():
-        summary |= {key: value, f"{key}_low": low, f"{key}_high": high}
+    for key, estimate in estimates.items():
+        summary |= estimate.columns(key)
     totals = {key: float(measured[key].sum()) for key in (*COUNTS, "forfeits")}
     return summary | {"deals": len(deals["win_share"])} | totals

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from planets_env import Ruleset, __version__, ruleset
-from planets_env.utils.exact import same_in_order
+from planets_env.utils.exact import same_in_order, with_exact
 
 
 def versions() -> dict[str, str]:
@@ -44,6 +44,21 @@ def origin(rules: Ruleset, seed: int, critic: str | None = None) -> dict[str, An
         "seed": seed,
         "versions": spell_versions(versions()),
     }
+
+
+def result_document(
+    kind: str, figures: dict[str, Any], rules: Ruleset, seed: int
+) -> dict[str, Any]:
+    """A result as JSON data: its figures, then where they come from."""
+    source = {
+        "game": rules.id,
+        "rules": rules.rules,
+        "seed": seed,
+        "versions": versions(),
+        "format": f"planets-{kind}",
+        "version": 2,
+    }
+    return with_exact(figures | source)
 
 
 def small_print(rules: Ruleset) -> list[str]:

@@ -30,12 +30,16 @@ class Table(NamedTuple):
     labels: int = 1
     """How many columns name the row. They are set to the left, and the figures to the right."""
 
+    def with_columns(self, columns: Sequence[str], cells: Sequence[Sequence[str]]) -> "Table":
+        """Add columns, unless a row has no cells for them."""
+        if not all(cells):
+            return self
+        rows = [[*row, *more] for row, more in zip(self.rows, cells, strict=True)]
+        return self._replace(columns=[*self.columns, *columns], rows=rows)
+
     def with_counts(self, column: str, counts: Sequence[int]) -> "Table":
         """Add a column, unless it would hold only zeros."""
-        if not any(counts):
-            return self
-        rows = [[*row, f"{count:,}"] for row, count in zip(self.rows, counts, strict=True)]
-        return self._replace(columns=[*self.columns, column], rows=rows)
+        return self.with_columns([column], [[f"{n:,}"] for n in counts]) if any(counts) else self
 
 
 class Report(ABC):

@@ -11,11 +11,11 @@ import numpy as np
 from planets_agents._evaluation.balance.plot import save_plot
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.statistics import Estimate, Z, estimate_rate
-from planets_agents.reports.provenance import describe_game, origin, small_print, versions
-from planets_agents.reports.table import Report, Table, interval, percent
+from planets_agents._evaluation.matches.summary import turn_order_table
+from planets_agents.reports.provenance import describe_game, origin, result_document, small_print
+from planets_agents.reports.table import Report, Table, percent
 from planets_env import Ruleset
 from planets_env.kit import Array
-from planets_env.utils.exact import with_exact
 
 PERCENTILES = (5, 50, 95)
 
@@ -48,8 +48,6 @@ class BalanceResult(Report):
         cls, ruleset: Ruleset, agent: str, seed: int, outcomes: Outcomes, played: Mapping[int, int]
     ) -> Self:
         """Summarize games, given how often each action id was played in them."""
-        seats = (outcomes.starter[:, None] + np.arange(ruleset.players)) % ruleset.players
-        shares = np.take_along_axis(outcomes.shares(), seats, axis=1)
         totals = Counter[str]()
         for action, kind in enumerate(_kinds(ruleset.action_names)):
             totals[kind] += played.get(action, 0)
@@ -61,7 +59,7 @@ class BalanceResult(Report):
             turns=_estimate_mean(outcomes.turns),
             truncated=outcomes.truncated,
             forfeits=int(outcomes.forfeits().sum()),
-            turn_order=tuple(estimate_rate(place) for place in shares.T),
+            turn_order=tuple(estimate_rate(place) for place in outcomes.shares_by_place().T),
             actions={kind: total / outcomes.games for kind, total in totals.items()},
             outcomes=outcomes,
         )
@@ -78,26 +76,17 @@ class BalanceResult(Report):
 
     def to_dict(self) -> dict[str, Any]:
         """What `planets balance --json` prints."""
-        mean, low, high = self.turns
-        document = {
+        figures = {
             "games": self.games,
             "truncated": self.truncated,
             "forfeits": self.forfeits,
-            "turns": {"mean": mean, "low": low, "high": high}
+            "turns": self.turns.named("mean")
             | {f"p{share}": turns for share, turns in self.turn_percentiles.items()},
-            "turn_order": [
-                {"win_rate": rate, "low": low, "high": high} for rate, low, high in self.turn_order
-            ],
+            "turn_order": [place.named("win_rate") for place in self.turn_order],
             "actions_per_game": dict(self.actions),
             "agent": self.agent,
-            "game": self.ruleset.id,
-            "rules": self.ruleset.rules,
-            "seed": self.seed,
-            "versions": versions(),
-            "format": "planets-balance",
-            "version": 2,
         }
-        return with_exact(document)
+        return result_document("balance", figures, self.ruleset, self.seed)
 
     def figures(self) -> list[dict[str, Any]]:
         rows: list[tuple[str, tuple[float | None, ...]]] = [
@@ -113,14 +102,10 @@ class BalanceResult(Report):
         ]
 
     def tables(self) -> list[Table]:
-        order = [
-            [str(place), percent(rate), interval(low, high)]
-            for place, (rate, low, high) in enumerate(self.turn_order, 1)
-        ]
         total = sum(self.actions.values()) or 1
         actions = [[kind, f"{n:.2f}", percent(n / total)] for kind, n in self.actions.items()]
         return [
-            Table(describe_game(self.ruleset), ["Turn order", "Win rate", "95% interval"], order),
+            turn_order_table(describe_game(self.ruleset), "Turn order", self.turn_order),
             Table("Actions of all seats", ["Kind", "Per game", "Share"], actions),
         ]
 

@@ -96,12 +96,16 @@ class Outcomes(_Columns):
 
     def by_agent(self, by_seat: Array) -> Array:
         """Rearrange a (games, seats) array as (deals, rotations, agents)."""
-        return self._by_deal(by_seat, np.argsort(self.seated, axis=1))
+        return self._by_deal(np.take_along_axis(by_seat, np.argsort(self.seated, axis=1), axis=1))
+
+    def shares_by_place(self) -> Array:
+        """The share of whoever moved first, second and so on, as (games, places)."""
+        seats = (self.starter[:, None] + np.arange(self.players)) % self.players
+        return np.take_along_axis(self.shares(), seats, axis=1)
 
     def turn_order_shares(self) -> Array:
-        """The mean share of whoever moved first, second and so on, as (deals, places)."""
-        seats = (self.starter[:, None] + np.arange(self.players)) % self.players
-        return np.asarray(self._by_deal(self.shares(), seats).mean(axis=1))
+        """Its mean over the rotations, as (deals, places)."""
+        return np.asarray(self._by_deal(self.shares_by_place()).mean(axis=1))
 
-    def _by_deal(self, by_seat: Array, seats: Array) -> Array:
-        return np.take_along_axis(by_seat, seats, axis=1).reshape(-1, self.players, self.players)
+    def _by_deal(self, by_game: Array) -> Array:
+        return by_game.reshape(-1, self.players, self.players)

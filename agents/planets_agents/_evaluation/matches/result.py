@@ -73,8 +73,7 @@ class AgentResult:
             row |= adjusted.columns() if flat else {"adjusted": dict(adjusted)}
         for key in ("regret", *GAINS):
             if mean := row.pop(key):
-                columns = dict(zip((key, f"{key}_low", f"{key}_high"), mean, strict=True))
-                row |= columns if flat else {key: mean.named("mean")}
+                row |= mean.columns(key) if flat else {key: mean.named("mean")}
         if replies := row.pop("replies"):
             row |= replies if flat else {"replies": replies}
         return row
@@ -172,16 +171,11 @@ class MatchResult(Summary):
             [a.name, percent(a.win_rate), interval(a.low, a.high), f"{a.mean_score:.2f}"]
             for a in self.agents
         ]
-        if self.agents[0].reward:
-            columns += ["Mean reward", "Its 95% interval"]
-        if self.agents[0].regret:
-            columns += ["Regret", "Its 95% interval"]
-        for row, agent in zip(rows, self.agents, strict=True):
-            if reward := agent.reward:
-                row += [f"{reward.value:+z.3f}", f"{reward.low:+z.3f} to {reward.high:+z.3f}"]
-            if regret := agent.regret:
-                row += [f"{regret.value:.5f}", f"{regret.low:.5f} to {regret.high:.5f}"]
         table = Table(describe_game(self.ruleset), columns, rows)
+        rewards = [_cells(agent.reward, "+z.3f") for agent in self.agents]
+        table = table.with_columns(["Mean reward", "Its 95% interval"], rewards)
+        regrets = [_cells(agent.regret, ".5f") for agent in self.agents]
+        table = table.with_columns(["Regret", "Its 95% interval"], regrets)
         table = with_adjusted(table, [agent.adjusted for agent in self.agents])
         table = table.with_counts("Forfeits", [agent.forfeits for agent in self.agents])
         tables = [table, self._trading_table()] if self.agents[0].trading else [table]
@@ -208,6 +202,10 @@ class MatchResult(Summary):
         if (removed := self.agents[0].variance_removed) is not None:
             notes.append(f"Pairing removed {removed:z.0%} of the first agent's variance.")
         return notes
+
+
+def _cells(mean: Estimate | None, style: str) -> list[str]:
+    return [f"{mean.value:{style}}", f"{mean.low:{style}} to {mean.high:{style}}"] if mean else []
 
 
 def _signed(mean: Estimate | None) -> list[str]:

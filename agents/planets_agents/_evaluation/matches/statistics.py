@@ -28,6 +28,10 @@ class Estimate(NamedTuple):
         """As JSON data, with the value under a key of its own."""
         return {key: self.value, "low": self.low, "high": self.high}
 
+    def columns(self, key: str) -> dict[str, float]:
+        """For a flat row, which may hold other estimates too."""
+        return {key: self.value, f"{key}_low": self.low, f"{key}_high": self.high}
+
 
 class AdjustedRate(Model):
     """A win rate with the luck taken out, and its 95% interval. It may lie just outside 0 to 1."""

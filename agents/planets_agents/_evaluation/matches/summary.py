@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from planets_agents._evaluation.matches.statistics import AdjustedRate, Estimate
-from planets_agents.reports.provenance import small_print, versions
+from planets_agents.reports.provenance import result_document, small_print
 from planets_agents.reports.table import Report, Table, interval, percent
 from planets_env import Ruleset
-from planets_env.utils.exact import with_exact
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Summary(Report):
     critic: str | None = field(default=None, kw_only=True)
 
     def _as_dict(self, kind: str, agents: Sequence[dict[str, Any]]) -> dict[str, Any]:
-        document = {
+        figures = {
             "games": self.games,
             "truncated": self.truncated,
             "mean_turns": self.mean_turns,
@@ -40,14 +39,8 @@ class Summary(Report):
             "deals": self.deals,
             "turn_order": [place.named("win_rate") for place in self.turn_order],
             **({"critic": self.critic} if self.critic else {}),
-            "game": self.ruleset.id,
-            "rules": self.ruleset.rules,
-            "seed": self.seed,
-            "versions": versions(),
-            "format": f"planets-{kind}",
-            "version": 2,
         }
-        return with_exact(document)
+        return result_document(kind, figures, self.ruleset, self.seed)
 
     def notes(self) -> list[str]:
         return [
@@ -62,11 +55,17 @@ class Summary(Report):
 
 def with_adjusted(table: Table, rates: Sequence[AdjustedRate | None]) -> Table:
     """Add each row's adjusted win rate, if all have one."""
-    cells = [[percent(each.win_rate), interval(each.low, each.high)] for each in rates if each]
-    if len(cells) < len(rates):
-        return table
-    rows = [[*row, *more] for row, more in zip(table.rows, cells, strict=True)]
-    return table._replace(columns=[*table.columns, "Adjusted", "Its 95% interval"], rows=rows)
+    cells = [_in_percent(each.estimate) if each else [] for each in rates]
+    return table.with_columns(["Adjusted", "Its 95% interval"], cells)
+
+
+def turn_order_table(title: str, heading: str, rates: Sequence[Estimate]) -> Table:
+    rows = [[str(place), *_in_percent(rate)] for place, rate in enumerate(rates, 1)]
+    return Table(title, [heading, "Win rate", "95% interval"], rows)
+
+
+def _in_percent(rate: Estimate) -> list[str]:
+    return [percent(rate.value), interval(rate.low, rate.high)]
 
 
 def critic_notes(critic: str | None) -> list[str]:

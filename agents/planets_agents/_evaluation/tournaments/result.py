@@ -10,12 +10,12 @@ import numpy as np
 
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.statistics import AdjustedRate, Estimate, estimate_rate
-from planets_agents._evaluation.matches.summary import Summary, with_adjusted
+from planets_agents._evaluation.matches.summary import Summary, turn_order_table, with_adjusted
 from planets_agents._evaluation.tournaments.plan import Plan
 from planets_agents._evaluation.tournaments.ratings import rate
 from planets_agents._evaluation.tournaments.tally import Tally
 from planets_agents.reports.provenance import describe_game, origin
-from planets_agents.reports.table import Table, interval, percent
+from planets_agents.reports.table import Table, percent
 from planets_env import Ruleset
 from planets_env.kit import Array
 
@@ -49,9 +49,7 @@ class Entrant:
         return {
             "name": self.name,
             "identity": self.identity,
-            "rating": self.rating.value,
-            "rating_low": self.rating.low,
-            "rating_high": self.rating.high,
+            **self.rating.columns("rating"),
             **self.win_rate.named("win_rate"),
             **_nested(self.adjusted),
             "mean_score": self.mean_score,
@@ -166,11 +164,6 @@ class TournamentResult(Summary):
         ]
 
     def tables(self) -> list[Table]:
-        places = [
-            [str(place), percent(value), interval(low, high)]
-            for place, (value, low, high) in enumerate(self.turn_order, 1)
-        ]
-        turn_order = Table("By turn order", ["Place", "Win rate", "95% interval"], places)
         plain = [{rival: each.value for rival, each in a.against.items()} for a in self.agents]
         tables = [self._ratings(), self._cross_table("Win rate", plain)]
         if self.critic:
@@ -178,7 +171,7 @@ class TournamentResult(Summary):
                 {r: each.win_rate for r, each in a.adjusted_against.items()} for a in self.agents
             ]
             tables.append(self._cross_table("Adjusted win rate", rates))
-        return [*tables, turn_order]
+        return [*tables, turn_order_table("By turn order", "Place", self.turn_order)]
 
     def _ratings(self) -> Table:
         columns = ["#", "Agent", "Rating", "95% interval", "Win rate", "Games"]
