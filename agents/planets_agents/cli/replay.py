@@ -8,20 +8,8 @@ from typing import Annotated
 import typer
 
 from planets_agents.abilities import Adviser, WinEstimator
-from planets_agents.cli._showing import (
-    Critics,
-    Fps,
-    Gif,
-    Html,
-    InWindow,
-    MaxFrames,
-    Seat,
-    Showing,
-    TurnRange,
-    Zoom,
-    by_seat,
-    parse_turns,
-)
+from planets_agents.cli import _showing
+from planets_agents.cli._showing import Showing, by_seat, parse_turns
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
 from planets_agents.replay.chances import has_first_layout, noted_chances, with_win_chances
 from planets_agents.replay.decisions import installed_agents
@@ -31,11 +19,11 @@ from planets_env import InvalidInput, Record
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A game's record.")],
-    html: Html = None,
-    gif: Gif = None,
-    window: InWindow = False,
-    seat: Seat = None,
-    turns: TurnRange = None,
+    html: _showing.Html = None,
+    gif: _showing.Gif = None,
+    window: _showing.InWindow = False,
+    seat: _showing.Seat = None,
+    turns: _showing.TurnRange = None,
     ask: Annotated[
         list[str] | None,
         typer.Option(
@@ -43,10 +31,10 @@ def replay(
             help="Show this agent's preferences on the page, for one seat or all. May be repeated.",
         ),
     ] = None,
-    fps: Fps = FPS,
-    zoom: Zoom = ZOOM,
-    max_frames: MaxFrames = MAX_FRAMES,
-    critic: Critics = None,
+    fps: _showing.Fps = FPS,
+    zoom: _showing.Zoom = ZOOM,
+    max_frames: _showing.MaxFrames = MAX_FRAMES,
+    critic: _showing.Critics = None,
 ) -> None:
     """Tell the story of a recorded game, or make a page or a GIF of it."""
     if ask and not html:

@@ -6,29 +6,9 @@ from typing import Annotated
 
 import typer
 
+from planets_agents.cli import _showing, common
 from planets_agents.cli._outputs import check_outputs, save_partial
-from planets_agents.cli._showing import (
-    Critics,
-    Fps,
-    Gif,
-    Html,
-    InWindow,
-    MaxFrames,
-    Seat,
-    Showing,
-    TurnRange,
-    Zoom,
-    by_seat,
-    parse_turns,
-)
-from planets_agents.cli.common import (
-    AGENT_FORMS,
-    GameName,
-    Rules,
-    Seed,
-    parse_rules,
-    running_agents,
-)
+from planets_agents.cli._showing import Showing, by_seat, parse_turns
 from planets_agents.interrupts import Unfinished
 from planets_agents.replay import play_game
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
@@ -36,32 +16,33 @@ from planets_agents.replay.playing import ruleset_for
 
 
 def watch(
-    name: GameName,
+    name: common.GameName,
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help=f"One per seat, in order: {AGENT_FORMS}")
+        list[str],
+        typer.Argument(metavar="AGENT...", help=f"One per seat, in order: {common.AGENT_FORMS}"),
     ],
-    seed: Seed = 0,
-    rule: Rules = None,
+    seed: common.Seed = 0,
+    rule: common.Rules = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also save the game's record.")
     ] = None,
-    html: Html = None,
-    gif: Gif = None,
-    window: InWindow = False,
-    seat: Seat = None,
-    turns: TurnRange = None,
-    fps: Fps = FPS,
-    zoom: Zoom = ZOOM,
-    max_frames: MaxFrames = MAX_FRAMES,
-    critic: Critics = None,
+    html: _showing.Html = None,
+    gif: _showing.Gif = None,
+    window: _showing.InWindow = False,
+    seat: _showing.Seat = None,
+    turns: _showing.TurnRange = None,
+    fps: _showing.Fps = FPS,
+    zoom: _showing.Zoom = ZOOM,
+    max_frames: _showing.MaxFrames = MAX_FRAMES,
+    critic: _showing.Critics = None,
 ) -> None:
     """Play one game, and tell its story or make a page or a GIF of it."""
-    rules, critics = parse_rules(rule, name), by_seat("--critic", critic, len(agents))
+    rules, critics = common.parse_rules(rule, name), by_seat("--critic", critic, len(agents))
     showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames, critics)
     showing.check(ruleset_for(name, agents, rules), record)
     check_outputs([record, html, gif], [*agents, *critics.values()], rules)
     try:
-        with running_agents(can_forfeit=False):
+        with common.running_agents(can_forfeit=False):
             played = play_game(name, agents, seed, preferences=bool(html or record), **rules)
     except Unfinished as unfinished:
         if record:
