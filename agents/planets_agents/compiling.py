@@ -54,9 +54,14 @@ def _can_play(agent: str, ruleset: Ruleset) -> bool:
 
 
 def _use_an_agent(player: Player, ruleset: Ruleset) -> None:
-    game, seats = Game(ruleset, 0), GameSeats([player] * ruleset.players, 0, as_in_a_batch=True)
     if offers(player.agent, WinEstimator):
         for seat in range(ruleset.players):
-            player.agent.win_chance(game.view(seat))
+            player.agent.win_chance(Game(ruleset, 0).view(seat))
+    play_opening(player, ruleset)
+
+
+def play_opening(player: Player, ruleset: Ruleset) -> None:
+    """Have an agent make a game's first decisions in every seat, so that it compiles."""
+    game, seats = Game(ruleset, 0), GameSeats([player] * ruleset.players, 0, as_in_a_batch=True)
     while not game.done and len(game.history) < _DECISIONS:
         game.step(seats.choose(game))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from planets_agents._story import HUMAN, Turn, in_turns, narrate
+from planets_agents.compiling import play_opening
 from planets_agents.play.thinking import ThinkingTimes
 from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
 from planets_env.core.ruleset import make_ruleset
@@ -16,8 +17,6 @@ from planets_env.players.game_seats import GameSeats
 from planets_env.players.player import Player, make_players
 
 _log = logging.getLogger(__name__)
-_WARM_UP_DECISIONS = 12
-"""A search may skip the first few, and with them some of its kernels."""
 
 
 class Line(NamedTuple):
@@ -91,13 +90,9 @@ class HumanGame:
         """
         for player in {*self._bots, self._adviser}:
             if player.in_batches:
-                trial = Game(self._ruleset, 0)
-                seated = [_for_a_trial(player)] * trial.ruleset.players
                 # It cannot be copied, or it will fail again where it counts.
                 with suppress(AgentFailed, InvalidInput):
-                    seats = GameSeats(seated, 0, as_in_a_batch=True)
-                    while not trial.done and len(trial.history) < _WARM_UP_DECISIONS:
-                        trial.step(seats.choose(trial))
+                    play_opening(_for_a_trial(player), self._ruleset)
 
     def deal(self, seed: int | None = None) -> list[Frame]:
         """Begin a new game, and play up to the person's first decision."""
