@@ -50,8 +50,7 @@ def save_policy(path, game, seed):
 
 
 def same_games(first, second):
-    ours, theirs = ((*each.outcomes, each.outcomes.world) for each in (first, second))
-    return all(map(np.array_equal, ours, theirs))
+    return all(map(np.array_equal, first.outcomes, second.outcomes))
 
 
 class GreedyInBatches(GreedyBot):

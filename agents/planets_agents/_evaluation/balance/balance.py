@@ -69,5 +69,4 @@ def _play(lineup: Lineup, seed: int, numbers: range) -> tuple[Outcomes, Counter[
     # With one agent in every seat, a deal's other rotations would repeat the same game.
     schedule = Schedule(*(column[::players] for column in rotations))
     outcomes, _, histories = lineup.play(schedule)
-    played = Counter(chain.from_iterable(histories))
-    return outcomes.in_worlds(schedule.worlds(lineup.ruleset)), played
+    return outcomes, Counter(chain.from_iterable(histories))

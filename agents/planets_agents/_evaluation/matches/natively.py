@@ -122,6 +122,7 @@ def _kernel(engine: Engine) -> Callable[..., int]:
                 rewards[row, seat] = payoff(state, seat)
             outcomes.winners[row], outcomes.starter[row] = state.winners, state.starter
             outcomes.turns[row], outcomes.forfeiter[row] = state.turns, state.forfeiter
+            outcomes.world[row] = state.world
         return len(game_seeds)
 
     return kernel(play_games, engine.name)

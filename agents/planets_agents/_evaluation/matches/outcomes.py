@@ -1,7 +1,6 @@
 """How games ended, as arrays."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from planets_env import Game
 from planets_env.kit import Array
 
-UNKNOWN_WORLD = -1
 
+class Outcomes(NamedTuple):
+    """One row a game, in the order of the schedule."""
 
-class _Columns(NamedTuple):
     seated: Array
     """For each seat, which agent of the lineup sat there."""
     scores: Array
@@ -24,29 +23,13 @@ class _Columns(NamedTuple):
     turns: Array
     forfeiter: Array
     """The seat that forfeited, or -1."""
-
-
-class Outcomes(_Columns):
-    """One row a game, in the order of the schedule. As a tuple it has all columns but `world`."""
-
-    @cached_property
-    def world(self) -> Array:
-        """The board or universe, as an index into `ruleset.worlds`."""
-        return np.full(self.games, UNKNOWN_WORLD, np.int32)
-
-    def in_worlds(self, world: Array) -> Self:
-        """The same columns, with this `world`."""
-        placed = type(self)(*self)
-        placed.world = world
-        return placed
-
-    def _replace(self, **columns: Array) -> Self:
-        return super()._replace(**columns).in_worlds(self.world)
+    world: Array
+    """The board or universe, as an index into `ruleset.worlds`."""
 
     @classmethod
     def blank(cls, seated: Array) -> Self:
         """Room for the games of a schedule."""
-        columns = (np.zeros(len(seated), np.int32) for _ in range(4))
+        columns = (np.zeros(len(seated), np.int32) for _ in range(5))
         return cls(seated.astype(np.int8, order="C"), np.zeros(seated.shape, np.int32), *columns)
 
     @classmethod
@@ -55,12 +38,10 @@ class Outcomes(_Columns):
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
-        *columns, world = map(np.concatenate, zip(*((*p, p.world) for p in parts), strict=True))
-        return cls(*columns).in_worlds(world)
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def part(self, start: int, stop: int) -> Self:
-        columns = (column[start:stop] for column in self)
-        return type(self)(*columns).in_worlds(self.world[start:stop])
+        return type(self)(*(column[start:stop] for column in self))
 
     def enter(self, row: int, game: Game) -> None:
         """Write down a finished game."""
@@ -68,6 +49,7 @@ class Outcomes(_Columns):
         self.scores[row] = game.scores
         self.winners[row], self.starter[row] = state.winners, state.starter
         self.turns[row], self.forfeiter[row] = state.turns, state.forfeiter
+        self.world[row] = state.world
 
     @property
     def games(self) -> int:

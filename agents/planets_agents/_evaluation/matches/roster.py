@@ -120,10 +120,9 @@ class Roster:
 
     def __call__(self, deals: Deals) -> Played:
         lineup, schedule = self.lineup(deals.lineup), deals.schedule()
-        worlds = schedule.worlds(self.ruleset)
         if all(self._plays_natively(player.agent) for player in lineup.players):
             outcomes, rewards = play_natively(lineup, schedule)
-            return Played(outcomes.in_worlds(worlds), self._metrics(rewards), [])
+            return Played(outcomes, self._metrics(rewards), [])
         played: Iterable[Sequence[int]]
         if finished := self._play_singly(lineup, schedule, deals):
             outcomes, rewards, played = sum_up(schedule, map(Record.replay, finished))
@@ -147,7 +146,7 @@ class Roster:
             moves = (lineup.moves(schedule, *game) for game in enumerate(histories))
             games = [count(each, self.ruleset.players) for each in moves]
             metrics |= {name: np.array([g[name] for g in games], np.int32) for name in games[0]}
-        return Played(outcomes.in_worlds(worlds), metrics, records, trades)
+        return Played(outcomes, metrics, records, trades)
 
     def _play_singly(self, lineup: Lineup, schedule: Schedule, deals: Deals) -> list[Record]:
         """The games, if they are too dear to play twice or in turn. Otherwise none."""

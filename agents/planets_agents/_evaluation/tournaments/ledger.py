@@ -56,7 +56,7 @@ class Ledger:
         self._stored_games = len(columns["turns"])
         if resume:
             self._luck = [columns.pop("luck")] if plan.critic else []
-            self._parts = [Outcomes(**columns)]
+            self._parts = [Outcomes(**columns, world=np.zeros(self._stored_games, np.int32))]
         elif 0 < self._stored_games < plan.games:
             logging.getLogger(__name__).warning(
                 "%s holds %d games of an unfinished run. They are played again, unless you resume.",
@@ -91,8 +91,9 @@ class Ledger:
         self._next_save = started + max(_SECONDS_BETWEEN_SAVES, _PLAYING_PER_SAVING * took)
 
     def _columns(self) -> dict[str, Array]:
-        luck = self.luck()
-        return self.outcomes()._asdict() | ({} if luck is None else {"luck": luck})
+        columns, luck = self.outcomes()._asdict(), self.luck()
+        del columns["world"]  # It follows from the plan.
+        return columns if luck is None else columns | {"luck": luck}
 
 
 def _load(path: Path, plan: Plan, blanks: dict[str, Array]) -> dict[str, Array]:

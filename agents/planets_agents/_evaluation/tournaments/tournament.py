@@ -96,10 +96,10 @@ def tournament(
         finally:
             ledger.save()
 
-    # The worlds follow from the plan, so a ledger need not keep them.
     schedule = Deals(plan.lineups[0], plan.match_seed, range(plan.deals)).schedule()
     worlds = np.tile(schedule.worlds(ruleset), len(plan.lineups))
-    outcomes, critic_name = ledger.outcomes().in_worlds(worlds), critic.name if critic else None
+    outcomes = ledger.outcomes()._replace(world=worlds)
+    critic_name = critic.name if critic else None
     result = TournamentResult.of(ruleset, plan, outcomes, folder, ledger.luck(), critic_name)
     if folder is not None:
         for file in _REPORTS:
