@@ -46,7 +46,7 @@ class OfferMenu:
         if dict(ruleset.options).get("max_offers") == 0:
             raise InvalidInput("With max_offers=0, whole_offers has no offers to list.")
         self.id, self.ruleset, size = ruleset.id, ruleset, ruleset.spec.menu.size
-        self.action_count = ruleset.action_count + size
+        self.action_count = count_with_menu(ruleset)
         self.action_names = (*ruleset.action_names, *(f"offer:{place}" for place in range(size)))
         self.observation = Layout(*ruleset.observation.records, self._spec.features)
         self._ids = {spelling(name): action for action, name in enumerate(self.action_names)}
@@ -113,6 +113,12 @@ class OfferMenu:
 
 Shown = Ruleset | OfferMenu
 """Either has a learner's `observation`, `action_names` and `action_count`."""
+
+
+def count_with_menu(ruleset: Ruleset) -> int:
+    """How many actions a game has, with those of its menu if it has one."""
+    menu = ruleset.spec.menu
+    return ruleset.action_count + (menu.size if menu else 0)
 
 
 def menu_for(ruleset: Ruleset, whole_offers: bool) -> OfferMenu | None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from planets_env import InvalidInput, Ruleset
+from planets_env.core.batch import REWARDS
 from planets_env.core.definition.components import as_keyword
 from planets_env.core.ruleset import make_rulesets
 from planets_env.kit import Components, Seed, Whole, tidy_keys, unknown
@@ -25,6 +26,7 @@ ALGORITHMS: dict[str, type[SelfPlayAlgorithm]] = {
 """The strongest first."""
 
 Table = Annotated[dict[str, Any], BeforeValidator(tidy_keys)]
+RewardName = Annotated[Literal[REWARDS], BeforeValidator(as_keyword)]  # type: ignore[valid-type]
 
 
 def _keyword_or_path(name: Any) -> Any:
@@ -32,9 +34,7 @@ def _keyword_or_path(name: Any) -> Any:
 
 
 class Shaping(Components):
-    reward: (
-        Annotated[Literal["win", "points", "lead"], BeforeValidator(as_keyword)] | ImportPath
-    ) = "win"
+    reward: RewardName | ImportPath = "win"
     decision_cost: Amount = 0.0
 
 

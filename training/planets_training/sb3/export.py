@@ -17,6 +17,7 @@ from planets_agents.policies import Policy, RecurrentPolicy
 from planets_agents.policies.files import Header, layout_of
 from planets_agents.policies.networks import look_up
 from planets_env import InvalidInput, OfferMenu, Ruleset
+from planets_env.envs.menu import Shown, count_with_menu
 from planets_env.kit import Array
 from planets_env.utils.checks import validated
 from planets_training.devices import as_numpy
@@ -97,14 +98,13 @@ def has_policy_file(agent: Any) -> bool:
     return hasattr(agent, "tensors")
 
 
-def _shown_to(model: BaseAlgorithm, ruleset: Ruleset) -> Ruleset | OfferMenu:
+def _shown_to(model: BaseAlgorithm, ruleset: Ruleset) -> Shown:
     """What has the model's observations and actions."""
-    menu = ruleset.spec.menu
-    if menu and model.action_space == Discrete(ruleset.action_count + menu.size):
+    if model.action_space == Discrete(ruleset.action_count):
+        return ruleset
+    if model.action_space == Discrete(count_with_menu(ruleset)):
         return OfferMenu(ruleset)
-    if model.action_space != Discrete(ruleset.action_count):
-        raise InvalidInput(f"its actions are {model.action_space}, not those of {ruleset.id}.")
-    return ruleset
+    raise InvalidInput(f"its actions are {model.action_space}, not those of {ruleset.id}.")
 
 
 def _ruleset_of(env: Any) -> Any:

@@ -16,8 +16,9 @@ from gymnasium.spaces import Box
 from stable_baselines3.common.torch_layers import FlattenExtractor
 
 from planets_agents.policies.files import Header
-from planets_env import InvalidInput, OfferMenu, ruleset
+from planets_env import InvalidInput, ruleset
 from planets_env.core.registry import game_ids
+from planets_env.envs.menu import count_with_menu
 from planets_env.kit import Array
 from planets_env.utils.checks import validated
 from planets_env.utils.files import parse_json
@@ -79,7 +80,7 @@ def _network_obstacle(data: Any, settings: dict[str, Any]) -> str | None:
         return f"its policy comes from {module!r:.80}"
     actions = int(data["action_space"]["n"])
     with_menus = (game for game in map(ruleset, game_ids()) if game.spec.menu)
-    if any(OfferMenu(game).action_count == actions for game in with_menus):
+    if any(count_with_menu(game) == actions for game in with_menus):
         return "it chooses among whole offers"
     if data.get("play_temperature") is not None:
         return "it plays at another temperature than its weights have"
