@@ -1,7 +1,5 @@
 """A batch in which a learner has one seat of each game. Both vector envs are built on it."""
 
-from math import inf
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from planets_env.core.batch import Batch
 from planets_env.core.engine.play import NO_ACTION
-from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
-from planets_env.core.engine.state import MAX_SEATS
+from planets_env.core.engine.seed_kernels import episode_seeds
+from planets_env.core.engine.streams import derive
 from planets_env.core.game import Game
 from planets_env.core.registry import find_game
 from planets_env.core.ruleset import make_rulesets
@@ -18,15 +16,14 @@ from planets_env.core.view import View
 from planets_env.envs.episodes import CUT_SHORT, ForfeitNotice
 from planets_env.envs.menu import Listing, OfferMenu, menu_for
 from planets_env.envs.recorder import Folder, Recorder
-from planets_env.envs.seating import Opponents, draw_seating, make_opponents
+from planets_env.envs.seating import Opponents, make_opponents, take_seats
 from planets_env.envs.settings import check_keywords
 from planets_env.players.batch_seats import BatchSeats
-from planets_env.players.finding import AgentSource
 from planets_env.players.game_seats import seed_notes
-from planets_env.players.player import Player, history_for
+from planets_env.players.player import history_for
 from planets_env.utils.arrays import Array
 from planets_env.utils.checks import integers
-from planets_env.utils.errors import IllegalAction, InvalidInput, NotStarted
+from planets_env.utils.errors import IllegalAction, NotStarted
 from planets_env.utils.threads import Guard, exclusive
 
 
@@ -41,7 +38,6 @@ class Outcome(NamedTuple):
     truncated: Array
     forfeited: Array
     final_observations: Array
-    final_opponents: Array
 
 
 class LearnerBatch(BatchSeats):
@@ -52,7 +48,6 @@ class LearnerBatch(BatchSeats):
     Attributes:
         shown: What has the learner's `observation`, `action_names` and `action_count`.
         seats: The learner's seat in each game.
-        weights: How likely each of the `players` is to be drawn for another seat of a new episode.
         final_views: If it is set to a dict, that gets the last view of each slot's last episode.
     """
 
@@ -79,7 +74,6 @@ class LearnerBatch(BatchSeats):
             self.keep_shadows()
         for player in players:
             self.add_player(player)
-        self.weights = np.ones(len(self.players))
         self.seats = np.zeros(self.batch.size, np.int64)
         self.final_views: dict[int, View] | None = None
         self.started = False
@@ -87,14 +81,6 @@ class LearnerBatch(BatchSeats):
         self._guard = Guard()
         self._notice = ForfeitNotice()
         self._recorder = None if record_to is None else Recorder(record_to)
-
-    @exclusive
-    def add_opponent(self, source: AgentSource, weight: float = 1.0) -> None:
-        """Let new episodes draw one more agent."""
-        if not isinstance(weight, Real) or not 0 <= weight < inf:
-            raise InvalidInput(f"weight must be a number of at least 0, not {weight!r}.")
-        self.add_player(Player(source, *self.batch.rulesets))
-        self.weights = np.append(self.weights, weight)
 
     @exclusive
     def put(self, slot: int, game: Game, episode: int | None = None) -> None:
@@ -108,7 +94,7 @@ class LearnerBatch(BatchSeats):
     def reset(self, seed: int | None) -> None:
         """Start from a seed or, without one, from fresh episodes that follow from the last seed."""
         if seed is None and self.started:
-            seed = int(derive_each(np.array([self.batch.seed]), 0)[0])
+            seed = derive(self.batch.seed, 0)
         self.batch.reset(seed)
         self.started = self._cut_short = True
         self._take_seats(np.arange(self.batch.size))
@@ -210,7 +196,6 @@ class LearnerBatch(BatchSeats):
             np.zeros(size, bool),
             np.zeros(size, bool),
             np.zeros((size, self.shown.observation.size), np.int8),
-            np.zeros_like(self.seated),
         )
 
     def _play_opponents(self, outcome: Outcome) -> None:
@@ -238,7 +223,6 @@ class LearnerBatch(BatchSeats):
         outcome.forfeited[ended] = batch.forfeited[ended]
         finals = batch.final_observations(self.seats, ended)
         outcome.final_observations[ended, : finals.shape[1]] = finals
-        outcome.final_opponents[ended] = self.seated[ended]
         if self.final_views is not None:
             for slot in ended.tolist():
                 game = self.shadows[slot] if self.shadows else batch.final_game(slot)
@@ -252,10 +236,4 @@ class LearnerBatch(BatchSeats):
         self._take_seats(restarted)
 
     def _take_seats(self, slots: Array) -> None:
-        batch, columns = self.batch, np.arange(MAX_SEATS)
-        players, episodes = batch.players[slots], batch.episodes[slots]
-        seating = draw_seating(batch.seed, slots, episodes, players, self.weights)
-        taken = (columns < players[:, None]) & (columns != seating.learner[:, None])
-        self.seats[slots] = seating.learner
-        seated = np.where(taken, seating.opponents, -1)
-        self.sit(slots, seated, seating.agent_seeds, episode_seeds(batch.seed, slots, episodes))
+        self.seats[slots] = take_seats(self, slots, np.array([0] + [1] * len(self.players)))

@@ -11,6 +11,7 @@ from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.state import MAX_SEATS
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.seeds import Domain, domain_seed
+from planets_env.players.batch_seats import BatchSeats
 from planets_env.players.finding import AgentSource, copy_agent
 from planets_env.players.player import Player, make_players
 from planets_env.utils.arrays import Array
@@ -61,6 +62,20 @@ def draw_seating(
         opponents=np.searchsorted(thresholds[:-1], _fraction(_for_each_seat(draws)), side="right"),
         agent_seeds=_for_each_seat(agents),
     )
+
+
+def take_seats(seats: BatchSeats, slots: Array, weights: Array) -> Array:
+    """Seat the games that were just dealt in some slots, and return the learner's seat in each.
+
+    Every other seat is drawn by the `weights`: the learner's, then one for each of `seats.players`.
+    """
+    batch, columns = seats.batch, np.arange(MAX_SEATS)
+    players, episodes = batch.players[slots], batch.episodes[slots]
+    drawn = draw_seating(batch.seed, slots, episodes, players, weights)
+    others = (columns < players[:, None]) & (columns != drawn.learner[:, None])
+    seated = np.where(others, drawn.opponents - 1, -1)
+    seats.sit(slots, seated, drawn.agent_seeds, episode_seeds(batch.seed, slots, episodes))
+    return drawn.learner
 
 
 def _for_each_seat(seeds: Array) -> Array:

@@ -6,6 +6,7 @@ import pytest
 from interface_tools import NAMES, finished, random_games
 
 import planets_env as pe
+from planets_env.players.player import Player
 
 # The kinds that hold a secret, its name, and whether the opponent sees it as well as the seat.
 SECRETS = {
@@ -103,7 +104,7 @@ def test_a_vector_env_shows_events_to_an_opponent_added_later():
 
     env = pe.vector_env("space_pirates", 2, "random", max_rounds=4)
     env.reset(seed=0)
-    env.learner_batch.add_opponent(Listener, weight=100)
+    env.learner_batch.add_player(Player(Listener, env.ruleset))
     for _ in range(20):
         env.step(env.action_masks().argmax(axis=1))
     assert Listener.heard > 0

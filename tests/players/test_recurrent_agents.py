@@ -8,6 +8,7 @@ from match_agents import OneByOne, same_games
 
 import planets_env as pe
 from planets_agents import AgentFailed, match, tournament, write_dataset
+from planets_env.players.player import Player
 
 GAME, RULES = "space_pirates_advanced", {"max_rounds": 12}
 
@@ -70,7 +71,7 @@ def test_so_it_does_in_tournaments_and_datasets(tmp_path):
 
 def added_later(agent):
     envs = pe.vector_env(GAME, 3, "random", max_rounds=4)
-    envs.learner_batch.add_opponent(agent, weight=5)
+    envs.learner_batch.add_player(Player(agent, envs.ruleset))
     return envs
 
 

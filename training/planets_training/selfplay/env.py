@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium.spaces import Discrete
 
 from planets_env import Batch, InvalidInput, Opponents, Ruleset
-from planets_env.envs.seating import draw_seating, list_opponents
+from planets_env.envs.seating import list_opponents, take_seats
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import scaled_space
-from planets_env.kit import MAX_SEATS, Array, derive, episode_seeds, win_reward
+from planets_env.kit import Array, derive, win_reward
 from planets_env.players.batch_seats import BatchSeats
 from planets_env.players.player import make_players
 from planets_training.vec.slots import SharedSlots
@@ -209,16 +209,8 @@ class SelfPlayEnv(SharedSlots):
 
     def _seat(self, slots: Array) -> None:
         self._returns[slots] = self._lengths[slots] = 0
-        if not self.seating.players:
-            return
-        batch, columns = self.batch, np.arange(MAX_SEATS)
-        players, episodes = batch.players[slots], batch.episodes[slots]
-        drawn = draw_seating(batch.seed, slots, episodes, players, self.seat_probabilities)
-        others = (columns < players[:, None]) & (columns != drawn.learner[:, None])
-        self.first_seats[slots] = drawn.learner
-        seated = np.where(others, drawn.opponents - 1, LEARNER)
-        game_seeds = episode_seeds(batch.seed, slots, episodes)
-        self.seating.sit(slots, seated, drawn.agent_seeds, game_seeds)
+        if self.seating.players:
+            self.first_seats[slots] = take_seats(self.seating, slots, self.seat_probabilities)
 
     def step_async(self, actions: Array) -> NoReturn:
         """Refuse, since a trainer that calls this would take all seats of a game for one."""
