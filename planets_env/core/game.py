@@ -174,10 +174,7 @@ class Game:
         if type(action) is int and action in self.legal_actions():
             return [action]
         with self._lock:
-            steps = self._compound_steps(action) or [self.action_id(action)]
-            if steps[0] not in self.legal_actions():
-                self.step(steps[0])  # Raises.
-        return steps
+            return self._compound_steps(action) or [legal_id(self, action)]
 
     def _compound_steps(self, action: Any) -> list[int]:
         """Empty for a plain action. They are tried on a clone, so that all are played or none."""
@@ -195,11 +192,9 @@ class Game:
 
     def unfold(self, action: int | str) -> Iterator[tuple[Event, ...]]:
         """Do what `step` does a move at a time, pausing with the events of each. Exhaust it."""
-        action = self.action_id(action)
         journal = self._ruleset.journal(self._buffer)
         with self._lock:
-            if action not in self.legal_actions():
-                self.step(action)  # Raises.
+            action = legal_id(self, action)
             journal.read[self._to_act] = journal.written
             self._history.append(action)
             events, action, played = *self._move(action), len(self._history)
@@ -229,9 +224,7 @@ class Game:
             InvalidInput: If it leads to more than 16,384 positions.
         """
         start = self.clone()
-        action, engine = start.action_id(action), self._ruleset.engine
-        if action not in start.legal_actions():
-            start.step(action)  # Raises.
+        action, engine = legal_id(start, action), self._ruleset.engine
         for capacity in (_USUAL_SUCCESSORS, MAX_SUCCESSORS):
             found = Successors.of(engine.state, capacity)
             count = engine.chance_kernels.successors(found, start.state_bytes, action)
@@ -442,6 +435,16 @@ class Game:
     def __repr__(self) -> str:
         stage = "over" if self.done else f"seat {self._to_act} to act"
         return f"<Game {self._ruleset.id}, {self.players} players, turn {self.turns}, {stage}>"
+
+
+def legal_id(game: Game, action: Any) -> int:
+    """The id of a plain action, or the error that `step` has for it. The game is unchanged."""
+    if type(action) is int and action in game.legal_actions():
+        return action
+    number = game.action_id(action)
+    if number not in game.legal_actions():
+        game.step(number)  # Raises.
+    return number
 
 
 def _world(ruleset: Ruleset, seed: int) -> int:

@@ -8,7 +8,7 @@ import pyspiel
 
 from planets_env.core.engine.chance_kernels import DEAL
 from planets_env.core.engine.play import NO_ACTION
-from planets_env.core.game import Game
+from planets_env.core.game import Game, legal_id
 from planets_env.openspiel._moves import Draw, follow
 from planets_env.openspiel._recall import Recall
 from planets_env.utils.checks import Model, Whole, validated
@@ -88,8 +88,7 @@ class PlanetsState(pyspiel.State):  # type: ignore[misc]
             self._apply_outcome(self.draw, action)
             return
         assert self.game
-        if action not in self.game.legal_actions():
-            self.game.step(action)  # Raises.
+        action = legal_id(self.game, action)
         self.recalls[self.game.to_act].add(self.game.view(self.game.to_act), action)
         self.move, self.forced = action, False
         self._play_on()

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from planets_env.core.batch import Batch
 from planets_env.core.engine.seed_kernels import derive_each
 from planets_env.core.engine.state import MAX_SEATS
-from planets_env.core.game import Game
+from planets_env.core.game import Game, legal_id
 from planets_env.core.views import Views
 from planets_env.players.failures import AGENT_ERRORS, blame
-from planets_env.players.game_seats import Plan, legal_id
+from planets_env.players.game_seats import Plan
 from planets_env.players.player import Player
 from planets_env.players.timesteps import Timesteps, seen_in_batch, seen_in_games
 from planets_env.utils.arrays import Array

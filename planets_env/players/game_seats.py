@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from planets_env.core.engine.streams import derive
-from planets_env.core.game import Game
+from planets_env.core.game import Game, legal_id
 from planets_env.core.seeds import Domain, domain_seed
 from planets_env.core.views import Views
 from planets_env.players.failures import AGENT_ERRORS, blame
@@ -111,13 +111,3 @@ def seed_notes(seeds: Iterable[int], taken: Iterable[bool]) -> dict[str, Any]:
     """The agents' seeds, from which a replay can repeat their thinking. Text is never rounded."""
     pairs = zip(seeds, taken, strict=False)
     return {"agent_seeds": [str(seed) if by_agent else None for seed, by_agent in pairs]}
-
-
-def legal_id(game: Game, action: Any) -> int:
-    """The id of an agent's action. The game knows best what may be wrong with it."""
-    if type(action) is int and action in game.legal_actions():
-        return action
-    number = game.action_id(action)
-    if number not in game.legal_actions():
-        game.step(number)  # Raises.
-    return number
