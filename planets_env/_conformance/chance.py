@@ -6,6 +6,7 @@ from contextlib import suppress
 from math import log
 
 from planets_env._conformance.failures import checking, expect
+from planets_env._conformance.rules import actions_by_kind
 from planets_env.core.engine.successors import TooManySuccessors
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
@@ -21,8 +22,7 @@ def check_successors(ruleset: Ruleset, games: Sequence[Game]) -> None:
     """Try each kind of action in its first position, and in the first where it has chance."""
     tried: set[tuple[str, bool]] = set()
     for game in games:
-        kinds = {game.action_names[a].partition(":")[0]: a for a in game.legal_actions()}
-        for kind, action in kinds.items():
+        for kind, (*_, action) in actions_by_kind(game).items():
             if (kind, True) in tried:
                 continue
             with checking("successors", ruleset, game), suppress(TooManySuccessors):

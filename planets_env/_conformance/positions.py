@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 
 from planets_env._conformance.failures import checking, expect
-from planets_env._conformance.rules import check_state
+from planets_env._conformance.rules import actions_by_kind, check_state
 from planets_env.core.game import Game
 from planets_env.core.ruleset import Ruleset
 from planets_env.core.view import View
@@ -33,7 +33,7 @@ def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) ->
             turn = began = 0
             while True:
                 check_state(game)
-                by_kind = _actions_by_kind(game)
+                by_kind = actions_by_kind(game)
                 for kind in by_kind or [game.truncated]:
                     kinds[kind].offer(game)
                 at_large.offer(game)
@@ -51,13 +51,6 @@ def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) ->
             break
     games = (game for kept in (*kinds.values(), at_large) for game in kept.games)
     return sorted(games, key=lambda game: len(game.history))  # The simplest failure comes first.
-
-
-def _actions_by_kind(game: Game) -> dict[str, list[int]]:
-    by_kind = defaultdict(list)
-    for action in game.legal_actions():
-        by_kind[game.action_names[action].partition(":")[0]].append(action)
-    return by_kind
 
 
 class _Reservoir:

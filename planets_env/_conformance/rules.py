@@ -77,11 +77,18 @@ def check_observations(game: Game) -> None:
         expect_cells(layout, within, "`observe` or `expose` writes outside the declared bounds")
 
 
+def actions_by_kind(game: Game) -> dict[str, list[int]]:
+    """The legal ones, by the part of their names before the colon."""
+    by_kind = defaultdict(list)
+    for action in game.legal_actions():
+        by_kind[game.action_names[action].partition(":")[0]].append(action)
+    return by_kind
+
+
 def check_moves(game: Game) -> None:
     """Python, which checks its indices, plays each kind of action as compiled code does."""
     ruleset, rules = game.ruleset, game.ruleset.engine.rules
-    kinds = {game.action_names[action].partition(":")[0]: action for action in game.legal_actions()}
-    for action in kinds.values():
+    for *_, action in actions_by_kind(game).values():
         cells, compiled = game.state_bytes.copy(), game.clone()
         state = ruleset.engine.state(cells)
         move(state, action, rules.apply, rules.allow_actions)
