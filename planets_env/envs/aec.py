@@ -11,7 +11,7 @@ from planets_env.core.engine.journal import MAX_EVENTS
 from planets_env.core.game import Game
 from planets_env.envs.episodes import Episodes
 from planets_env.envs.recorder import Folder, Recorder
-from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from planets_env.envs.rendering import Renderer, render_metadata
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import counted_space, history_spaces
 from planets_env.utils.arrays import Array
@@ -39,7 +39,7 @@ class PlanetsAEC(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         **rules: The game's options.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": RENDER_FPS}
+    metadata = {**render_metadata(), "is_parallelizable": False}
 
     def __init__(
         self,

@@ -9,6 +9,11 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 4
 
 
+def render_metadata() -> dict[str, Any]:
+    """What an env's `metadata` says of rendering."""
+    return {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+
+
 class Renderer:
     """Shows views in one render mode.
 

@@ -10,7 +10,7 @@ from planets_env.core.game import Game
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.episodes import CUT_SHORT, Episodes
 from planets_env.envs.recorder import Folder, Recorder
-from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from planets_env.envs.rendering import Renderer, render_metadata
 from planets_env.envs.seating import Opponents, draw_seating, make_opponents
 from planets_env.envs.settings import check_keywords
 from planets_env.envs.spaces import scaled_space
@@ -39,7 +39,7 @@ class SingleSeatEnv(gymnasium.Env[Array, Any]):
         **rules: The game's options.
     """
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+    metadata = render_metadata()
 
     def __init__(
         self,

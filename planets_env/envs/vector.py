@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from planets_env.core.seeds import resolve_seed
 from planets_env.envs.learner_batch import LearnerBatch
-from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from planets_env.envs.rendering import Renderer, render_metadata
 from planets_env.envs.seating import Opponents
 from planets_env.envs.spaces import scaled_space
 from planets_env.players.finding import DEFAULT_AGENT
@@ -38,11 +38,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
             `Batch`.
     """
 
-    metadata = {
-        "autoreset_mode": AutoresetMode.SAME_STEP,
-        "render_modes": RENDER_MODES,
-        "render_fps": RENDER_FPS,
-    }
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, **render_metadata()}
 
     def __init__(
         self,

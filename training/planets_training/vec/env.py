@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from planets_env import Opponents, Views
 from planets_env.envs.learner_batch import LearnerBatch
-from planets_env.envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
+from planets_env.envs.rendering import Renderer, render_metadata
 from planets_env.envs.spaces import scaled_space
 from planets_env.kit import Array
 from planets_env.players.finding import DEFAULT_AGENT
@@ -53,10 +53,7 @@ class PlanetsVecEnv(SharedSlots):
         self.render_mode = render_mode
         spaces = scaled_space(shown.observation), Discrete(shown.action_count)
         super().__init__(self.learner_batch.batch.size, *spaces)
-        self.metadata: dict[str, Any] = {
-            "render_modes": list(RENDER_MODES),
-            "render_fps": RENDER_FPS,
-        }
+        self.metadata = render_metadata()
         self._seeds[0] = settings.get("seed")
         self._actions = np.zeros(0, np.int64)
         self.latest_observations: Array | None = None
