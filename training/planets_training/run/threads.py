@@ -16,10 +16,8 @@ def working_threads(config: Config, workers: Workers) -> Iterator[None]:
 
     Unasked, only the kernels of a process that is on its own get more than one.
     """
-    in_kernels, before = (
-        find_algorithm(config.algorithm).threads_its_kernels,
-        torch.get_num_threads(),
-    )
+    in_kernels = find_algorithm(config.algorithm).threads_its_kernels
+    before = torch.get_num_threads()
     threads = config.threads or (usual_threads() if in_kernels and workers.count == 1 else 1)
     torch.set_num_threads(1 if in_kernels else threads)
     torch.set_flush_denormal(True)  # Bad actions get that unlikely, which is very slow.

@@ -17,15 +17,7 @@ from planets_training.vec.slots import SharedSlots
 
 LEARNER = -1
 """In `seating.seated`: a seat that the learner plays."""
-_OWN_KEYWORDS = (
-    "opponents",
-    "opponent_share",
-    "decision_cost",
-    "history",
-    "seed",
-    "threads",
-    "device",
-)
+_OWN_KEYWORDS = "opponent_share", "decision_cost", "history", "seed", "threads", "device"
 
 
 class Step(NamedTuple):
