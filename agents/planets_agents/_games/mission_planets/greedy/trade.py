@@ -1,11 +1,28 @@
 """Making and judging offers. An opponent's gain is judged from the cards counted in its hand."""
 
 from planets_agents._games.mission_planets.greedy.attacks import is_near_the_win
-from planets_agents._games.mission_planets.greedy.worth import NEVER, card_worth
+from planets_agents._games.mission_planets.greedy.worth import (
+    ANY_CARD,
+    NEVER,
+    best_planets,
+    card_worth,
+    share_of_planets,
+)
 from planets_env.games.mission_planets.actions import Action
 from planets_env.games.mission_planets.rules.scoring import points_known
-from planets_env.games.mission_planets.state import CARD_KINDS, NO_CARD, State
-from planets_env.kit import Row, below, bit, has, lowest, rule, scratch, seat_after, with_at_least
+from planets_env.games.mission_planets.state import CARD_KINDS, NO_CARD, PLANET_KINDS, State
+from planets_env.kit import (
+    Row,
+    below,
+    bit,
+    has,
+    lowest,
+    rest,
+    rule,
+    scratch,
+    seat_after,
+    with_at_least,
+)
 
 WORTH_THE_BOTHER = 5
 
@@ -14,7 +31,7 @@ WORTH_THE_BOTHER = 5
 def _agrees(state: State, own_gain: int, other_gain: int, other_is_near_the_win: bool) -> bool:
     """A trade must help, and not help the other much more. With more seats that matters less."""
     tolerance = 1 if other_is_near_the_win else state.players
-    return own_gain >= WORTH_THE_BOTHER and own_gain * tolerance >= other_gain
+    return (own_gain >= WORTH_THE_BOTHER) & (own_gain * tolerance >= other_gain)
 
 
 @rule
@@ -48,12 +65,17 @@ def choose_partner(state: State) -> int:
 
 
 @rule
-def _appraise(state: State, seat: int, worths: Row) -> None:
-    """For each card what one more would add, then for each what one fewer would cost."""
+def _appraise(state: State, seat: int, kinds: int, worths: Row) -> None:
+    """For a set of cards: what one more of each would add, then what one fewer would cost."""
     cards = state.known[state.to_act, seat]
-    for card in range(CARD_KINDS):
-        worths[card] = card_worth(state, seat, cards, card, cards[card] + 1)
-        if cards[card]:
+    while kinds:
+        card, kinds = lowest(kinds), rest(kinds)
+        if card < PLANET_KINDS:
+            best, second = best_planets(state, seat, cards, card)
+            worths[card] = ANY_CARD + share_of_planets(best, second, cards[card] + 1)
+            worths[CARD_KINDS + card] = ANY_CARD + share_of_planets(best, second, cards[card])
+        else:
+            worths[card] = card_worth(state, seat, cards, card, cards[card] + 1)
             worths[CARD_KINDS + card] = card_worth(state, seat, cards, card, cards[card])
 
 
@@ -62,20 +84,27 @@ def _find_swaps(state: State, wants: Row, gains: Row) -> None:
     """For each card held, the best card to ask for it that somebody should agree to."""
     seat = state.turn_seat
     own, theirs = scratch(2 * CARD_KINDS), scratch(2 * CARD_KINDS)
-    _appraise(state, seat, own)
+    held, appraised = with_at_least(state.hand[seat], CARD_KINDS, 1), 0
     near_the_win = is_near_the_win(state, seat, seat)
     for steps in range(1, state.players):
         other = seat_after(state, seat, steps)
-        _appraise(state, other, theirs)
-        other_near_the_win = is_near_the_win(state, seat, other)
-        for give in range(CARD_KINDS):
-            for want in range(CARD_KINDS if state.hand[seat, give] else 0):
+        counted = with_at_least(state.known[seat, other], CARD_KINDS, 1)
+        if not counted:
+            continue
+        _appraise(state, seat, (held | counted) & ~appraised, own)
+        _appraise(state, other, held | counted, theirs)
+        appraised |= held | counted
+        other_near_the_win, to_give = is_near_the_win(state, seat, other), held
+        while to_give:
+            give, to_give = lowest(to_give), rest(to_give)
+            to_want = counted & ~bit(give)
+            while to_want:
+                want, to_want = lowest(to_want), rest(to_want)
                 gain = own[want] - own[CARD_KINDS + give]
-                if want == give or gain <= gains[give] or state.known[seat, other, want] == 0:
-                    continue
                 their_gain = theirs[give] - theirs[CARD_KINDS + want]
                 suits_us = _agrees(state, gain, their_gain, other_near_the_win)
-                if suits_us and _agrees(state, their_gain, gain, near_the_win):
+                suits_them = _agrees(state, their_gain, gain, near_the_win)
+                if suits_us & suits_them & (gain > gains[give]):
                     wants[give], gains[give] = want, gain
 
 
@@ -106,7 +135,7 @@ def card_to_want(state: State, give: Row) -> int:
 
     # Somebody else began this offer, as in a search: ask for whatever helps most.
     own = scratch(2 * CARD_KINDS)
-    _appraise(state, state.turn_seat, own)
+    _appraise(state, state.turn_seat, below(CARD_KINDS), own)
     best = lowest(below(CARD_KINDS) & ~given)
     for card in range(CARD_KINDS):
         if own[card] > own[best] and not given & bit(card):

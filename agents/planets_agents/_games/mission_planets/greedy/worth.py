@@ -48,7 +48,13 @@ def card_worth(state: State, seat: int, cards: Row, card: int, copy: int) -> int
 
 @rule
 def planet_card_worth(state: State, seat: int, cards: Row, kind: int, copy: int) -> int:
-    """The first pair pays for the best planet of its kind, the second for the next best."""
+    best, second = best_planets(state, seat, cards, kind)
+    return share_of_planets(best, second, copy)
+
+
+@rule
+def best_planets(state: State, seat: int, cards: Row, kind: int) -> tuple[int, int]:
+    """The worths of the best two of a kind, from where the seat's ship is."""
     best = second = 0
     planets = open_planets(state, seat) & state.planets_of[kind]
     while planets:
@@ -57,6 +63,12 @@ def planet_card_worth(state: State, seat: int, cards: Row, kind: int, copy: int)
         jumps = state.distance[state.ship[seat], planet]
         worth = discounted(base_worth(state, seat, cards, planet), jumps)
         best, second = max(best, worth), max(second, min(best, worth))
+    return best, second
+
+
+@rule
+def share_of_planets(best: int, second: int, copy: int) -> int:
+    """The first pair of cards pays for the best planet, the second for the next best."""
     worth = best if copy <= CARDS_FOR_A_BASE else second // 2 if copy <= 2 * CARDS_FOR_A_BASE else 0
     share = worth * 5 // 8 if copy % CARDS_FOR_A_BASE == 0 else worth * 3 // 8
     return max(share, JUMP // 2 if copy % CARDS_FOR_A_JUMP == 0 else 0)
