@@ -100,6 +100,7 @@ from planets_env.core.engine.seed_kernels import derive_each, episode_seeds
 from planets_env.core.engine.sets import below, has, listed, rest, total, when, with_at_least
 from planets_env.core.engine.sharing import SharedRows, claim_row, share_rows
 from planets_env.core.engine.state import (
+    EVENT_WIDTH,
     MAX_ACTIONS,
     MAX_LOADED_DICE,
     MAX_SEATS,
@@ -151,7 +152,7 @@ __all__ = [  # noqa: RUF022
     # Compiled rules
     "Code", "kernel", "expect", "rule", "Rules", "NO_ACTION", "end_game", "hide_from", "move",
     "refresh_legal", "allow", "allow_each", "allow_if", "is_legal", "legal_count", "list_actions",
-    "next_legal", "nth_legal", "random_legal", "tell", "whisper",
+    "next_legal", "nth_legal", "random_legal", "tell", "whisper", "EVENT_WIDTH",
     # The same on a GPU
     "Device", "DeviceKernel", "find_device",
     # Chance and seeds

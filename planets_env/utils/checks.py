@@ -1,9 +1,11 @@
 """Checks on what callers pass in. Compiled code trusts its input, so everything comes by here."""
 
+import math
 import operator
 import re
 import unicodedata
 from collections.abc import Sequence
+from numbers import Real
 from typing import Annotated, Any, TypeVar, get_args
 
 import numpy as np
@@ -42,6 +44,15 @@ def integer(name: str, value: Any, low: int, high: int | None = None) -> int:
         span = f"of at least {low}" if high is None else f"from {low} to {high}"
         raise InvalidInput(f"{name} must be a whole number {span}, not {brief(value)}.")
     return number
+
+
+def real(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """Return `value` as a `float` if it is a finite number within the bounds."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high and abs(value) < math.inf):
+        kind = "a finite number" if high == math.inf else f"a number from {low} to {high}"
+        raise InvalidInput(f"{name} must be {kind}, not {brief(value)}.")
+    return float(value)
 
 
 def as_array(name: str, values: Any, error: type[Exception] = InvalidInput) -> Array:

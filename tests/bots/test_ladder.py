@@ -19,7 +19,7 @@ def test_a_share_of_the_moves_is_that_of_random(slips):
 
 @pytest.mark.parametrize("slips", [-0.1, 1.5, float("nan"), True, "often"])
 def test_slips_are_a_share(slips):
-    with pytest.raises(pe.InvalidInput, match="slips is a number from 0 to 1"):
+    with pytest.raises(pe.InvalidInput, match="slips must be a number from 0 to 1"):
         GreedyBot(slips=slips)
 
 

@@ -186,3 +186,10 @@ def test_trainers_and_envs_that_do_not_fit_are_refused():
         small(lookahead=True).set_env(self_play_env(GAME, 8, players=3))
     with pytest.raises(pe.InvalidInput, match="reward function"):
         small(env=self_play_env(GAME, 8, reward=lambda step: step.rewards[:, 0])).learn(1)
+
+
+@pytest.mark.parametrize("name", ["opponent_share", "decision_cost"])
+@pytest.mark.parametrize("value", ["0.5", None, np.nan, np.inf])
+def test_a_self_play_env_refuses_what_is_no_number(name, value):
+    with pytest.raises(pe.InvalidInput, match=f"{name} must"):
+        self_play_env(GAME, 2, "random", **{name: value})

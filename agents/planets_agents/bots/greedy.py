@@ -6,7 +6,6 @@ under a new version only.
 
 from collections.abc import Callable
 from functools import cache
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from planets_agents.knowledge.skills import BARGAINING, Skill
 from planets_agents.seeded import CompiledAgent
 from planets_env import Batch, DeviceArray, InvalidInput, Ruleset, Views
 from planets_env.kit import Array, DeviceKernel, Engine, derive, expect, kernel, random_legal, rule
-from planets_env.utils.checks import integers
+from planets_env.utils.checks import integers, real
 
 ALWAYS = 2**31
 """The `slip_threshold` at which every move is random."""
@@ -47,9 +46,7 @@ class GreedyBot(CompiledAgent):
         trade: bool = True,
         slips: float = 0.0,
     ) -> None:
-        if isinstance(slips, bool) or not isinstance(slips, Real) or not 0 <= slips <= 1:
-            raise InvalidInput(f"greedy: slips is a number from 0 to 1, not {slips!r}.")
-        self.slips = float(slips)
+        self.slips = real("greedy: slips", slips, 0, 1)
         for skill, enabled in zip(Skill, (powers, bridges, space_cards, trade), strict=True):
             if not isinstance(enabled, bool):
                 raise InvalidInput(f"greedy: {skill.label} is true or false, not {enabled!r}.")

@@ -12,11 +12,10 @@ from torch import Tensor, nn
 
 from planets_agents.policies.recurrent import TOKENS, event_tokens
 from planets_env import InvalidInput
-from planets_env.kit import Array
+from planets_env.kit import EVENT_WIDTH, Array
 from planets_training.devices import as_numpy
 
-_EVENT_WIDTH = 32
-EVENT_CELLS = 7
+_EMBEDDED_EVENT = 32
 _BASE_OPTIONS = "optimizer_class", "optimizer_kwargs", "normalize_images"
 
 
@@ -94,7 +93,7 @@ class RecurrentNetwork(BasePolicy):
         if episode_start is not None:
             memory[np.flatnonzero(episode_start)] = 0
         none = torch.zeros(size, dtype=torch.long, device=device)
-        logits, _, memory = self(scaled, none.new_zeros(size, 0, EVENT_CELLS), none, none, memory)
+        logits, _, memory = self(scaled, none.new_zeros(size, 0, EVENT_WIDTH), none, none, memory)
         if action_masks is not None:
             logits[torch.as_tensor(action_masks, device=device).view(size, -1) == 0] = -torch.inf
         actions = logits.argmax(1) if deterministic else logits.softmax(1).multinomial(1)[:, 0]
@@ -115,9 +114,9 @@ class GruNetwork(RecurrentNetwork):
             raise InvalidInput("A GRU network has two widths: its layers', and its memory's.")
         width, self.memory_size = trunk
         self.observed = nn.Linear(cells, width)
-        self.events = nn.Embedding(TOKENS, _EVENT_WIDTH)
-        self.cell = nn.GRUCell(width + _EVENT_WIDTH, self.memory_size)
-        self.joint = nn.Linear(width + _EVENT_WIDTH + self.memory_size, width)
+        self.events = nn.Embedding(TOKENS, _EMBEDDED_EVENT)
+        self.cell = nn.GRUCell(width + _EMBEDDED_EVENT, self.memory_size)
+        self.joint = nn.Linear(width + _EMBEDDED_EVENT + self.memory_size, width)
         self.action_net, self.value_net = nn.Linear(width, actions), nn.Linear(width, 1)
         nn.init.normal_(self.events.weight, std=0.15)
         gains = {self.observed: 2**0.5, self.joint: 2**0.5, self.action_net: 0.01}
@@ -128,8 +127,8 @@ class GruNetwork(RecurrentNetwork):
         found = event_tokens(as_numpy(history), as_numpy(lengths), as_numpy(seats))
         rows, tokens = (torch.as_tensor(each, device=scaled.device) for each in found)
         events = self.events.weight.index_select(0, tokens.flatten())
-        events = events.view(*tokens.shape, _EVENT_WIDTH).sum(dim=1).relu()
-        witnessed = events.new_zeros(len(scaled), _EVENT_WIDTH).index_add(0, rows, events)
+        events = events.view(*tokens.shape, _EMBEDDED_EVENT).sum(dim=1).relu()
+        witnessed = events.new_zeros(len(scaled), _EMBEDDED_EVENT).index_add(0, rows, events)
         return torch.cat([self.observed(scaled).relu(), witnessed], dim=1)
 
     def remember(self, features: Tensor, memory: Tensor) -> Tensor:

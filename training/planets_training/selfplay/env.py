@@ -13,6 +13,7 @@ from planets_env.envs.spaces import scaled_space
 from planets_env.kit import Array, derive, win_reward
 from planets_env.players.batch_seats import BatchSeats
 from planets_env.players.player import make_players
+from planets_env.utils.checks import real
 from planets_training.vec.slots import SharedSlots
 
 LEARNER = -1
@@ -82,8 +83,8 @@ class SelfPlayEnv(SharedSlots):
         **settings: Any,
     ) -> None:
         check_keywords(name, settings, "opponents", *_OWN_KEYWORDS)
-        if not 0 <= opponent_share <= 1:
-            raise InvalidInput(f"opponent_share must lie from 0 to 1, not {opponent_share}.")
+        opponent_share = real("opponent_share", opponent_share, 0, 1)
+        decision_cost = real("decision_cost", decision_cost)
         self.reward, self.decision_cost = reward, decision_cost
         own_reward = "win" if callable(reward) else reward
         self.batch = batch = Batch(name, num_envs, reward=own_reward, history=history, **settings)

@@ -7,10 +7,9 @@ import torch
 from torch import Tensor
 
 from planets_env import Batch
-from planets_env.kit import Array
+from planets_env.kit import EVENT_WIDTH, Array
 from planets_training.devices import as_tensor
 from planets_training.networks.lean import LegalDistribution
-from planets_training.networks.recurrent import EVENT_CELLS
 from planets_training.selfplay.rollouts import Columns, SeatRollout
 
 _IN_ORDER = "observations", "history", "history_lengths", "seats", "memory", "learning", "ended"
@@ -75,7 +74,7 @@ class RecurrentRollout(PolicyRollout):
     def final_context(self, slots: Array, seat: int) -> Columns:
         """Their last events are lost."""
         none = self._games.new_zeros(len(slots))
-        events = {"history": none.new_zeros(len(slots), 0, EVENT_CELLS), "history_lengths": none}
+        events = {"history": none.new_zeros(len(slots), 0, EVENT_WIDTH), "history_lengths": none}
         return {"seats": none + seat, "memory": self.memory[slots, seat], **events}
 
     def act(self, observations: Tensor, masks: Tensor, context: Columns) -> Any:
