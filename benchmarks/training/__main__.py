@@ -1,6 +1,6 @@
 """Repeat the baselines' trainings, then rewrite their tables and curves in the docs.
 
-They take over two hours on one core.
+They take about three hours on one core.
 """
 
 import argparse

@@ -36,7 +36,8 @@ COMMANDS = {
         game: f"{game} --config benchmarks/training/baseline-v1/{game}.toml" for game in GAMES
     },
     "baseline-v2": {
-        HAGGLING: f"{HAGGLING} --config benchmarks/training/baseline-v2/{HAGGLING}.toml"
+        game: f"{game} --config benchmarks/training/baseline-v2/{game}.toml"
+        for game in (HAGGLING, MISSION)
     },
 }
 

@@ -33,6 +33,12 @@ def test_its_weights_and_inputs_are_frozen():
     assert {"propose", "counter", "accept", "decline", "partner:+1"} <= set(moves)
 
 
+def test_its_values_for_two_seats_are_frozen():
+    moves = played_alone(pe.Game(GAME, 0, max_rounds=20), [trader()] * 2)
+    frozen = json.loads(Path(__file__).with_name("baseline-v2-two-seats.json").read_text())
+    assert " ".join(moves) == frozen["moves"]
+
+
 @pytest.mark.parametrize(
     "rules",
     [
