@@ -14,8 +14,7 @@ import pytest
 from numba.core import event
 
 import planets_env as pe
-from planets_env import kit
-from planets_env.core.engine._numba import compiled_rules, helper
+from planets_env.core.engine._numba import compiled_rules
 from planets_env.core.engine._numba.cache import sealed
 from planets_env.core.engine._numba.compiler import rule
 from planets_env.core.engine._numba.linking import OPTIONS, KernelCompiler, LightKernelCompiler
@@ -99,29 +98,6 @@ def test_a_rule_has_code_of_its_own_for_each_kind_of_argument(compiled):
     one, other = (namedtuple("Pair", fields) for fields in ("first second", "second first"))
     entry = compiled(lambda a, b: (through(up, a), through(down, a), through(up, b)))
     assert entry(one(10, 20), other(10, 20)) == (11, 9, 21)
-
-
-def test_a_helper_guesses_the_arguments_of_a_games_rules(rule_files):
-    class Counter(kit.BaseState):
-        count: int = kit.ints(high=100)
-
-    @rule
-    def add(state: kit.BaseState, amount: int, twice: bool, out: kit.Array) -> None:
-        state.count += amount + amount * twice
-        out[0] = state.count
-
-    @rule
-    def unannotated(value):
-        return value
-
-    def entry(buffer, out):
-        add(Counter(buffer), unannotated(3), True, out)
-
-    helper.compile_rules([entry], ())
-    out = np.zeros(1, np.int8)
-    with names_compiled() as names:
-        numba.njit(**OPTIONS)(entry)(bytearray(Counter.size), out)
-    assert (names, out[0]) == (["entry", "unannotated"], 6)
 
 
 def test_arguments_keep_their_values_as_in_python(compiled):
