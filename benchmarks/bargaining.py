@@ -62,7 +62,7 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--steps", type=int, default=3_000_000, help="of each best response")
-    parser.set_defaults(slow=600)
+    parser.set_defaults(slow=4000)
     arguments = parser.parse_args()
     saved = SavedMatches(arguments)
     for name in arguments.parts:
