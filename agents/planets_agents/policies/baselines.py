@@ -1,6 +1,6 @@
 """The trained policies that ship."""
 
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -74,9 +74,7 @@ class BaselineV2(Bargainer, BaselineV1):
     def _files_for(self, ruleset: Ruleset, players: int) -> Files:
         if not (allows_bargaining(ruleset) and shipped_policy("baseline-v2", ruleset)):
             return super()._files_for(ruleset, players)
-        if players == 2:
-            return _shipped(ruleset, "baseline-v2", "baseline-v2/two-seats")
-        return _shipped(ruleset, "baseline-v2")
+        return _trader_files(ruleset, players)
 
     def _networks_for(
         self, ruleset: Ruleset, states: Array, rows: Array
@@ -86,7 +84,7 @@ class BaselineV2(Bargainer, BaselineV1):
         is_other = (players == 2) != (ruleset.players == 2)
         if not (self.header.trader and is_other.any()):
             return super()._networks_for(ruleset, states, rows)
-        other = _values_in(self._files_for(ruleset, players[is_other][0]))
+        other = _trader_values(ruleset, int(players[is_other].min()))
         return [(self.weights, np.flatnonzero(~is_other)), (other, np.flatnonzero(is_other))]
 
 
@@ -101,6 +99,12 @@ def _read(files: Files) -> tuple[Header, dict[str, Array]]:
     return header, tensors
 
 
-@cache
-def _values_in(files: Files) -> Weights:
-    return Weights.of(_read(files)[1])
+def _trader_files(ruleset: Ruleset, players: int) -> Files:
+    if players == 2:
+        return _shipped(ruleset, "baseline-v2", "baseline-v2/two-seats")
+    return _shipped(ruleset, "baseline-v2")
+
+
+@lru_cache(maxsize=8)
+def _trader_values(ruleset: Ruleset, players: int) -> Weights:
+    return Weights.of(_read(_trader_files(ruleset, players))[1])
