@@ -162,10 +162,8 @@ class Strengths(torch.autograd.Function):
         sums = [torch.empty(shards, *layer.shape) for layer in weights[: len(TENSORS)]]
 
         def work(shard: int, some: slice) -> None:
-            own, slopes = (
-                Weights(*(each[shard].zero_().numpy() for each in sums)),
-                Slopes.of(weights),
-            )
+            own = Weights(*(each[shard].zero_().numpy() for each in sums))
+            slopes = Slopes.of(weights)
             backward_kernel(weights, features, positions.part(some), by_strength[some], slopes, own)
 
         _in_shards(work, len(by_strength))
