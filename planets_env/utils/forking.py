@@ -37,7 +37,7 @@ def may_fork() -> bool:
     return _owner == os.getpid()
 
 
-def fork(work: Callable[[], object]) -> psutil.Process | None:
+def fork(work: Callable[[], object], gives_way: bool = False) -> psutil.Process | None:
     """Start a silent copy, if the system has room for one. It is ended when this process exits."""
     global _locks
     with suppress(OSError, psutil.Error), warnings.catch_warnings(action="ignore"):
@@ -45,6 +45,7 @@ def fork(work: Callable[[], object]) -> psutil.Process | None:
         if not (child := os.fork()):
             try:
                 _leave_files_alone(kept=_locks.fileno())
+                os.nice(5 if gives_way else 0)
                 Context().run(work)  # Without this process's progress bars.
             finally:
                 os._exit(0)

@@ -3,18 +3,16 @@
 import sys
 from collections.abc import Sequence
 
-from planets_agents.interrupts import end_on_interrupt
+from planets_agents.process import own_the_process
 
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run `planets-train`, and exit."""
     if args is None:  # The process is ours, and not that of a program that calls us.
-        end_on_interrupt()
-    from planets_agents.cli.common import new_app, own_the_process, run
+        own_the_process()
+    from planets_agents.cli.common import new_app, run
     from planets_training.commands import exploit, self_play
 
-    if args is None:
-        own_the_process()
     app, words = new_app(), list(sys.argv[1:] if args is None else args)
     if words[:1] == ["exploit"]:
         app.command(no_args_is_help=True)(exploit)

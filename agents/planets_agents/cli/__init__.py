@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from planets_agents.interrupts import end_on_interrupt
+from planets_agents.process import own_the_process
 
 if TYPE_CHECKING:
     import typer
@@ -18,11 +18,9 @@ if TYPE_CHECKING:
 def main(args: Sequence[str] | None = None) -> None:
     """Run `planets`, and exit."""
     if args is None:  # The process is ours, and not that of a program that calls us.
-        end_on_interrupt()
-    from planets_agents.cli.common import own_the_process, run
-
-    if args is None:
         own_the_process()
+    from planets_agents.cli.common import run
+
     run(build_app(), args, "planets")
 
 

@@ -1,7 +1,5 @@
 """What all commands share: their usual options, and how they end."""
 
-import atexit
-import gc
 import json
 import os
 import sys
@@ -19,7 +17,6 @@ from planets_env.core.ruleset import make_ruleset
 from planets_env.players.failures import AgentFailed
 from planets_env.players.finding import parse_settings
 from planets_env.utils.errors import shortened
-from planets_env.utils.forking import allow_forks
 
 FAILED = 1
 PIPE_CLOSED = 141
@@ -140,12 +137,6 @@ def new_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-
-
-def own_the_process() -> None:
-    """Save time in ways that only a whole program may: compile side by side, and exit quickly."""
-    allow_forks()
-    atexit.register(gc.freeze)  # Or Python would look through all objects once more.
 
 
 def run(app: typer.Typer, args: Sequence[str] | None = None, name: str | None = None) -> NoReturn:

@@ -27,7 +27,7 @@ def _add_products(inputs: Array, weights: Array, busy: Array, sums: Array) -> No
 @rule
 def gumbel(seed: int, action: int) -> float:
     """Noise that makes the best score a sample of the softmax."""
-    return -math.log(-math.log(((derive(seed, action) >> 11) + 0.5) / 2.0**52))
+    return -math.log(-math.log(((derive(seed, action) >> 11) + 0.5) / (1 << 52)))
 
 
 def _pick_best(

@@ -80,6 +80,7 @@ class SelfPlayTD(SelfPlayAlgorithm):
         if not isinstance(self.policy, SeatNetwork):
             kind = type(self.policy).__name__
             raise InvalidInput(f'The policy of a SelfPlayTD is "SeatNetwork", not {kind}.')
+        self.policy.expect_passes()
 
     def make_rollout(self) -> AfterstateRollout:
         self.check_rollout_memory(300 * self.most_players)

@@ -14,8 +14,8 @@ from planets_agents.policies import AfterstatePolicy
 from planets_agents.policies.afterstate import count_features, world_checksums
 from planets_agents.policies.files import Header
 from planets_env import InvalidInput, Ruleset, View, Views
-from planets_env.kit import LANES, Array
-from planets_training.networks.seat_passes import Strengths
+from planets_env.kit import LANES, Array, expect
+from planets_training.networks.seat_passes import Strengths, backward_kernel
 from planets_training.vec.env import views_behind
 
 
@@ -70,6 +70,16 @@ class SeatNetwork(BasePolicy):
         layers += [*self.code.parameters(), self.strength]
         strengths: Tensor = Strengths.apply(features, positions, players, *layers)  # type: ignore[no-untyped-call]
         return strengths.T.log_softmax(dim=0)
+
+    def expect_passes(self) -> None:
+        """Let a first run compile the forward and the backward pass beside other kernels."""
+
+        def pass_one_position() -> None:
+            torch.set_num_threads(1)  # A forked process has none of the others.
+            blank = np.zeros((1, 2, 1), np.int16)
+            self(blank, np.array([0]), np.array([2])).sum().backward()
+
+        expect(backward_kernel, pass_one_position)
 
     def tensors(self) -> dict[str, Tensor]:
         """The weights as a policy file names them and lays them out."""

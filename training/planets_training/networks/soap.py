@@ -1,6 +1,7 @@
 """An optimizer that needs fewer steps than Adam where a layer's inputs are correlated."""
 
 from collections.abc import Iterable
+from inspect import unwrap
 from typing import Any
 
 import torch
@@ -25,6 +26,11 @@ class Soap(torch.optim.Optimizer):
     This is SOAP (Vyas and others, 2024) on the side of the inputs alone. Parameters that are not
     matrices, or have a side longer than 1,024 as an embedding has, get plain Adam.
     """
+
+    # torch wraps these for its compiler, which would take a second of every run to import.
+    add_param_group = unwrap(torch.optim.Optimizer.add_param_group)
+    state_dict = unwrap(torch.optim.Optimizer.state_dict)
+    load_state_dict = unwrap(torch.optim.Optimizer.load_state_dict)
 
     def __init__(
         self,

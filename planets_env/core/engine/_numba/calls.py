@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 import numba
 from numba import types
-from numba.core import typing
+from numba.core import cgutils, typing
 from numba.core.funcdesc import ExternalFunctionDescriptor
 from numba.extending import lower_builtin, type_callable
 
@@ -21,6 +21,16 @@ RULES: WeakSet[Any] = WeakSet()
 def _widened(kind: Any) -> Any:
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
+
+
+def _call_unchecked(context: Any, builder: Any, library: Any, kinds: Any, args: Any) -> Any:
+    """Without the twenty instructions that make sense of a status, which here is always 0."""
+    shape = context.call_conv.get_function_type(library.return_type, kinds)
+    callee = cgutils.get_or_insert_function(builder.module, shape, library.symbol)
+    result, no_error = cgutils.alloca_once(builder, shape.args[0].pointee), shape.args[1](None)
+    words = context.get_arg_packer(kinds).as_arguments(builder, args)
+    builder.call(callee, [result, no_error, *words])
+    return context.get_returned_value(builder, library.return_type, builder.load(result))
 
 
 def make_callable(function: Any) -> None:
@@ -44,12 +54,11 @@ def make_callable(function: Any) -> None:
         omitted = zip(kinds[len(args) :], defaults_after(len(args)), strict=True)
         args = [*args, *(context.get_constant_generic(builder, *each) for each in omitted)]
         context.add_linking_libs([library])
+        if not (library.can_raise or isinstance(signature.return_type, types.Optional)):
+            return _call_unchecked(context, builder, library, kinds, args)
         whole = typing.signature(library.return_type, *kinds)
         callee = ExternalFunctionDescriptor(library.symbol, library.return_type, kinds)
-        call = builder, callee, whole, args
-        if library.can_raise or isinstance(signature.return_type, types.Optional):
-            return context.call_internal(*call)
-        return context.call_internal_no_propagate(*call)[1]
+        return context.call_internal(builder, callee, whole, args)
 
     RULES.add(function)
     resolve.__dict__["pysig"] = parameters

@@ -9,7 +9,9 @@ from typing import Any
 from numba.core.registry import cpu_target
 from psutil import Process
 
+from planets_env.core.engine._numba.fingerprints import functions_reached
 from planets_env.utils.forking import LONGEST_WAIT, fork, join, may_fork
+from planets_env.utils.threads import using_threads, usual_threads
 
 _expected: dict[Any, Callable[[], object]] = {}
 _begun: set[Any] = set()
@@ -29,14 +31,21 @@ def note_need(function: Any) -> None:
     _expected.pop(function, None)
 
 
+def start_helpers() -> None:
+    """Start one for each expected kernel. The largest gets a core, so that it is not the last."""
+    for function in sorted(_expected, key=lambda each: len(functions_reached(each)), reverse=True):
+        # A second thread would wait forever for the compiler, whose lock the first may hold.
+        work = using_threads(1)(_expected[function])
+        _helpers[function] = fork(work, gives_way=len(_helpers) + 1 >= usual_threads())
+        note_need(function)
+
+
 def share_out(function: Any) -> None:
-    """Start a helper for each expected kernel, and wait for this kernel's, if it has one."""
+    """The cache lacks a kernel. Start the helpers, and wait for this kernel's, if it has one."""
     if not may_fork():
         return
     cpu_target.target_context.refresh()  # Or each helper would load the compiler.
-    for other, call in list(_expected.items()):
-        note_need(other)
-        _helpers[other] = fork(call)
+    start_helpers()
     if helper := _helpers.pop(function, None):
         from planets_env.utils.progress import progress_bar  # A cached start has no use for it.
 

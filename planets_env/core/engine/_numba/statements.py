@@ -8,6 +8,7 @@ three instructions at every access, and no rule uses them.
 """
 
 import operator
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from numba import types
 from numba.core import cgutils
 from numba.core.ir import Assign, FreeVar, Global, StaticSetItem
 from numba.core.lowering import Lower
+
+from planets_env.core.engine._numba.folding import FoldingBuilder
 
 _INT64 = ir.IntType(64)
 
@@ -31,6 +34,10 @@ def _counts_from_the_end(constant: Any) -> bool:
     return any(isinstance(each, int | np.integer) and each < 0 for each in indices)
 
 
+def _assigned(block: Any) -> list[str]:
+    return [statement.target.name for statement in block.find_insts(Assign)]
+
+
 def compares_integers(function: Any, args: Any) -> bool:
     """Whether a call is `min` or `max` of two signed integers, which needs no function."""
     return (
@@ -42,6 +49,19 @@ def compares_integers(function: Any, args: Any) -> bool:
 
 class RuleLower(Lower):  # type: ignore[misc]
     """Whatever has no short way here goes Numba's usual one."""
+
+    def init(self) -> None:
+        """What only the first block assigns, such as an argument, needs no place on the stack."""
+        super().init()
+        if not (self.func_ir.func_id.is_generator or self.context.enable_debuginfo):
+            blocks = self.func_ir.blocks
+            times = Counter(name for block in blocks.values() for name in _assigned(block))
+            first = _assigned(blocks[min(blocks)])
+            self._singly_assigned_vars.update(name for name in first if times[name] == 1)
+
+    def setup_function(self, fndesc: Any) -> None:
+        super().setup_function(fndesc)
+        self.builder.__class__ = FoldingBuilder
 
     def lower_block(self, block: Any) -> None:
         self.pre_block(block)
@@ -79,10 +99,27 @@ class RuleLower(Lower):  # type: ignore[misc]
         if expr.op == "static_getitem" and self._is_plain_access(expr.value, expr.index_var):
             signature = self.fndesc.calltypes[expr]
             return self.lower_getitem(resty, expr, expr.value, expr.index_var, signature)
+        if expr.op == "getiter" and resty == types.range_iter64_type:
+            start, stop, step = cgutils.unpack_tuple(self.builder, self.loadvar(expr.value.name))
+            if step == _INT64(1):
+                return self._counter(resty, start, stop)
         return super().lower_expr(resty, expr)
+
+    def _counter(self, kind: Any, start: Any, stop: Any) -> Any:
+        """The iterator of a `range` whose step is 1."""
+        builder, length = self.builder, self.builder.sub(stop, start)
+        length = builder.select(builder.icmp_signed(">", length, _INT64(0)), length, _INT64(0))
+        at, left = (cgutils.alloca_once_value(builder, each) for each in (start, length))
+        return cgutils.make_anonymous_struct(builder, [at, stop, _INT64(1), left])
 
     def lower_call(self, resty: Any, expr: Any) -> Any:
         function, signature = self.typeof(expr.func.name), self.fndesc.calltypes[expr]
+        if getattr(function, "typing_key", None) is range and resty == types.range_state64_type:
+            ends = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)
+            start, stop, *step = ends if len(ends) > 1 else (_INT64(0), *ends)
+            return cgutils.make_anonymous_struct(
+                self.builder, [start, stop, *(step or [_INT64(1)])]
+            )
         if not compares_integers(function, signature.args):
             return super().lower_call(resty, expr)
         one, other = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)

@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 from typing import Any
 
+from llvmlite.binding.ffi import lib as llvm_library
 from numba.core import event
 
 from planets_env.core.engine._numba.calls import RULES
@@ -36,6 +37,10 @@ class Waiting(event.Listener):  # type: ignore[misc]
         if gc.isenabled():  # Nearly all that the compiler makes lives on, so looking is wasted.
             gc.disable()
             self._cleanup.callback(_collect_from_now_on)
+        # Numba times each call into LLVM once for every function that is being compiled.
+        lock = llvm_library._lock
+        self._cleanup.callback(setattr, lock, "_cblist", lock._cblist)
+        lock._cblist = []
         awaited = {each for each in functions_reached(function) if each in RULES} - finished
         task = f"compiling {function.__name__.strip('_')}"
         is_worker = multiprocessing.current_process().name != "MainProcess"
