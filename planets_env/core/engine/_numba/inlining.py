@@ -22,7 +22,8 @@ _TARGET = re.compile(r"label %([^\s,]+)")
 _LAYER = "<64 x float>"
 """The type in which a network's sums are made."""
 _LOOP = "!1000000"
-_LOOP_HINT = f'{_LOOP} = distinct !{{{_LOOP}, !{{!"llvm.loop.unroll.runtime.disable"}}}}'
+_NO_COPIES = '!{!"llvm.loop.unroll.runtime.disable"}, !{!"llvm.loop.interleave.count", i32 1}'
+_LOOP_HINT = f"{_LOOP} = distinct !{{{_LOOP}, {_NO_COPIES}}}"
 """A loop whose length is not known is over a few seats or cards, so copies of it gain nothing."""
 
 
