@@ -46,7 +46,7 @@ from planets_env.core.definition.words import (
     sentence,
 )
 from planets_env.core.engine._numba.compiler import Code, kernel, rule
-from planets_env.core.engine._numba.helpers import expect, start_helpers
+from planets_env.core.engine._numba.helpers import expect
 from planets_env.core.engine._numba.layers import (
     LANES,
     add_outer,
@@ -150,7 +150,7 @@ __all__ = [  # noqa: RUF022
     "everybody", "open_turn", "pass_turn", "seat_after", "seen_from", "steps_to", "win_reward",
     "Array", "as_cell", "measure_from_best",
     # Compiled rules
-    "Code", "kernel", "expect", "start_helpers", "rule", "Rules", "NO_ACTION", "end_game", "hide_from", "move",
+    "Code", "kernel", "expect", "rule", "Rules", "NO_ACTION", "end_game", "hide_from", "move",
     "refresh_legal", "allow", "allow_each", "allow_if", "is_legal", "legal_count", "list_actions",
     "next_legal", "nth_legal", "random_legal", "tell", "whisper", "EVENT_WIDTH",
     # The same on a GPU

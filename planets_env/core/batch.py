@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from planets_env.core.batch_arrays import BatchArrays
 from planets_env.core.batch_memory import Settings, check_room
 from planets_env.core.batch_steps import admit_on_device, check_active, refuse
-from planets_env.core.engine._numba.helpers import expect
+from planets_env.core.engine._numba.helpers import expect, start_helpers
 from planets_env.core.engine.batch_kernels import draw_actions, find_refused
 from planets_env.core.engine.gpu.batch_kernels import draw
 from planets_env.core.engine.gpu.cuda import find_device
@@ -344,6 +344,12 @@ def expect_steps(ruleset: Ruleset) -> None:
         Batch._blank((ruleset,), np.zeros(1, np.int64), Settings())._step_active(first_row=0)
 
     expect(ruleset.compiled.batch_kernels.step, step_no_game)
+
+
+def compile_steps_elsewhere(ruleset: Ruleset) -> None:
+    """The same, but a helper begins at once, and not when the cache first lacks a kernel."""
+    expect_steps(ruleset)
+    start_helpers()
 
 
 def _check_running(batch: Batch, rows: Array, consequence: str) -> None:

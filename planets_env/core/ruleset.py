@@ -72,6 +72,8 @@ class Ruleset:
         self.choices_at = self.state_size + Journal.offset("choices")
         self.choice_count_at = self.state_size + Journal.offset("choice_count")
         self.observation_end = self.action_count + self.observation.size
+        self.mask_cells = slice(0, self.action_count)
+        self.observation_cells = slice(self.action_count, self.observation_end)
         self.known_at = -(-self.observation_end // 8) * 8
         self.usual_view_size = self.view_size(_USUAL_NEWS)
 

@@ -63,12 +63,12 @@ class View:
     @property
     def observation(self) -> Array:
         """The flat `int8` features, read-only. `observation_layout` names their parts."""
-        return self._bytes[self._ruleset.action_count : self._ruleset.observation_end]
+        return self._bytes[self._ruleset.observation_cells]
 
     @property
     def action_mask(self) -> Array:
         """One `int8` for each action id, read-only: 1 if legal. All zero while the seat waits."""
-        return self._bytes[: self._ruleset.action_count]
+        return self._bytes[self._ruleset.mask_cells]
 
     def legal_actions(self) -> list[int]:
         """The legal action ids in rising order. Empty while the seat waits."""

@@ -258,3 +258,12 @@ def test_a_file_round_trips_and_a_damaged_or_foreign_one_is_refused(tmp_path):
     with pytest.raises(pe.InvalidInput, match="not for space_pirates_advanced"):
         load_policy(tmp_path / "own.safetensors").bind(pe.ruleset("space_pirates_advanced"))
     assert not hasattr(policy, "act_batch")
+
+
+def test_a_decision_with_one_candidate_is_made_without_the_network():
+    games, rows = midgame("mission_planets", 200, 45), np.arange(200)
+    policy, decisions = bound(games), (games.ruleset, games.state_bytes, rows)
+    quick, whole = policy.assess(*decisions, only_actions=True), policy.assess(*decisions)
+    no_choice = (whole.values >= 0).sum(axis=1) == 1
+    assert no_choice.any() and (quick.values[no_choice] == -1).all()
+    assert np.array_equal(quick.actions, whole.actions)

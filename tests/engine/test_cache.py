@@ -261,6 +261,24 @@ print(theirs.recv(1), first(5), second(5), psutil.Process().children())
 
 
 @forks
+def test_a_helper_can_begin_at_once_and_its_call_may_use_threads(tmp_path):
+    code = """
+from planets_env.core.engine._numba.helpers import start_helpers
+from planets_env.utils.threads import on_threads
+allow_forks()
+expect(second, lambda: on_threads(lambda: (time.sleep(0.1), second(0))))
+first(5)
+expect(third := kernel(lambda: 3, "test"), third)
+start_helpers()
+print([helper.wait(20) for helper in psutil.Process().children()], second(5), third())
+"""
+    code = "os.environ['OMP_NUM_THREADS'] = '2'" + code
+    out, compiled = run_side_by_side(tmp_path, code)
+    assert out == ["[0,", "0]", "12", "3"]
+    assert {"<lambda> elsewhere", "second elsewhere"} < set(compiled)
+
+
+@forks
 def test_a_helper_ends_with_its_command(tmp_path):
     code = """
 allow_forks()

@@ -160,6 +160,24 @@ def test_cells_rows_and_fields_are_those_that_numpy_gives(compiled):
     assert result(compiled(shuffle)) == result(shuffle)
 
 
+def test_ranges_and_reassigned_arguments_count_as_in_python(compiled):
+    @rule
+    def digits(pair, number):
+        start, stop = pair
+        for outer in range(stop):
+            for inner in range(start, outer):
+                number = (3 * number + inner) % 9973
+            start += 1
+        for step in (1, 2, -1):
+            for each in range(start, stop, step):
+                number = (5 * number + each) % 9973
+        return number + len(range(*pair))
+
+    entry = compiled(lambda start, stop: digits((start, stop), 1))
+    for ends in [(0, 0), (-3, 5), (2, 9), (7, 3), (-9, -2), (4, -4)]:
+        assert entry(*ends) == digits(ends, 1)
+
+
 def test_an_error_in_a_rule_reaches_python_through_its_callers(compiled):
     @rule
     def checked(value):

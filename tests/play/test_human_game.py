@@ -167,7 +167,7 @@ def test_a_failing_agent_forfeits(act, caplog):
         (["random", "random"], {}, "Exactly one seat"),
         (["human", "human"], {}, "Exactly one seat"),
         (["human"], {}, "players"),
-        (["human", "random"], {"players": 3}, "2 are seated"),
+        (["human", "random"], {"players": 3}, "3 players need as many agents, not 2"),
         (["human", "gredy"], {}, "Did you mean 'greedy'"),
     ],
 )

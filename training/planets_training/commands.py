@@ -23,9 +23,8 @@ from planets_agents.policies import load_policy
 from planets_agents.reports.formats import printable
 from planets_agents.reports.table import Report, interval, percent
 from planets_env import InvalidInput, ruleset
-from planets_env.core.batch import expect_steps
+from planets_env.core.batch import compile_steps_elsewhere
 from planets_env.core.registry import find_game
-from planets_env.kit import start_helpers
 from planets_env.players.finding import parse_settings, split_settings
 from planets_env.utils.exact import with_exact
 from planets_training import require_extra
@@ -99,8 +98,7 @@ def self_play(
     `planets-train exploit AGENT` trains a best response to an agent instead.
     """
     require_extra("planets-train")
-    expect_steps(ruleset(name))
-    start_helpers()  # Another core can compile while this one imports torch.
+    compile_steps_elsewhere(ruleset(name))  # While this process imports torch.
     from planets_training.run.folder import read_manifest
     from planets_training.run.launch import is_leader
     from planets_training.run.seeds import train_seeds

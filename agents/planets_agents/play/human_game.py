@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from planets_agents._agents import ruleset_seating
 from planets_agents._story import HUMAN, Turn, in_turns, narrate
 from planets_agents.compiling import play_opening
 from planets_agents.play.thinking import ThinkingTimes
 from planets_env import AgentSource, Event, Game, IllegalAction, InvalidInput, Record, View
-from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import YOU, outcome, resolve_seed, sentence
 from planets_env.players.failures import AgentFailed
 from planets_env.players.finding import DEFAULT_AGENT, agent_name
@@ -73,9 +73,7 @@ class HumanGame:
         self.agents = tuple(agent_name(agent) for agent in agents)
         self.seat = _human_seat(agents)
         self.names = [YOU if seat == self.seat else f"player_{seat}" for seat in range(len(agents))]
-        self._ruleset = make_ruleset(name, {"players": len(agents), **(rules or {})})
-        if self._ruleset.players != len(agents):
-            raise InvalidInput(f"players={self._ruleset.players}, but {len(agents)} are seated.")
+        self._ruleset = ruleset_seating(name, agents, rules or {})
         bots = [agent for seat, agent in enumerate(agents) if seat != self.seat]
         self._bots = make_players(bots, self._ruleset)
         self._adviser = Player(adviser, self._ruleset)

@@ -194,7 +194,7 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
     """Fills in `valued`. A `temperature` above 0 samples the action, and 0 takes the best.
 
     `homes` tells for each world whether it is the network's home. With `only_actions`, a
-    decision that the thread has made lately gets nothing but its action.
+    decision that is no choice, or that the thread has made lately, gets nothing but its action.
     """
     game: Any = knowledge_of(engine).afterstates
     state_type, conceal = engine.state, engine.rules.conceal
@@ -204,6 +204,17 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
     else:
         count_cases, changes_rivals = _one_case, _always
         value_action, describe_outcome = successor_rules(engine)
+
+    @rule
+    def only_candidate(root: Any, actions: Array) -> int:
+        """The one legal action that can be valued, as when the others are offers."""
+        found = NO_ACTION
+        for number in range(list_actions(root.legal, actions)):
+            if count_cases(root, actions[number]):
+                if found != NO_ACTION:
+                    return NO_ACTION
+                found = actions[number]
+        return found
 
     @rule
     def decide(
@@ -265,9 +276,12 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
             root.narrating, home = 0, homes[root.world]
             if not decisions.open_hands[index]:
                 hide_from(root, root.to_act, conceal)
+            only = only_candidate(root, workspace.actions) if only_actions else NO_ACTION
             hashed = _hash_position(workspace.root, weights, home) if only_actions else 0
             slot = slot_of(known, hashed)
-            if only_actions and known.hashes[slot] == hashed:
+            if only != NO_ACTION:
+                valued.actions[index] = only
+            elif only_actions and known.hashes[slot] == hashed:
                 valued.actions[index] = known.results[slot]
             else:
                 seed = decisions.seeds[index]

@@ -5,6 +5,7 @@ empties its own lane first, since those games are in its cache, and then helps w
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from planets_env.utils.arrays import Array
 from planets_env.utils.threads import on_threads, thread_count
 
 CHUNK = 32
-_WORTH_SHARING = 32
+_WORTH_SHARING = 48
 """Fewer rows do not repay waking a thread."""
 _ROW = 16
 """Two cache lines, so that no two rows share one."""
@@ -75,11 +76,18 @@ class SharedRows(NamedTuple):
     thread: int
 
 
+@lru_cache(maxsize=256)
+def _open_board(size: int, threads: int) -> Array:
+    """A search asks for thousands of small ones a second."""
+    board = new_board(size, threads)
+    board[:, _Lane.NEXT] = board[:, _Lane.FIRST]
+    return board
+
+
 def share_rows(work: Callable[[SharedRows], None], numbers: Array, alone: bool = False) -> None:
     """Call `work` once on each thread, where it makes its own workspace."""
     threads = 1 if alone or len(numbers) < _WORTH_SHARING else thread_count()
-    board, lanes = new_board(len(numbers), threads), iter(range(threads))
-    board[:, _Lane.NEXT] = board[:, _Lane.FIRST]
+    board, lanes = _open_board(len(numbers), threads).copy(), iter(range(threads))
     if threads == 1:
         work(SharedRows(numbers, board, 0))
     else:

@@ -1,6 +1,6 @@
 """Compiles the kernels that a command will need side by side, each in a copy of its process.
 
-The copies leave their code in the cache. They start only once that has lacked some kernel.
+The copies leave their code in the cache. Unless asked, they start once that lacks a kernel.
 """
 
 from collections.abc import Callable
