@@ -11,6 +11,10 @@ _SMALL = 60
 """The instructions of a rule that is copied however often it is called."""
 _MOST_GROWTH = 600
 """The instructions that the copies of a larger rule may add to a kernel."""
+_LARGEST = 1500
+"""A larger rule is not copied at all, since LLVM's time grows faster than a function's size."""
+_MOST_WORDS = 30
+"""Unless a call of it would pass more than these."""
 
 _FUNCTION = re.compile(r"^(define [^@]*@([^(]+)\(.*?)( !.*)? \{\n((?:.*\n)*?)\}$", re.MULTILINE)
 _CALLEE = re.compile(r"\bcall [^@\n]*@([^(]+)\(")
@@ -22,12 +26,13 @@ _TARGET = re.compile(r"label %([^\s,]+)")
 _LAYER = "<64 x float>"
 """The type in which a network's sums are made."""
 _LOOP = "!1000000"
-_NO_COPIES = '!{!"llvm.loop.unroll.runtime.disable"}, !{!"llvm.loop.interleave.count", i32 1}'
-_LOOP_HINT = f"{_LOOP} = distinct !{{{_LOOP}, {_NO_COPIES}}}"
+_NOT_UNROLLED = '!{!"llvm.loop.unroll.runtime.disable"}'
 """A loop whose length is not known is over a few seats or cards, so copies of it gain nothing."""
+_NOT_INTERLEAVED = '!{!"llvm.loop.interleave.count", i32 1}'
+"""Nor do those of a loop over a layer's units, which are a few vectors."""
 
 
-def _worth_copying(bodies: dict[str, str]) -> set[str]:
+def _worth_copying(heads: dict[str, str], bodies: dict[str, str]) -> set[str]:
     callees = {
         name: [callee for callee in _CALLEE.findall(body) if callee in bodies]
         for name, body in bodies.items()
@@ -43,7 +48,9 @@ def _worth_copying(bodies: dict[str, str]) -> set[str]:
                 weigh(callee)
             if callee in chosen:
                 sizes[name] += sizes[callee]
-        if sizes[name] <= _SMALL or sizes[name] * (calls[name] - 1) <= _MOST_GROWTH:
+        growth = sizes[name] * (calls[name] - 1)
+        stands_apart = sizes[name] > _LARGEST and heads[name].count(",") < _MOST_WORDS
+        if sizes[name] <= _SMALL or (growth <= _MOST_GROWTH and not stands_apart):
             chosen.add(name)
 
     for name in bodies:
@@ -65,9 +72,13 @@ def _with_loop_hints(body: str) -> str:
 
 def with_hints(code: str) -> str:
     """The hints go into a module's text, since llvmlite cannot set them on a parsed function."""
-    chosen = _worth_copying({found[2]: found[4] for found in _FUNCTION.finditer(code)})
-    # Some processors slow down for 512-bit vectors, so LLVM may split them. Layers still gain.
-    width = "" if _LAYER in code else ' "min-legal-vector-width"="0"'
+    functions = _FUNCTION.findall(code)
+    heads = {name: head for head, name, _, _ in functions}
+    chosen = _worth_copying(heads, {name: body for _, name, _, body in functions})
+    if _LAYER in code:
+        width, loops = "", f"{_NOT_UNROLLED}, {_NOT_INTERLEAVED}"
+    else:  # Some processors slow down for 512-bit vectors, from which only layers gain enough.
+        width, loops = ' "min-legal-vector-width"="0"', _NOT_UNROLLED
 
     def hinted(found: re.Match[str]) -> str:
         head, name, metadata, body = found.groups("")
@@ -75,4 +86,4 @@ def with_hints(code: str) -> str:
             head += " alwaysinline" if name in chosen else " noinline"
         return f"{head}{width}{metadata} {{\n{_with_loop_hints(body)}}}"
 
-    return f"{_FUNCTION.sub(hinted, code)}\n{_LOOP_HINT}"
+    return f"{_FUNCTION.sub(hinted, code)}\n{_LOOP} = distinct !{{{_LOOP}, {loops}}}"
