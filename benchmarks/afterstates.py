@@ -22,7 +22,7 @@ from planets_agents import match
 SETTINGS = [(MISSION, NO_TRADE), (MISSION, {}), (HAGGLING, {}), (SIMPLE, {}), (ADVANCED, {})]
 AGENTS = {"baseline-v1": (512, 60), "expert": (16, 24)}
 """How many games are played side by side, and for how many decisions."""
-SECONDS, SEEDS, GAMES = 30, 3, 10_000
+SECONDS, SEEDS, GAMES = 30, 3, 40_000
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 _DECIDER = Path(__file__).with_name("timed_decisions.py")
 _LEARNER = ["-m", "planets_training", MISSION, "--rule=max_offers=0"]
