@@ -347,7 +347,7 @@ def expect_steps(ruleset: Ruleset) -> None:
 
 
 def compile_steps_elsewhere(ruleset: Ruleset) -> None:
-    """The same, but a helper begins at once, and not when the cache first lacks a kernel."""
+    """Have another process compile `Batch.step` now, unless it finds that in the cache."""
     expect_steps(ruleset)
     start_helpers()
 

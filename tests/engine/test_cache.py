@@ -279,6 +279,19 @@ print([helper.wait(20) for helper in psutil.Process().children()], second(5), th
 
 
 @forks
+def test_no_helper_compiles_what_it_could_not_keep(tmp_path):
+    code = """
+from planets_env.core.engine._numba.helpers import start_helpers
+os.access = lambda *_: False
+allow_forks()
+expect(second, lambda: second(0))
+start_helpers()
+print(first(5), psutil.Process().children())
+"""
+    assert run_side_by_side(tmp_path, code)[0] == ["11", "[]"]
+
+
+@forks
 def test_a_helper_ends_with_its_command(tmp_path):
     code = """
 allow_forks()

@@ -178,6 +178,39 @@ def test_ranges_and_reassigned_arguments_count_as_in_python(compiled):
         assert entry(*ends) == digits(ends, 1)
 
 
+def test_a_loop_takes_an_iterator_or_a_range_that_may_be_none(compiled):
+    def total(stop):
+        numbers, maybe, found = iter(range(stop)), range(stop) if stop > 2 else None, 0
+        for number in numbers:
+            found += number
+        if maybe is not None:
+            for number in maybe:
+                found += 100 * number
+        return found
+
+    assert list(map(compiled(total), (0, 2, 4))) == [0, 1, 606]
+
+
+def test_a_rule_may_catch_its_own_error(compiled):
+    @rule
+    def undisturbed(value):
+        try:
+            raise ValueError("caught")
+        except Exception:
+            value += 1
+        return value
+
+    @rule
+    def unmoved(value):
+        try:
+            raise ValueError("caught")
+        except:  # noqa: E722
+            pass
+        return value
+
+    assert compiled(lambda value: (undisturbed(value), unmoved(value)))(5) == (6, 5)
+
+
 def test_an_error_in_a_rule_reaches_python_through_its_callers(compiled):
     @rule
     def checked(value):

@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import os
 import pickle
 import sys
 from functools import cache
@@ -78,7 +77,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         helpers.note_need(self._py_func)
         path = self._path(sig, target_context.codegen())
         content = read_cached(path) or read_cached(Path(self._first_choice, path.name))
-        if content is None and os.access(self.cache_path, os.W_OK):
+        if content is None:
             helpers.share_out(self._py_func)
             content = read_cached(path)
         if content is None:

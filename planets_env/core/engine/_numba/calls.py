@@ -27,9 +27,9 @@ def _call_unchecked(context: Any, builder: Any, library: Any, kinds: Any, args: 
     """Without the twenty instructions that make sense of a status, which here is always 0."""
     shape = context.call_conv.get_function_type(library.return_type, kinds)
     callee = cgutils.get_or_insert_function(builder.module, shape, library.symbol)
-    result, no_error = cgutils.alloca_once(builder, shape.args[0].pointee), shape.args[1](None)
+    result, caught = (cgutils.alloca_once(builder, each.pointee) for each in shape.args[:2])
     words = context.get_arg_packer(kinds).as_arguments(builder, args)
-    builder.call(callee, [result, no_error, *words])
+    builder.call(callee, [result, caught, *words])
     return context.get_returned_value(builder, library.return_type, builder.load(result))
 
 

@@ -1,13 +1,15 @@
 """Compiles the kernels that a command will need side by side, each in a copy of its process.
 
-The copies leave their code in the cache. Unless asked, they start once that lacks a kernel.
+The copies leave their code in the cache. They start at its first miss, or at `start_helpers`.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 from numba.core.registry import cpu_target
-from psutil import Process
+from numba.extending import is_jitted
+from psutil import STATUS_ZOMBIE, Process
 
 from planets_env.core.engine._numba.fingerprints import functions_reached
 from planets_env.utils.forking import LONGEST_WAIT, fork, join, may_fork
@@ -20,9 +22,11 @@ _helpers: dict[Any, Process | None] = {}
 
 def expect(kernel: Any, call: Callable[[], object]) -> None:
     """Say that a kernel will be needed soon. `call` calls it, with as little work as can be."""
-    function = getattr(kernel, "py_func", kernel)
-    if may_fork() and function not in _begun:
-        _expected[function] = call
+    if not may_fork() or not is_jitted(kernel) or kernel.py_func in _begun:
+        return
+    folder = kernel._cache.cache_path
+    if folder and os.access(folder, os.W_OK):
+        _expected[kernel.py_func] = call
 
 
 def note_need(function: Any) -> None:
@@ -36,8 +40,13 @@ def start_helpers() -> None:
     for function in sorted(_expected, key=lambda each: len(functions_reached(each)), reverse=True):
         # A second thread would wait forever for the compiler, whose lock the first may hold.
         work = using_threads(1)(_expected[function])
-        _helpers[function] = fork(work, gives_way=len(_helpers) + 1 >= usual_threads())
+        busy_cores = 1 + sum(map(_is_at_work, _helpers.values()))
+        _helpers[function] = fork(work, gives_way=busy_cores >= usual_threads())
         note_need(function)
+
+
+def _is_at_work(helper: Process | None) -> bool:
+    return helper is not None and helper.is_running() and helper.status() != STATUS_ZOMBIE
 
 
 def share_out(function: Any) -> None:

@@ -14,7 +14,7 @@ _MOST_GROWTH = 600
 _LARGEST = 1500
 """A larger rule is not copied at all, since LLVM's time grows faster than a function's size."""
 _MOST_WORDS = 30
-"""Unless a call of it would pass more than these."""
+"""A rule that takes more is copied however large it is, since its calls would be slow."""
 
 _FUNCTION = re.compile(r"^(define [^@]*@([^(]+)\(.*?)( !.*)? \{\n((?:.*\n)*?)\}$", re.MULTILINE)
 _CALLEE = re.compile(r"\bcall [^@\n]*@([^(]+)\(")
@@ -49,7 +49,8 @@ def _worth_copying(heads: dict[str, str], bodies: dict[str, str]) -> set[str]:
             if callee in chosen:
                 sizes[name] += sizes[callee]
         growth = sizes[name] * (calls[name] - 1)
-        stands_apart = sizes[name] > _LARGEST and heads[name].count(",") < _MOST_WORDS
+        words = heads[name].count(",") + 1
+        stands_apart = sizes[name] > _LARGEST and words <= _MOST_WORDS
         if sizes[name] <= _SMALL or (growth <= _MOST_GROWTH and not stands_apart):
             chosen.add(name)
 

@@ -51,7 +51,7 @@ class RuleLower(Lower):  # type: ignore[misc]
     """Whatever has no short way here goes Numba's usual one."""
 
     def init(self) -> None:
-        """What only the first block assigns, such as an argument, needs no place on the stack."""
+        """What is assigned once, in the first block, needs no place on the stack."""
         super().init()
         if not (self.func_ir.func_id.is_generator or self.context.enable_debuginfo):
             blocks = self.func_ir.blocks
@@ -61,7 +61,7 @@ class RuleLower(Lower):  # type: ignore[misc]
 
     def setup_function(self, fndesc: Any) -> None:
         super().setup_function(fndesc)
-        self.builder.__class__ = FoldingBuilder
+        self.builder.__class__ = FoldingBuilder  # Numba has handed this very builder on.
 
     def lower_block(self, block: Any) -> None:
         self.pre_block(block)
@@ -99,9 +99,9 @@ class RuleLower(Lower):  # type: ignore[misc]
         if expr.op == "static_getitem" and self._is_plain_access(expr.value, expr.index_var):
             signature = self.fndesc.calltypes[expr]
             return self.lower_getitem(resty, expr, expr.value, expr.index_var, signature)
-        if expr.op == "getiter" and resty == types.range_iter64_type:
+        if expr.op == "getiter" and self.typeof(expr.value.name) == types.range_state64_type:
             start, stop, step = cgutils.unpack_tuple(self.builder, self.loadvar(expr.value.name))
-            if step == _INT64(1):
+            if step == _INT64(1):  # The builder has folded it to a constant, if it is one.
                 return self._counter(resty, start, stop)
         return super().lower_expr(resty, expr)
 
