@@ -81,6 +81,11 @@ def train(python: str, folder: Path, *options: str) -> float:
     return result["steps"] / result["seconds"]
 
 
+def win_rate(run: Path, seed: int) -> float:
+    """Each seed has deals of its own, so that the mean over seeds evens out their luck too."""
+    return match(MISSION, [run, "greedy"], GAMES, seed=1 + seed, **NO_TRADE).agents[0].win_rate
+
+
 def learner_table(peer: str) -> Table:
     pythons, budget = {"The peer": peer, "This checkout": sys.executable}, str(SECONDS / 60)
     table = [["", "Steps/s", "x peer", "Wins against `greedy` (each seed)"]]
@@ -93,9 +98,8 @@ def learner_table(peer: str) -> Table:
                 folder = Path(scratch, who + seed)
                 rates[who].append(train(python, folder, "--minutes", budget, "--seed", seed))
         for who in pythons:
-            runs = (Path(scratch, f"{who}{seed}") for seed in range(SEEDS))
-            results = (match(MISSION, [run, "greedy"], GAMES, seed=1, **NO_TRADE) for run in runs)
-            wins, rate = [each.agents[0].win_rate for each in results], statistics.mean(rates[who])
+            wins = [win_rate(Path(scratch, f"{who}{seed}"), seed) for seed in range(SEEDS)]
+            rate = statistics.mean(rates[who])
             speed = f"{rate / 1000:.0f}k", f"{rate / statistics.mean(rates['The peer']):.2f}"
             by_seed = ", ".join(f"{100 * each:.1f}" for each in wins)
             table.append([who, *speed, f"{statistics.mean(wins):.1%} ({by_seed})"])
