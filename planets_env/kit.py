@@ -63,6 +63,7 @@ from planets_env.core.engine._numba.native import (
     fill,
     lowest,
     part,
+    prefetch,
     scratch,
 )
 from planets_env.core.engine._numba.templates import template_of
@@ -164,7 +165,7 @@ __all__ = [  # noqa: RUF022
     # Sets, rows and piles
     "bit", "copy", "count", "either", "fill", "lowest", "scratch", "below", "has", "listed", "rest",
     "total", "when", "with_at_least", "add_to_each", "holding", "keep_least", "meeting", "spread",
-    "template_of", "part",
+    "template_of", "part", "prefetch",
     # Small networks
     "LANES", "add_rectified", "add_rows", "add_product", "add_to_rows", "add_outer", "hash_row",
     # Threads

@@ -40,6 +40,7 @@ from planets_env.kit import (
     kernel,
     list_actions,
     lowest,
+    prefetch,
     refresh_legal,
     rest,
     rule,
@@ -273,6 +274,8 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         index = claim_row(shared)
         while index >= 0:
             copy(workspace.root, states[decisions.rows[index]])
+            following = decisions.rows[min(index + 1, len(decisions.rows) - 1)]
+            prefetch(states[following], states.shape[1])
             root.narrating, home = 0, homes[root.world]
             if not decisions.open_hands[index]:
                 hide_from(root, root.to_act, conceal)

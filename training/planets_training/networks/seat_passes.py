@@ -14,6 +14,7 @@ from torch import Tensor
 from planets_agents.knowledge.seat_network import (
     TENSORS,
     Weights,
+    aligned,
     mixed_unit,
     pass_layers,
     sum_told,
@@ -26,6 +27,7 @@ from planets_env.kit import (
     add_to_rows,
     fill,
     kernel,
+    prefetch,
     rule,
 )
 from planets_env.utils.threads import on_threads
@@ -66,8 +68,16 @@ class Slopes(NamedTuple):
         return cls(first, second, codes, np.zeros_like(weights.strength))
 
 
+@rule
+def _prefetch_next(features: Array, positions: Positions, at: int) -> None:
+    """A minibatch takes its rows at random, which no processor foresees."""
+    following = features[positions.rows[min(at + 1, len(positions.rows) - 1)]]
+    prefetch(following, following.size * following.itemsize)
+
+
 def _forward(weights: Weights, features: Array, positions: Positions, strengths: Array) -> None:
     for at in range(len(positions.rows)):
+        _prefetch_next(features, positions, at)
         players, codes, told = positions.players[at], positions.codes[at], positions.told[at]
         for seat in range(players):
             embedding, hidden = positions.embeddings[at, seat], positions.hidden[at, seat]
@@ -107,6 +117,7 @@ def _backward(
     """Add to the `sums` of gradients. These and the `weights` have torch's layout."""
     half = len(weights.strength)
     for at in range(len(positions.rows)):
+        _prefetch_next(features, positions, at)
         players, share = positions.players[at], 1 / (positions.players[at] - 1)
         fill(slopes.heard, 0)
         for seat in range(players):
@@ -140,7 +151,7 @@ class Strengths(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Array, rows: Array, players: Array, *layers: Tensor) -> Tensor:
         stored = Weights(*(layer.detach().numpy() for layer in layers))
-        weights = stored._replace(hidden=stored.hidden.T.copy(), code=stored.code.T.copy())
+        weights = stored._replace(hidden=aligned(stored.hidden.T), code=aligned(stored.code.T))
         shape, biases = (len(rows), features.shape[1]), layers[1::2]
         first, second, codes = (torch.empty(*shape, len(bias)).numpy() for bias in biases)
         told = np.empty((len(rows), len(weights.strength)), np.float32)
