@@ -137,9 +137,9 @@ def blind_pick(state: BaseState, pile: Row, first: int, stop: int) -> int:
             script_of(state).weights[kind - first] = pile[kind]
         return first + draw_weighted(state, stop - first)
     ticket, kind = chance(state, total(pile, first, stop)), first
-    while ticket >= pile[kind]:
-        ticket -= pile[kind]
-        kind += 1
+    for earlier in range(first, stop - 1):  # No processor could guess where a search would end.
+        ticket -= pile[earlier]
+        kind += ticket >= 0
     return kind
 
 
