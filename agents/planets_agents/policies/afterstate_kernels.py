@@ -280,16 +280,17 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
             if not decisions.open_hands[index]:
                 hide_from(root, root.to_act, conceal)
             only = only_candidate(root, workspace.actions) if only_actions else NO_ACTION
-            hashed = _hash_position(workspace.root, weights, home) if only_actions else 0
-            slot = slot_of(known, hashed)
             if only != NO_ACTION:
                 valued.actions[index] = only
-            elif only_actions and known.hashes[slot] == hashed:
-                valued.actions[index] = known.results[slot]
             else:
-                seed = decisions.seeds[index]
-                decide(weights, activations, workspace, home, temperature, seed, valued, index)
-                known.hashes[slot], known.results[slot] = hashed, valued.actions[index]
+                hashed = _hash_position(workspace.root, weights, home) if only_actions else 0
+                slot = slot_of(known, hashed)
+                if only_actions and known.hashes[slot] == hashed:
+                    valued.actions[index] = known.results[slot]
+                else:
+                    seed = decisions.seeds[index]
+                    decide(weights, activations, workspace, home, temperature, seed, valued, index)
+                    known.hashes[slot], known.results[slot] = hashed, valued.actions[index]
             if len(valued.features):
                 cells, action = states[decisions.rows[index]], valued.actions[index]
                 describe_outcome(workspace, cells, action, home, valued.features[index])

@@ -102,10 +102,10 @@ class RuleLower(Lower):  # type: ignore[misc]
         if expr.op == "getiter" and self.typeof(expr.value.name) == types.range_state64_type:
             start, stop, step = cgutils.unpack_tuple(self.builder, self.loadvar(expr.value.name))
             if step == _INT64(1):  # The builder has folded it to a constant, if it is one.
-                return self._counter(resty, start, stop)
+                return self._counter(start, stop)
         return super().lower_expr(resty, expr)
 
-    def _counter(self, kind: Any, start: Any, stop: Any) -> Any:
+    def _counter(self, start: Any, stop: Any) -> Any:
         """The iterator of a `range` whose step is 1."""
         builder, length = self.builder, self.builder.sub(stop, start)
         length = builder.select(builder.icmp_signed(">", length, _INT64(0)), length, _INT64(0))
