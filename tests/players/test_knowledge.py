@@ -31,6 +31,7 @@ KNOWLEDGE = Knowledge(
     features=ScorerFeatures(lambda ruleset: np.zeros(1), describe_situation, describe_choice),
     folder=Path(__file__).parent,
 )
+ALWAYS_BARGAINS = Knowledge(bargain=lambda appraiser, state, offers: 0)
 """
 
 
@@ -65,6 +66,12 @@ def test_an_added_game_brings_features_and_a_baseline(install, tmp_path):
 def test_a_broken_entry_point_is_named(install, name, cause):
     install(name)
     with pytest.raises(pe.InvalidInput, match=f"'{name}': .*{cause}"):
+        make_agent("greedy", pe.ruleset(GAME))
+
+
+def test_a_bargain_needs_to_know_when_a_trade_is_open(install):
+    install("poker_lore:ALWAYS_BARGAINS")
+    with pytest.raises(pe.InvalidInput, match="needs an `is_trading`"):
         make_agent("greedy", pe.ruleset(GAME))
 
 

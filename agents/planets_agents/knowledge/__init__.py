@@ -127,6 +127,8 @@ class Knowledge:
     bargain: Callable[[Any, Any, bool], int] | None = None
     """A rule of an `Appraiser`, a concealed state, and whether to begin offers. It gives the next
     step of a trade, or else `NO_ACTION`."""
+    is_trading: Callable[[Any], bool] | None = None
+    """A rule that says whether a state has an open trade. `bargain` needs it."""
     trader: Trader | None = None
     withdraw_offer: Callable[[Any], None] | None = None
     """A rule that drops the open trade of a state, if any, so that the position can be valued."""
@@ -155,6 +157,8 @@ def knowledge_of(engine: Engine) -> Knowledge:
     """What is installed for an engine, if anything. Its own `heuristic` serves as `greedy`."""
     offered = entry_points(group=_GROUP)
     knowledge = _load(offered[engine.name]) if engine.name in offered.names else Knowledge()
+    if knowledge.bargain and not knowledge.is_trading:
+        raise InvalidInput(f"The `bargain` of {engine.name} needs an `is_trading`.")
     knowledge = replace(knowledge, afterstates=_afterstates(engine, knowledge.afterstates))
     if (heuristic := engine.heuristic) is None:
         return knowledge

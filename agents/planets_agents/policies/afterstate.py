@@ -150,7 +150,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         self, ruleset: Ruleset, states: Array, rows: Array, valued: ActionValues, offers: bool
     ) -> None:
         """Put the steps of trades into what `assess` gave. Without `offers` it begins none."""
-        if not (trade := self._trade_kernel(ruleset)):
+        if not (offers or valued.trading.any()) or not (trade := self._trade_kernel(ruleset)):
             return
         states, rows = read_only(states), np.array(rows, np.int64)
 
@@ -159,7 +159,7 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
             known = np.zeros(ruleset.state_size, np.int8)
             trade(shared, appraiser, known, states, rows, offers, valued)
 
-        share_rows(work, np.arange(len(rows)), alone=not offers)  # Then few rows have any work.
+        share_rows(work, np.flatnonzero(valued.trading | offers))
 
     def _decide(self, ruleset: Ruleset, states: Array, rows: Array) -> ActionValues:
         valued = self.assess(ruleset, states, rows)

@@ -72,6 +72,8 @@ class ActionValues(NamedTuple):
     """The chances after the chosen action."""
     features: Array
     """Each seat's after that action, unless the game ends or it has several cases. May be empty."""
+    trading: Array
+    """Whether a trade is open, so that the action only stands in for the step that is due."""
 
     @classmethod
     def blank(cls, ruleset: Ruleset, size: int, players: int, described: bool = False) -> Self:
@@ -81,11 +83,12 @@ class ActionValues(NamedTuple):
             np.zeros(size, np.int64),
             np.zeros((size, players), np.float32),
             np.zeros((size if described else 0, players, MOST_FEATURES + 1), np.int16),
+            np.zeros(size, bool),
         )
 
 
 class Workspace(NamedTuple):
-    """Two states, the legal actions, and chances: weighted for each outcome, and in sum."""
+    """Two states, the candidate actions, and chances: weighted for each outcome, and in sum."""
 
     root: Array
     trial: Array
@@ -134,6 +137,11 @@ def _one_case(state: Any, action: int) -> int:
 @rule
 def _always(action: int) -> bool:
     return True
+
+
+@rule
+def _never(state: Any) -> bool:
+    return False
 
 
 @rule
@@ -199,6 +207,7 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
     """
     game: Any = knowledge_of(engine).afterstates
     state_type, conceal = engine.state, engine.rules.conceal
+    is_trading = knowledge_of(engine).is_trading or _never
     if game.cases:
         count_cases, changes_rivals = game.cases.count_cases, game.cases.changes_rivals
         value_action, describe_outcome = _case_rule(engine), _described_already
@@ -207,14 +216,13 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         value_action, describe_outcome = successor_rules(engine)
 
     @rule
-    def only_candidate(root: Any, actions: Array) -> int:
-        """The one legal action that can be valued, as when the others are offers."""
-        found = NO_ACTION
+    def list_candidates(root: Any, actions: Array) -> int:
+        """The legal actions that can be valued, which offers cannot."""
+        found = 0
         for number in range(list_actions(root.legal, actions)):
             if count_cases(root, actions[number]):
-                if found != NO_ACTION:
-                    return NO_ACTION
-                found = actions[number]
+                actions[found] = actions[number]
+                found += 1
         return found
 
     @rule
@@ -222,22 +230,20 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
         weights: Weights,
         activations: Activations,
         workspace: Workspace,
+        candidates: int,
         home: bool,
-        temperature: float,
-        seed: int,
+        noise: tuple[float, int],
         valued: ActionValues,
         index: int,
     ) -> None:
-        """Fill in one row of `valued`, for the workspace's root."""
+        """Fill in one row of `valued`, for the workspace's root and its first actions."""
         root, trial = state_type(workspace.root), state_type(workspace.trial)
         seat, players, stale = root.to_act, root.players, True
+        temperature, seed = noise
         copy(workspace.trial, workspace.root)
         best, leading = -1.0, -math.inf  # Without the noise, and with it.
-        for number in range(list_actions(root.legal, workspace.actions)):
+        for number in range(candidates):
             action = workspace.actions[number]
-            cases = count_cases(root, action)
-            if not cases:
-                continue
             value_action(
                 weights, activations, workspace, action, home, stale or changes_rivals(action)
             )
@@ -255,7 +261,7 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
                 _keep(valued.played[index], workspace.chances, players, 1.0)
                 if len(valued.features):
                     copy(valued.features[index, :players], activations.features)
-                    if cases > 1 or trial.done:
+                    if count_cases(root, action) > 1 or trial.done:
                         valued.features[index, 0, 0] = 0  # A count of zero: no features.
 
     def assess(
@@ -279,17 +285,18 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
             root.narrating, home = 0, homes[root.world]
             if not decisions.open_hands[index]:
                 hide_from(root, root.to_act, conceal)
-            only = only_candidate(root, workspace.actions) if only_actions else NO_ACTION
-            if only != NO_ACTION:
-                valued.actions[index] = only
+            valued.trading[index] = is_trading(root)
+            candidates = list_candidates(root, workspace.actions)
+            if only_actions and candidates == 1:
+                valued.actions[index] = workspace.actions[0]
             else:
                 hashed = _hash_position(workspace.root, weights, home) if only_actions else 0
                 slot = slot_of(known, hashed)
                 if only_actions and known.hashes[slot] == hashed:
                     valued.actions[index] = known.results[slot]
                 else:
-                    seed = decisions.seeds[index]
-                    decide(weights, activations, workspace, home, temperature, seed, valued, index)
+                    noise = temperature, decisions.seeds[index]
+                    decide(weights, activations, workspace, candidates, home, noise, valued, index)
                     known.hashes[slot], known.results[slot] = hashed, valued.actions[index]
             if len(valued.features):
                 cells, action = states[decisions.rows[index]], valued.actions[index]

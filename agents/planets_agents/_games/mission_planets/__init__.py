@@ -15,6 +15,7 @@ KNOWLEDGE = Knowledge(
     ),
     afterstates=AFTERSTATES,
     bargain=bargaining.bargain,
+    is_trading=cases.is_trading,
     withdraw_offer=cases.withdraw_offer,
     world_file=components.WORLD_FILE,
     playouts={"mission_planets": 600},
