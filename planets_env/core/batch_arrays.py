@@ -109,7 +109,7 @@ class BatchArrays:
     @exclusive
     def win_shares(self) -> Array:
         """Each seat's share of the win, as `(size, players)`. Zero in a game without a winner."""
-        winners = self.state_bytes[:, self.ruleset.engine.state.offset("winners"), None]
+        winners = self.ruleset.engine.state.column(self.state_bytes, "winners")[:, None]
         won = winners >> np.arange(self.rewards.shape[1]) & 1
         shares: Array = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
         return shares

@@ -50,7 +50,7 @@ class Views:
     @property
     def ruleset_numbers(self) -> Array:
         """Which of `rulesets` each game plays by."""
-        players = self.states[:, self.ruleset.engine.state.offset("players"), None]
+        players = self.ruleset.engine.state.column(self.states, "players")[:, None]
         numbers: Array = np.argmax(players == [each.players for each in self.rulesets], axis=1)
         return numbers
 
@@ -63,9 +63,8 @@ class Views:
         """
         from planets_env.core.batch import Batch
 
-        chosen, state = indices("rows", rows, len(self)), self.ruleset.engine.state
-        start = state.offset("legal")
-        legal = self.states[chosen, start : start + state.dtype["legal"].itemsize]
+        chosen = indices("rows", rows, len(self))
+        legal = self.ruleset.engine.state.column(self.states, "legal")[chosen]
         if (waiting := ~legal.any(axis=1)).any():
             row = chosen[waiting][0]
             raise InvalidInput(f"The seat of view {row} is not to act. Use that view's own sample.")
