@@ -45,7 +45,8 @@ def find_positions(ruleset: Ruleset, decisions: int, chooser: Chooser | None) ->
                 else:
                     game.step(rng.choice(rng.choice(list(by_kind.values()))))
                 played += 1
-                turn, began = game.turns, began if game.turns == turn else played
+                if game.turns != turn:
+                    turn, began = game.turns, played
                 expect(played - began < _LONGEST_TURN, "a turn never ends; call `pass_turn`")
         if played >= decisions:
             break

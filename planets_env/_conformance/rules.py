@@ -36,8 +36,8 @@ def check_state(game: Game) -> None:
     cells = game.state_bytes
     for kind, places, names, low, high in _bounds(ruleset.engine):
         values = cells.view(kind)[places]
-        for name in names[(values < low) | (values > high)][:1]:
-            raise BrokenGame(f"the state field {name} is outside its declared bounds")
+        if (outside := (values < low) | (values > high)).any():
+            raise BrokenGame(f"the state field {names[outside][0]} is outside its declared bounds")
     if game.done:
         rewards, most = game.rewards, ruleset.engine.max_payoff
         expect(abs(sum(rewards)) < 1e-6, f"the payoffs {rewards} do not sum to zero")
@@ -53,9 +53,10 @@ def _bounds(engine: Engine) -> list[tuple[Any, ...]]:
     """For each type of integer: the place, field and bounds of every saved cell of that type."""
     state, by_type = engine.state, defaultdict(list)
     for name, field in state.fields.items():
-        first = state.offset(name) // field.dtype.itemsize
-        for place in range(first, first + field.length * field.saved):
-            by_type[field.dtype].append((place, name, field.low, field.high))
+        if field.saved:
+            first = state.offset(name) // field.dtype.itemsize
+            for place in range(first, first + field.length):
+                by_type[field.dtype].append((place, name, field.low, field.high))
     return [(kind, *map(np.array, zip(*rows, strict=True))) for kind, rows in by_type.items()]
 
 
@@ -69,7 +70,7 @@ def check_constants(game: Game) -> None:
 
 
 def check_observations(game: Game) -> None:
-    layout, before = game.ruleset.full_state, game.state_bytes.copy()
+    layout, before = game.ruleset.full_state, game.state_bytes
     for seat in range(game.players):
         everything = game.full_state(seat)
         expect_same_state(game.ruleset, before, game.state_bytes, "observing changes the game")
@@ -89,7 +90,7 @@ def check_moves(game: Game) -> None:
     """Python, which checks its indices, plays each kind of action as compiled code does."""
     ruleset, rules = game.ruleset, game.ruleset.engine.rules
     for *_, action in actions_by_kind(game).values():
-        cells, compiled = game.state_bytes.copy(), game.clone()
+        cells, compiled = game.state_bytes, game.clone()
         state = ruleset.engine.state(cells)
         move(state, action, rules.apply, rules.allow_actions)
         state.record["outbox"] = state.outbox_size = 0

@@ -74,7 +74,7 @@ def check_moves_tell_what_they_show(game: Game) -> None:
 def check_heuristic(game: Game) -> None:
     engine = game.ruleset.engine
     if engine.heuristic and not game.done:
-        cells, view = game.state_bytes.copy(), game.view(game.to_act)
+        cells, view = game.state_bytes, game.view(game.to_act)
         action = engine.heuristic(engine.state(cells))
         expect(action in game.legal_actions(), f"`heuristic` picks the illegal action {action}")
         expect_same_state(game.ruleset, cells, game.state_bytes, "`heuristic` changes the game")
@@ -118,8 +118,10 @@ def check_deals(ruleset: Ruleset, games: Sequence[Game]) -> None:
 
 def check_perfect_recall(ruleset: Ruleset, games: Sequence[Game]) -> None:
     """If a game says so, no two pasts of a seat lead to one observation at a decision."""
+    if not ruleset.engine.perfect_recall:
+        return
     rng, past_of = random.Random(0), dict[tuple[int, bytes], str]()
-    for seed in range(_DEALS if ruleset.engine.perfect_recall else 0):
+    for seed in range(_DEALS):
         game, pasts = Game(ruleset, seed), [""] * ruleset.players
         while not game.done:
             view, action = game.view(game.to_act), rng.choice(game.legal_actions())
