@@ -160,7 +160,7 @@ class LearnerBatch(BatchSeats):
     def _play_drafts(self, menu: OfferMenu, actions: ArrayLike, active: Array | None) -> Array:
         """Play each chosen offer but for its last step, and return the game's own actions."""
         batch, listing = self.batch, self._list_offers(menu)
-        chosen = np.array(integers("actions", actions, batch.size, IllegalAction), np.int64)
+        chosen = integers("actions", actions, batch.size, IllegalAction)
         moving = np.ones(batch.size, bool) if active is None else active
         if (outside := moving & ((chosen < 0) | (chosen >= menu.action_count))).any():
             last = menu.action_count - 1

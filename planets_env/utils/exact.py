@@ -47,8 +47,7 @@ def _pointer(*path: object) -> str:
 
 def same_in_order(one: Any, other: Any) -> bool:
     """Whether JSON data is equal, with its places in the same order, which `==` overlooks."""
-    notes = (dict(_fragile_parts([data], ())) for data in (one, other))
-    return bool(one == other) and next(notes) == next(notes)
+    return with_exact({"data": one}) == with_exact({"data": other})
 
 
 def restore_json(document: Any, source: str = "document") -> Any:

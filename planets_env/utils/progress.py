@@ -13,18 +13,15 @@ _on_screen: ContextVar[progress.Progress | None] = ContextVar("on_screen", defau
 class Bar:
     """Counts finished work."""
 
-    def __init__(self, display: progress.Progress, unit: str, total: int) -> None:
+    def __init__(self, display: progress.Progress, task: progress.TaskID) -> None:
         self._display = display
-        self._task = display.add_task(unit, total=total)
+        self._task = task
 
     def advance(self, amount: int) -> None:
         self._display.advance(self._task, amount)
 
     def resize(self, total: int) -> None:
         self._display.update(self._task, total=total)
-
-    def remove(self) -> None:
-        self._display.remove_task(self._task)
 
 
 @contextmanager
@@ -34,11 +31,11 @@ def progress_bar(unit: str, total: int, shown: bool = True) -> Iterator[Bar]:
     A bar that begins while another is drawn gets the line below it.
     """
     with _display(shown) as display:
-        bar = Bar(display, unit, total)
+        task = display.add_task(unit, total=total)
         try:
-            yield bar
+            yield Bar(display, task)
         finally:
-            bar.remove()
+            display.remove_task(task)
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import numpy as np
 from planets_env.core.engine._numba.native import bit
 from planets_env.core.engine.dice import DIE_FACES
 from planets_env.core.engine.state import NOBODY, BaseState, everybody, is_truncated, steps_to
-from planets_env.core.engine.structs import Row
 from planets_env.utils.errors import InvalidInput
 
 
@@ -37,14 +36,10 @@ def check_turn(state: BaseState, turn_die_faces: int) -> None:
         state.forfeiter == NOBODY or state.winners == everybody(state) & ~bit(state.forfeiter),
         "after a forfeit the others win",
     )
-    dice = _loaded(state.loaded_dice, state.loaded_dice_left)
+    dice = list(state.loaded_dice)[: state.loaded_dice_left]
     require(all(1 <= pips <= DIE_FACES for pips in dice), "a die shows 1 to 6")
-    turn_dice = _loaded(state.loaded_turn_dice, state.loaded_turn_dice_left)
+    turn_dice = list(state.loaded_turn_dice)[: state.loaded_turn_dice_left]
     require(all(face < turn_die_faces for face in turn_dice), "the turn die has no such face")
-
-
-def _loaded(dice: Row, left: int) -> list[int]:
-    return list(dice)[:left]
 
 
 def check_counts(known: object, hands: object, players: int) -> None:
