@@ -14,6 +14,7 @@ from planets_agents._agents import ruleset_seating
 from planets_agents._evaluation.matches.lineup import Lineup, SideBySide
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents.policies.files import layout_of, write_tensors
+from planets_agents.reports.formats import checked_suffix
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.core.ruleset import make_ruleset
 from planets_env.kit import Array, Domain, derive_each, domain_seed, episode_seeds, resolve_seed
@@ -85,8 +86,7 @@ def write_dataset(
 
     After Ctrl-C or an agent's failure, the finished games are saved as `<stem>.partial<suffix>`.
     """
-    if Path(path).suffix.lower() not in SUFFIXES:
-        raise InvalidInput(f"{path}: a dataset's name ends in {' or '.join(SUFFIXES)}.")
+    checked_suffix(path, SUFFIXES)
     check_writable(path)
     if isinstance(agents, str | os.PathLike) or not agents:
         raise InvalidInput("A dataset needs a list of agents: one a seat, or one for all seats.")

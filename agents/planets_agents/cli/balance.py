@@ -7,7 +7,8 @@ import typer
 
 from planets_agents.cli import common
 from planets_agents.cli._outputs import check_outputs, keeping_partial_report
-from planets_agents.reports.figure import check_plot_name
+from planets_agents.reports.figure import PLOT_SUFFIXES
+from planets_agents.reports.formats import checked_suffix
 from planets_env.players.finding import DEFAULT_AGENT
 
 _AGENT = f"Plays every seat: {common.AGENT_FORMS}  [default: greedy if it can, else random]"
@@ -30,7 +31,7 @@ def balance(
     from planets_agents._evaluation.balance.balance import balance as measure
 
     if plot:
-        check_plot_name(plot)
+        checked_suffix(plot, PLOT_SUFFIXES)
     agent = DEFAULT_AGENT if agent is None else agent
     rules = common.parse_rules(rule, name)
     check_outputs([*(out or ()), plot], [agent], rules)

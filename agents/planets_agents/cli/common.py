@@ -11,7 +11,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from planets_agents.interrupts import INTERRUPTED
-from planets_agents.reports.table import Report, report_suffix
+from planets_agents.reports.formats import checked_suffix
+from planets_agents.reports.table import SUFFIXES, Report
 from planets_env import PlanetsError
 from planets_env.core.ruleset import make_ruleset
 from planets_env.players.failures import AgentFailed
@@ -69,7 +70,7 @@ Ray = Annotated[
 
 def _check_suffixes(files: list[Path] | None) -> list[Path]:
     for file in files or ():
-        report_suffix(file)
+        checked_suffix(file, SUFFIXES)
     return files or []  # The oldest Typer that we allow fails on `None`.
 
 

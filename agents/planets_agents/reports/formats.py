@@ -2,10 +2,14 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from planets_env import InvalidInput
 
 if TYPE_CHECKING:
     from planets_agents.reports.table import Table
@@ -30,6 +34,13 @@ _LATEX = str.maketrans(
         '"': r"\texttt{\char34}",
     }
 )
+
+
+def checked_suffix(path: str | os.PathLike[str], known: Sequence[str]) -> str:
+    """The format that a file's name asks for, which must be one of several."""
+    if (suffix := Path(path).suffix.lower()) not in known:
+        raise InvalidInput(f"{path}: the name must end in {', '.join(known[:-1])} or {known[-1]}.")
+    return suffix
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,6 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import rich.box
@@ -13,8 +12,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from planets_agents.reports.formats import as_csv, as_latex, as_markdown, printable
-from planets_env import InvalidInput
+from planets_agents.reports.formats import as_csv, as_latex, as_markdown, checked_suffix, printable
 from planets_env.utils.files import write_atomically
 
 SUFFIXES = (".json", ".csv", ".md", ".tex")
@@ -68,7 +66,7 @@ class Report(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.json`, `.csv`, `.md` or `.tex` file."""
-        suffix = report_suffix(path)
+        suffix = checked_suffix(path, SUFFIXES)
         if suffix == ".json":
             text = json.dumps(self.to_dict(), indent=2) + "\n"
         elif suffix == ".csv":
@@ -94,13 +92,6 @@ class Report(ABC):
         text = io.StringIO()
         self.show(Console(file=text, force_terminal=False, force_jupyter=False))
         return text.getvalue().rstrip()
-
-
-def report_suffix(path: str | os.PathLike[str]) -> str:
-    """The format that a file's name asks for."""
-    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
-        raise InvalidInput(f"{path}: the name must end in one of {', '.join(SUFFIXES)}.")
-    return suffix
 
 
 def percent(rate: float) -> str:

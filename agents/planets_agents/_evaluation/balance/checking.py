@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from planets_agents.knowledge import knowledge_of, world_files
+from planets_agents.reports.formats import checked_suffix
 from planets_env import Game, InvalidInput, Ruleset
 from planets_env.core.definition.components import read_user_file
 from planets_env.core.ruleset import make_ruleset
@@ -28,9 +29,7 @@ def ruleset_for(file: str | os.PathLike[str], rules: dict[str, Any]) -> Ruleset:
 
 def draw(game: Game, path: str | os.PathLike[str]) -> None:
     """Save a game as a spectator sees it, as `.svg` or `.png`."""
-    suffix, svg = Path(path).suffix.lower(), game.spectate().svg()
-    if suffix not in (".svg", ".png"):
-        raise InvalidInput(f"{path}: the name must end in .svg or .png.")
+    suffix, svg = checked_suffix(path, (".svg", ".png")), game.spectate().svg()
     write_atomically(path, svg if suffix == ".svg" else to_png(svg))
 
 
