@@ -1,6 +1,7 @@
 """Agents by name."""
 
-from collections.abc import Mapping, Sized
+import os
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 from planets_agents.digests import agent_digest
@@ -44,6 +45,13 @@ class FrozenAgent:
     def __call__(self) -> Any:
         """A new instance."""
         return self._make()
+
+
+def list_agents(agents: Sequence[AgentSource], subject: str) -> list[AgentSource]:
+    """Check that there are several agents."""
+    if isinstance(agents, str | os.PathLike) or not isinstance(agents, Sequence) or len(agents) < 2:
+        raise InvalidInput(f"{subject} needs a list of at least two agents.")
+    return list(agents)
 
 
 def ruleset_seating(name: str, agents: Sized, rules: Mapping[str, Any]) -> Ruleset:

@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
+from planets_agents._agents import list_agents, ruleset_seating
 from planets_agents.cli import _showing, common
 from planets_agents.cli._outputs import check_outputs, save_partial
 from planets_agents.cli._showing import Showing, by_seat, parse_turns
 from planets_agents.interrupts import Unfinished
 from planets_agents.replay import play_game
 from planets_agents.replay.animation import FPS, MAX_FRAMES, ZOOM
-from planets_agents.replay.playing import ruleset_for
 
 
 def watch(
@@ -39,7 +39,7 @@ def watch(
     """Play one game, and tell its story or make a page or a GIF of it."""
     rules, critics = common.parse_rules(rule, name), by_seat("--critic", critic, len(agents))
     showing = Showing(gif, html, window, seat, parse_turns(turns), fps, zoom, max_frames, critics)
-    showing.check(ruleset_for(name, agents, rules), record)
+    showing.check(ruleset_seating(name, list_agents(agents, "A game"), rules), record)
     check_outputs([record, html, gif], [*agents, *critics.values()], rules)
     try:
         with common.running_agents(can_forfeit=False):

@@ -1,15 +1,14 @@
 """One game between agents, played for its record."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from planets_agents._agents import ruleset_seating
+from planets_agents._agents import list_agents, ruleset_seating
 from planets_agents.abilities import Adviser, only_ranks
 from planets_agents.interrupts import Unfinished
 from planets_agents.replay import chances
 from planets_agents.replay.preferences import NOTE, Preferences, Shares, ask
-from planets_env import AgentSource, Game, InvalidInput, Record, Ruleset
+from planets_env import AgentSource, Game, Record
 from planets_env.kit import resolve_seed
 from planets_env.players.abilities import offers
 from planets_env.players.game_seats import GameSeats
@@ -30,7 +29,8 @@ def play_game(
         preferences: Note those of the agents that have some, and their critics' chances of
             winning. Asking `search` doubles its time.
     """
-    ruleset, seed = ruleset_for(name, agents, rules), resolve_seed(seed)
+    agents = list_agents(agents, "A game")
+    ruleset, seed = ruleset_seating(name, agents, rules), resolve_seed(seed)
     game, seats = Game(ruleset, seed), GameSeats(make_players(agents, ruleset), seed)
     sources = [
         seats.names[seat] if preferences and offers(agent, Adviser) else None
@@ -64,10 +64,3 @@ def _record_so_far(game: Game, seats: GameSeats) -> Record:
     for action in game.history:
         whole.step(action)
     return whole.record(seats.names, seats.notes())
-
-
-def ruleset_for(name: str, agents: Sequence[AgentSource], rules: Mapping[str, Any]) -> Ruleset:
-    """The game with a seat for each agent."""
-    if isinstance(agents, str | os.PathLike) or len(agents) < 2:
-        raise InvalidInput("A game needs a list of at least two agents, one for each seat.")
-    return ruleset_seating(name, agents, rules)

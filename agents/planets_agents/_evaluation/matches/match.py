@@ -9,12 +9,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from planets_agents._agents import ruleset_seating
+from planets_agents._agents import list_agents, ruleset_seating
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.record_folder import RecordFolder, keeping_games
 from planets_agents._evaluation.matches.result import MatchResult
-from planets_agents._evaluation.matches.roster import Played, Roster, list_agents
+from planets_agents._evaluation.matches.roster import Played, Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
 from planets_agents._evaluation.matches.statistics import deals_for_precision, without_luck
 from planets_agents._evaluation.matches.trades import TradeStudy, check_trade_file, writing_trades

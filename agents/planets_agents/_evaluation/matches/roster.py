@@ -1,6 +1,5 @@
 """The agents of a match or a tournament, and the quickest way to play them."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -190,10 +189,3 @@ def _replies(records: Sequence[Record]) -> dict[str, Array]:
         REPLIES + name: np.array([[seat.get(name, 0) for seat in game] for game in games])
         for name in names
     }
-
-
-def list_agents(agents: Sequence[AgentSource], subject: str) -> list[AgentSource]:
-    """Check that there are several agents."""
-    if isinstance(agents, str | os.PathLike) or not isinstance(agents, Sequence) or len(agents) < 2:
-        raise InvalidInput(f"{subject} needs a list of at least two agents.")
-    return list(agents)

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from planets_agents._agents import list_agents
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.match import DEFAULT_GAMES
-from planets_agents._evaluation.matches.roster import Roster, list_agents
+from planets_agents._evaluation.matches.roster import Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, Deals, whole_deals
 from planets_agents._evaluation.tournaments.ledger import FILE_NAME, Ledger
 from planets_agents._evaluation.tournaments.plan import Plan, distinct
