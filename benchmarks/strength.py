@@ -7,11 +7,12 @@ A suite and a shipped agent are both frozen under their versions, so the other c
 """
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import BenchmarkResult, benchmark
-from planets_agents._evaluation.benchmark.result import side_by_side
+from planets_env import InvalidInput
 
 RESULTS = Path(__file__).parent / "results"
 FOLDERS = {"v0": RESULTS / "strength", "v1": RESULTS / "strength-v1"}
@@ -29,8 +30,25 @@ AGENTS = (
 
 def saved_table(suite: str) -> Table:
     files = (FOLDERS[suite] / f"{agent}.json" for agent in AGENTS)
-    table = side_by_side([BenchmarkResult.load(file) for file in files if file.exists()])
-    return [list(row) for row in [table.columns, *table.rows]]
+    return side_by_side([BenchmarkResult.load(file) for file in files if file.exists()])
+
+
+def side_by_side(results: Sequence[BenchmarkResult]) -> Table:
+    """Several agents' results as one table, with a column for each."""
+    if len({(result.suite, result.scale) for result in results}) != 1:
+        raise InvalidInput("Only results of one suite at one scale can share a table.")
+    cells = [
+        {
+            (*s.labels, f"{s.games:,}"): (
+                f"{100 * s.win_rate:.1f} ({100 * s.low:.1f} to {100 * s.high:.1f})"
+            )
+            for s in result.sections
+        }
+        for result in results
+    ]
+    keys = dict.fromkeys(key for column in sorted(cells, key=len, reverse=True) for key in column)
+    heading = ["Game", "Opponents", "Games", *(result.agent for result in results)]
+    return [heading, *([*key, *(column.get(key, "") for column in cells)] for key in keys)]
 
 
 def main() -> None:

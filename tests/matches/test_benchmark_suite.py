@@ -4,8 +4,8 @@ import pytest
 from match_agents import HERE, GreedyInBatches
 
 import planets_env as pe
+from benchmarks.strength import side_by_side
 from planets_agents import BenchmarkResult, benchmark, match
-from planets_agents._evaluation.benchmark.result import side_by_side
 from planets_agents._evaluation.benchmark.suite import HELD_OUT_BOARDS, HELD_OUT_UNIVERSES, SUITES
 from planets_env.core.seeds import Domain
 
@@ -48,7 +48,7 @@ def test_the_page_shows_the_saved_results(suite, folder):
     for result in saved:
         column = heading.index(result.agent)
         played = [[*row[:3], row[column]] for row in rows if row[column]]
-        assert played == side_by_side([result]).rows
+        assert played == side_by_side([result])[1:]
 
 
 @pytest.mark.slow

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Sequence
 from operator import not_
 from typing import Annotated, Any, Literal, Self
 
@@ -12,12 +11,10 @@ from planets_agents._evaluation.matches.statistics import AdjustedRate
 from planets_agents._evaluation.matches.summary import critic_notes, with_adjusted
 from planets_agents.reports.provenance import spell_versions
 from planets_agents.reports.table import Report, Table, interval, percent
-from planets_env import InvalidInput
 from planets_env.utils.checks import Model, Whole, validated
 from planets_env.utils.files import parse_json, read_text
 
 Rate = Annotated[float, Field(ge=0, le=1, strict=True)]
-_LABELS = ["Game", "Opponents"]
 
 
 class SectionResult(Model):
@@ -93,7 +90,7 @@ class BenchmarkResult(Model, Report):
             [*s.labels, f"{s.games:,}", percent(s.win_rate), interval(s.low, s.high)]
             for s in self.sections
         ]
-        columns = [*_LABELS, "Games", "Win rate", "95% interval"]
+        columns = ["Game", "Opponents", "Games", "Win rate", "95% interval"]
         table = Table(f"Benchmark {self.suite}: {self.agent}", columns, rows, labels=2)
         table = with_adjusted(table, [s.adjusted for s in self.sections])
         table = table.with_counts("Truncated", [s.truncated for s in self.sections])
@@ -109,25 +106,3 @@ class BenchmarkResult(Model, Report):
     def small_print(self) -> list[str]:
         agent = f"Agent: {self.identity or self.agent}. Benchmark seed: {self.seed}."
         return [agent, f"Versions: {spell_versions(self.versions)}."]
-
-
-def side_by_side(results: Sequence[BenchmarkResult]) -> Table:
-    """Several agents' results as one table, with a column for each."""
-    if len({(result.suite, result.scale) for result in results}) != 1:
-        raise InvalidInput("Only results of one suite at one scale can share a table.")
-    cells = [
-        {
-            (*s.labels, f"{s.games:,}"): (
-                f"{100 * s.win_rate:.1f} ({100 * s.low:.1f} to {100 * s.high:.1f})"
-            )
-            for s in result.sections
-        }
-        for result in results
-    ]
-    keys = dict.fromkeys(key for column in sorted(cells, key=len, reverse=True) for key in column)
-    return Table(
-        f"Benchmark {results[0].suite}: win rate in percent, with its 95% interval",
-        [*_LABELS, "Games", *(result.agent for result in results)],
-        [[*key, *(column.get(key, "") for column in cells)] for key in keys],
-        labels=2,
-    )
