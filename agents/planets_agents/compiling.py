@@ -1,5 +1,7 @@
 """Fills the cache ahead. A kernel compiles on its first call, so this makes the usual calls."""
 
+from contextlib import suppress
+
 import numpy as np
 
 import planets_agents
@@ -20,11 +22,14 @@ def compile_game(name: str) -> list[str]:
     ruleset = make_ruleset(name, {})
     _use_a_game(ruleset)
     _use_a_batch(ruleset)
-    agents = [agent for agent in _AGENTS if _can_play(agent, ruleset)]
-    for agent in agents:
-        _use_an_agent(Player(agent, ruleset), ruleset)
+    players = []
+    for agent in _AGENTS:  # All are bound first, so that their kernels can compile side by side.
+        with suppress(InvalidInput):
+            players.append(Player(agent, ruleset))
+    for player in players:
+        _use_an_agent(player, ruleset)
     planets_agents.match(name, ["random"] * ruleset.players, games=1)
-    return agents
+    return [player.name for player in players]
 
 
 def _use_a_game(ruleset: Ruleset) -> None:
@@ -43,14 +48,6 @@ def _use_a_batch(ruleset: Ruleset) -> None:
     batch.sample(seeds).take(seeds).reroll(seeds)
     batch.views().sample(seeds)
     _ = batch.states(), batch.scores, batch.worlds
-
-
-def _can_play(agent: str, ruleset: Ruleset) -> bool:
-    try:
-        Player(agent, ruleset)
-    except InvalidInput:
-        return False
-    return True
 
 
 def _use_an_agent(player: Player, ruleset: Ruleset) -> None:
