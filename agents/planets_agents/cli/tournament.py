@@ -1,8 +1,6 @@
 """`planets tournament`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -35,29 +33,24 @@ def tournament(
     as_json: common.AsJson = False,
 ) -> None:
     """Play a round robin, and rate the agents."""
-    with common.running_agents(), _offering_to_resume():
-        result = planets_agents.tournament(
-            name,
-            agents,
-            games,
-            seed,
-            out=out,
-            resume=resume,
-            adjust_luck=adjust_luck if critic is None else critic,
-            on_error=on_error,
-            workers=workers,
-            ray=ray,
-            progress=True,
-            **common.parse_rules(rule, name),
-        )
-    common.print_report(result, as_json)
-    print(f"Saved in {result.folder}", file=sys.stderr)
-
-
-@contextmanager
-def _offering_to_resume() -> Iterator[None]:
     try:
-        yield
+        with common.running_agents():
+            result = planets_agents.tournament(
+                name,
+                agents,
+                games,
+                seed,
+                out=out,
+                resume=resume,
+                adjust_luck=adjust_luck if critic is None else critic,
+                on_error=on_error,
+                workers=workers,
+                ray=ray,
+                progress=True,
+                **common.parse_rules(rule, name),
+            )
     except KeyboardInterrupt:
         print("To go on from the finished games, add --resume.", file=sys.stderr)
         raise
+    common.print_report(result, as_json)
+    print(f"Saved in {result.folder}", file=sys.stderr)
