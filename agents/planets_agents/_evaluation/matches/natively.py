@@ -9,9 +9,10 @@ import numpy as np
 from planets_agents._evaluation.matches.lineup import Lineup
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.schedule import Schedule
-from planets_agents.bots import GreedyBot, GreedyV1, Ladder, RandomBot, greedy
-from planets_agents.bots.greedy import ALWAYS, does_slip, slip_threshold
-from planets_env import InvalidInput, Ruleset
+from planets_agents.bots import GreedyBot, GreedyV1, Ladder, RandomBot
+from planets_agents.bots.greedy import ALWAYS, does_slip, greedy_rule, slip_threshold
+from planets_agents.knowledge import knowledge_of
+from planets_env import Ruleset
 from planets_env.kit import (
     NO_ACTION,
     Array,
@@ -32,11 +33,8 @@ _DECISIONS_A_CALL = 200_000
 
 def is_native(agent: Any, ruleset: Ruleset) -> bool:
     """Whether the native loop can play this agent. A subclass may choose differently."""
-    try:
-        greedy.greedy_rule(ruleset.engine)
-    except InvalidInput:
-        return False
-    return type(agent) in (RandomBot, GreedyBot, GreedyV1, Ladder)
+    has_greedy = knowledge_of(ruleset.engine).greedy is not None
+    return has_greedy and type(agent) in (RandomBot, GreedyBot, GreedyV1, Ladder)
 
 
 def play_natively(lineup: Lineup, schedule: Schedule) -> tuple[Outcomes, Array]:
@@ -78,7 +76,7 @@ def _slips(lineup: Lineup, schedule: Schedule) -> Array:
 
 @cache
 def _kernel(engine: Engine) -> Callable[..., int]:
-    state_type, choose = engine.state, greedy.greedy_rule(engine)
+    state_type, choose = engine.state, greedy_rule(engine)
     deal, apply, allow_actions = engine.rules.deal, engine.rules.apply, engine.rules.allow_actions
     score, conceal, payoff = engine.rules.score, engine.rules.conceal, engine.rules.payoff
 
