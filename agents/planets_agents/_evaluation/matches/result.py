@@ -97,12 +97,12 @@ class MatchResult(Summary):
         seed: int,
         names: Sequence[str],
         outcomes: Outcomes,
-        metrics: Mapping[str, Array] | None = None,
-        critic: str | None = None,
-        trade_critic: str | None = None,
+        metrics: Mapping[str, Array],
+        critic: str | None,
+        trade_critic: str | None,
     ) -> Self:
         """Sum up the games of whole deals. Any further `metrics` have a column a seat."""
-        metrics = dict(metrics or {})
+        metrics = dict(metrics)
         replies = {
             name.removeprefix(REPLIES): outcomes.by_agent(metrics.pop(name)).sum(axis=(0, 1))
             for name in list(metrics)

@@ -74,9 +74,9 @@ class TournamentResult(Summary):
     agents: tuple[Entrant, ...]
     folder: Path | None = field(compare=False)
     """Where it was saved."""
-    lineups: tuple[tuple[str, ...], ...] = field(default=(), repr=False, compare=False)
+    lineups: tuple[tuple[str, ...], ...] = field(repr=False, compare=False)
     """The agents of each match, by name. `outcomes.seated` counts within a lineup."""
-    outcomes: Outcomes | None = field(default=None, repr=False, compare=False)
+    outcomes: Outcomes = field(repr=False, compare=False)
     """Every game, one lineup after another. Each has as many."""
 
     @classmethod
@@ -86,8 +86,8 @@ class TournamentResult(Summary):
         plan: Plan,
         outcomes: Outcomes,
         folder: Path | None,
-        luck: Array | None = None,
-        critic: str | None = None,
+        luck: Array | None,
+        critic: str | None,
     ) -> Self:
         """Summarize all the games of a plan."""
         tally, names = Tally(plan, outcomes, luck), plan.agents

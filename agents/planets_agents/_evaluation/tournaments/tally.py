@@ -25,7 +25,7 @@ class Tally:
         turn_order: The mean share of each place in the turn order, as (deals, places).
     """
 
-    def __init__(self, plan: Plan, outcomes: Outcomes, luck: Array | None = None) -> None:
+    def __init__(self, plan: Plan, outcomes: Outcomes, luck: Array | None) -> None:
         count = len(plan.agents)
         self.wins = np.zeros((plan.deals, count, count))
         self.met = np.zeros((count, count), np.int64)
