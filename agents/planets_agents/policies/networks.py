@@ -84,9 +84,7 @@ class Mlp:
     With a `table`, the first layer reads `table[cell, count]` for each cell instead.
     """
 
-    def __init__(
-        self, tensors: Mapping[str, Array], activation: str, table: Array | None = None
-    ) -> None:
+    def __init__(self, tensors: Mapping[str, Array], activation: str, table: Array | None) -> None:
         self._table = table
         self._layers, self._activation = _stack(tensors, "layers"), activation
         self.width = self._layers[0].inputs
@@ -167,19 +165,17 @@ class ValueHead:
         return _run(self._layers, self._activation, self._network.context(observations))[:, 0]
 
 
-NETWORKS: dict[str, type[Mlp | Scorer]] = {"mlp": Mlp, "scorer": Scorer}
-
-
 def build_network(header: Header, tensors: Mapping[str, Array]) -> tuple[Network, ValueHead | None]:
     """The network that a policy file describes, and its value head if it has one."""
     of_value = [name for name in tensors if header.value and name.startswith("value.")]
     layers = dict(tensors)
     value = {name: layers.pop(name) for name in of_value}
-    if header.inputs is None:
-        network = NETWORKS[header.network](layers, header.activation)
-    elif header.network != "mlp" or "inputs.table" not in layers:
+    if header.inputs and (header.network != "mlp" or "inputs.table" not in layers):
         raise InvalidInput("its table of inputs is missing, or belongs to no MLP.")
+    network: Mlp | Scorer
+    if header.network == "scorer":
+        network = Scorer(layers, header.activation)
     else:
-        table = layers.pop("inputs.table")
+        table = layers.pop("inputs.table") if header.inputs else None
         network = Mlp(layers, header.activation, table)
     return network, ValueHead(value, header.activation, network) if header.value else None
