@@ -22,9 +22,7 @@ class Rollout:
 
     def batches(self, count: int) -> Iterator[Columns]:
         """The finished rollout in `count` random parts."""
-        everything = next(iter(self.columns.values()))
-        usable = torch.ones(everything.shape[:2], dtype=torch.bool, device=everything.device)
-        return self.minibatches(usable, count, *self.columns)
+        raise NotImplementedError
 
     def state_dict(self) -> Columns:
         """What it carries from one rollout into the next."""
