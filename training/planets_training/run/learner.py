@@ -11,6 +11,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
+from planets_agents.policies.afterstate import LARGEST_WEIGHT
 from planets_agents.policies.loading import make_policy
 from planets_env import AgentSource
 from planets_env.kit import Array, Domain, derive, domain_seed
@@ -24,9 +25,6 @@ from planets_training.run.league import League, Snapshot
 from planets_training.sb3.export import has_policy_file
 from planets_training.selfplay.env import SelfPlayEnv
 from planets_training.selfplay.workers import Workers
-
-_LARGEST_WEIGHT = 1e5
-"""Beyond this a policy file is refused, and a few layers' sums could overflow."""
 
 
 class Learner:
@@ -169,7 +167,7 @@ class Learner:
 
     def check(self) -> None:
         """Refuse weights that are finite, but so large that what they compute may not be."""
-        if any(not x.abs().max() <= _LARGEST_WEIGHT for x in self.model.policy.parameters()):
+        if any(not x.abs().max() <= LARGEST_WEIGHT for x in self.model.policy.parameters()):
             raise Diverged
 
 
