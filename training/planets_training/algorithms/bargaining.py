@@ -107,13 +107,11 @@ class SelfPlayBargaining(SelfPlayTD):
         moving = slots[steps == NO_ACTION]
         valued = self._assess(moving)
 
+        others, chosen = self.env.opponents_actions()
         actions = np.zeros(games.size, np.int64)
-        for chosen_in, chosen in (
-            (slots, steps),
-            (moving, valued.actions),
-            self.env.opponents_actions(),
-        ):
-            actions[chosen_in] = chosen
+        actions[slots] = steps
+        actions[moving] = valued.actions
+        actions[others] = chosen
         turn_seats, turns = self._field("turn_seat"), self._field("turns")
         partners, gains = self._deals_closed_by(actions)
         step = self.env.play(actions)
