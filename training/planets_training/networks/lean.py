@@ -134,9 +134,8 @@ def assess(policy: Any, inputs: Tensor, masks: Tensor) -> tuple[LegalDistributio
     """`LeanPolicy.assess`, for any `MaskableActorCriticPolicy`."""
     if isinstance(policy, LeanPolicy):
         return policy.assess(inputs, masks)
-    rows, actions = masks.nonzero(as_tuple=True)
-    scores = policy.get_distribution(inputs, masks).distribution.logits[rows, actions]
-    return LegalDistribution(scores, rows, actions, len(inputs)), policy.predict_values(inputs)
+    logits = policy.get_distribution(inputs, masks).distribution.logits
+    return LegalDistribution.of(logits, masks), policy.predict_values(inputs)
 
 
 def legal_actions(
