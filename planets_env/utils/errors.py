@@ -43,6 +43,16 @@ class PlanetsError(Exception):
         # Messages quote input, which may be megabytes long.
         super().__init__(*(shortened(arg) if isinstance(arg, str) else arg for arg in args))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy skips `__init__`, which in a subclass may take other things than the message."""
+        return _with_message, (type(self), self.args), vars(self)
+
+
+def _with_message(kind: type[PlanetsError], args: tuple[object, ...]) -> PlanetsError:
+    error = kind.__new__(kind)
+    error.args = args
+    return error
+
 
 class InvalidInput(PlanetsError, ValueError):
     """A name, option, seed, array or file that cannot be used."""

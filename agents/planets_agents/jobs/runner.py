@@ -1,6 +1,5 @@
 """What every way of running jobs has in common."""
 
-import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -78,10 +77,7 @@ def perform(version: str, task: bytes, job: Any) -> Any:
         with redirect_stdout(sys.stderr):
             return _unpack(task)(job)
     except PlanetsError as error:
-        try:
-            return pickle.loads(pickle.dumps(error))
-        except TypeError:  # Its class takes other arguments than its message.
-            return PlanetsError(str(error))
+        return error
 
 
 _unpack = lru_cache(maxsize=1)(unpack)

@@ -65,9 +65,6 @@ class BadReply(IllegalAction):
         super().__init__(message or _CAUSES[kind])
         self.kind = kind
 
-    def __reduce__(self) -> tuple[type["BadReply"], tuple[Kind, str]]:
-        return type(self), (self.kind, str(self))
-
 
 class _Answer(NamedTuple):
     text: str
