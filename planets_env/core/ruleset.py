@@ -164,7 +164,9 @@ def make_ruleset(name: str, rules: Mapping[str, Any]) -> Ruleset:
 def make_rulesets(name: str, rules: Mapping[str, Any]) -> tuple[Ruleset, ...]:
     """One ruleset for each entry of `players`, which here may be a list."""
     counts = rules.get("players")
-    if isinstance(counts, str) or not isinstance(counts, Sequence | np.ndarray):
+    if isinstance(counts, np.ndarray):
+        counts = counts.tolist()
+    if isinstance(counts, str) or not isinstance(counts, Sequence):
         return (make_ruleset(name, rules),)
     if len(counts) == 0:
         raise InvalidInput("players must not be an empty list.")

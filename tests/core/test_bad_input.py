@@ -1,10 +1,15 @@
 """A caller's mistake gets a clear error, and leaves every game as it was."""
 
+import pickle
+
 import numpy as np
 import pytest
 from interface_tools import NAMES, Network, everything, finished, masked_action
 
 import planets_env as pe
+from planets_agents.language import BadReply
+from planets_env.core.engine.successors import TooManySuccessors
+from planets_env.utils.memory import OutOfMemory
 
 MAKERS = {
     "game": pe.Game,
@@ -300,3 +305,22 @@ def test_a_reset_recovers_from_an_interrupted_opponent(kind):
         each.reset(seed=0)
         each.step(each.action_masks().argmax(axis=-1))
     assert games_of(env) == games_of(untroubled)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        pe.MissingExtra("Drawing", "render"),
+        TooManySuccessors("roll"),
+        OutOfMemory("No room."),
+        BadReply("empty"),
+    ],
+    ids=lambda error: type(error).__name__,
+)
+def test_an_error_reaches_another_process_whole(error):
+    copy = pickle.loads(pickle.dumps(error))
+    assert (type(copy), str(copy), vars(copy)) == (type(error), str(error), vars(error))
+
+
+def test_one_player_count_may_be_an_array_without_axes():
+    assert pe.Batch("space_pirates", 2, players=np.array(3)).players.tolist() == [3, 3]
