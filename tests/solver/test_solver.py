@@ -176,3 +176,7 @@ def test_exploring_also_stops_at_a_secret_or_at_the_limit(monkeypatch):
     monkeypatch.setattr(solving, "MAX_POSITIONS", 100)
     with pytest.raises(pe.InvalidInput, match="too large"):
         solve("pig", goal=GOAL)
+
+
+def test_no_regret_is_measured_for_none():
+    assert match("space_pirates", ["random", "random"], 2, regret=None).agents[0].regret is None

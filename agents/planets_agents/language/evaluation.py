@@ -8,7 +8,7 @@ from planets_agents._agents import FrozenAgent
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.lineup import Lineup, sum_up
 from planets_agents._evaluation.matches.luck import measure_luck
-from planets_agents._evaluation.matches.regret import measure_regret
+from planets_agents._evaluation.matches.regret import find_solution, measure_regret
 from planets_agents._evaluation.matches.schedule import Deals, Schedule, whole_deals
 from planets_agents._evaluation.matches.statistics import (
     estimate_mean,
@@ -20,7 +20,6 @@ from planets_agents.language.agent import LanguageModelAgent
 from planets_agents.language.dialogue import COUNTS
 from planets_agents.language.session import Session, seat_opponents
 from planets_agents.reports.provenance import versions
-from planets_agents.solver import solution_for
 from planets_env import InvalidInput, Opponents, Record
 from planets_env.kit import Array, Domain, domain_seed, win_reward
 from planets_env.players.player import Player
@@ -61,9 +60,7 @@ class Evaluation:
         if adjust_luck is None:
             with suppress(InvalidInput):
                 self._critic = find_critic(True, self.ruleset)
-        self._solution = None
-        if regret is not False:
-            self._solution = solution_for(self.ruleset, None if regret is True else regret)
+        self._solution = find_solution(regret, self.ruleset)
 
     def describe(self) -> dict[str, Any]:
         """What the defaults came to, for a log."""

@@ -13,6 +13,7 @@ from planets_agents._agents import list_agents, ruleset_seating
 from planets_agents._evaluation.matches.critic import find_critic
 from planets_agents._evaluation.matches.outcomes import Outcomes
 from planets_agents._evaluation.matches.record_folder import RecordFolder, keeping_games
+from planets_agents._evaluation.matches.regret import find_solution
 from planets_agents._evaluation.matches.result import MatchResult
 from planets_agents._evaluation.matches.roster import Played, Roster
 from planets_agents._evaluation.matches.schedule import MAX_GAMES, whole_deals
@@ -20,7 +21,7 @@ from planets_agents._evaluation.matches.statistics import deals_for_precision, w
 from planets_agents._evaluation.matches.trades import TradeStudy, check_trade_file, writing_trades
 from planets_agents._evaluation.partial import keeping_partial
 from planets_agents.jobs import Runner, open_runner
-from planets_agents.solver.solving import SolutionSource, solution_for
+from planets_agents.solver.solving import SolutionSource
 from planets_env import AgentSource, InvalidInput
 from planets_env.kit import Array, Domain, domain_seed, resolve_seed
 from planets_env.utils.checks import flag, integer
@@ -104,8 +105,7 @@ def match(
     roster.critic = find_critic(adjust_luck, ruleset)
     if trade_file:
         roster.trades = TradeStudy(ruleset, trade_critic)
-    if regret is not False:
-        roster.solution = solution_for(ruleset, None if regret is True else regret, progress)
+    roster.solution = find_solution(regret, ruleset, progress)
 
     with (
         open_runner(workers, ray, gpus=int(roster.on_gpu)) as runner,

@@ -7,9 +7,19 @@ import numpy as np
 from planets_agents._evaluation.matches.luck import by_step
 from planets_agents._evaluation.matches.schedule import Schedule
 from planets_agents.solver import Solution
+from planets_agents.solver.solving import SolutionSource, solution_for
 from planets_agents.solver.values import TIE
 from planets_env import Ruleset
 from planets_env.kit import FORFEIT, Array
+
+
+def find_solution(
+    regret: SolutionSource | bool | None, ruleset: Ruleset, progress: bool = False
+) -> Solution | None:
+    """The solution that a `regret` argument asks for."""
+    if regret is None or regret is False:
+        return None
+    return solution_for(ruleset, None if regret is True else regret, progress)
 
 
 def measure_regret(
