@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from training_tools import LEAGUE, tiny
+from training_tools import LEAGUE, midgame, tiny
 
 from planets_training.run.learner import Learner
 
@@ -15,6 +15,24 @@ def test_snapshots_stay_frozen_and_the_league_stays_small():
     assert len(learner.env.seating.players) == len(learner.league.snapshots) <= 6
     assert all(np.array_equal(first.tensors[name], weights[name]) for name in weights)
     assert not np.array_equal(learner.agent().tensors["choice.weight"], weights["choice.weight"])
+
+
+def halved(observations, ruleset):
+    return observations / 2
+
+
+def test_a_snapshot_without_a_policy_file_plays_as_the_agent_did_even_when_restored():
+    cooling = {"ent_coef": 0.1, "final_ent_coef": 0.01, "play_temperature": 0.005}
+    network = {"observation": f"{__name__}:halved"}
+    learner = Learner(tiny(network=network, learner=cooling, averaging=0.9))
+    games = midgame("space_pirates")
+    learner.improve(0.0)
+    learner.improve(0.1)
+    agent, snapshot = learner.agent(), learner.snapshot()
+    learner.improve(0.9)
+    expected = agent.probabilities(games.observations, games.masks)
+    for each in snapshot, learner.snapshot(snapshot.weights):
+        assert np.array_equal(each.agent.probabilities(games.observations, games.masks), expected)
 
 
 def test_the_draw_favors_those_that_the_learner_loses_to():

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -98,10 +99,13 @@ class Learner:
     def steps(self) -> int:
         return self.model.num_timesteps
 
+    @property
+    def _playing_policy(self) -> Any:
+        return self.average if self.average is not None and self.steps else self.model.policy
+
     def agent(self, name: str = "self") -> Any:
         """The policy as it is to play, frozen."""
-        is_averaged = self.average is not None and self.steps
-        return self.model.to_agent(self.average if is_averaged else self.model.policy, name)
+        return self.model.to_agent(self._playing_policy, name)
 
     def snapshot(self, weights: Mapping[str, Array] | None = None) -> Snapshot:
         """A member of the league with the present weights, or with those of an earlier one."""
@@ -110,11 +114,20 @@ class Learner:
             header = agent.header.model_copy(update={"value": None})
             own = {key: x for key, x in agent.tensors.items() if not key.startswith("value.")}
             return Snapshot(make_policy(header, weights or own, "self"), dict(weights or own))
-        policy = copy_policy(self.model.policy)
-        if weights:
-            policy.load_state_dict({key: torch.tensor(x) for key, x in weights.items()})
-        weights = {key: devices.as_numpy(x) for key, x in policy.state_dict().items()}
-        return Snapshot(self.model.to_agent(policy, "self"), weights)
+        return self._snapshot_in_torch(weights or self._present_weights())
+
+    def _present_weights(self) -> dict[str, Array]:
+        """With the algorithm's own numbers, such as a temperature, which `to_agent` may read."""
+        numbers = self.model.parts(self.model.shared_state, float)
+        state = self._playing_policy.state_dict() | {f"/{name}": x for name, x in numbers.items()}
+        return {key: devices.as_numpy(x).copy() for key, x in state.items()}
+
+    def _snapshot_in_torch(self, weights: Mapping[str, Array]) -> Snapshot:
+        model, policy = copy(self.model), copy_policy(self.model.policy)
+        policy.load_state_dict({key: torch.tensor(weights[key]) for key in policy.state_dict()})
+        for name in model.parts(model.shared_state, float):
+            setattr(model, name, float(weights.get(f"/{name}", 0)))  # Release 0.1.0 stored none.
+        return Snapshot(model.to_agent(policy, "self"), dict(weights))
 
     def _begin_league(self) -> None:
         """Make the present weights the only snapshot."""
