@@ -185,6 +185,19 @@ def test_exploit_trains_against_the_agent_alone(tmp_path, config_file, capsys, q
 
 
 @pytest.mark.parametrize(
+    ("words", "warm_start"),
+    [("--device CPU", "baseline-v2"), ("--device cuda", None), ("--set device=cuda", None)],
+)
+def test_exploit_goes_on_from_the_baseline_only_on_the_cpu(words, warm_start, capsys, monkeypatch):
+    def refuse(config, *arguments, **options):
+        raise pe.InvalidInput(f"from {config.warm_start.agent}.")
+
+    monkeypatch.setattr("planets_training.run.training.train", refuse)
+    _, _, complaint = command(capsys, *f"exploit greedy --game space_pirates {words}".split())
+    assert f"from {warm_start}." in complaint
+
+
+@pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("space_pirate", "Did you mean 'space_pirates'"),

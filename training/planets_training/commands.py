@@ -146,13 +146,14 @@ def exploit(
     It goes on from baseline-v2, unless options choose another learner or the game has none.
     """
     require_extra("planets-train")
+    out = _folder(out, "exploit", resume or overwrite)
+    name = game or _game_of(agent, out if resume else None)
+    compile_steps_elsewhere(ruleset(name))
     from planets_training.run.training import train
 
-    out = _folder(out, "exploit", resume or overwrite)
     options = {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
     changes = _changes(config_file, warm_start, setting, rule, options | {"algorithm": algorithm})
-    name = game or _game_of(agent, out if resume else None)
-    if not resume and device in (None, "cpu") and _leaves_the_learner_open(changes):
+    if not resume and _leaves_the_learner_open(changes):
         changes = [*_from_baseline(name), *changes]
     if not resume:  # An algorithm's tuned config may mix player counts.
         changes.insert(0, {"rules": {"players": ruleset(name).players}})
@@ -176,7 +177,10 @@ def _folder(out: Path | None, stem: str, must_exist: bool) -> Path:
 
 
 def _leaves_the_learner_open(changes: Sequence[Any]) -> bool:
-    return all(isinstance(each, dict) and each.keys() <= _NOT_THE_LEARNERS for each in changes)
+    if not all(isinstance(each, dict) and each.keys() <= _NOT_THE_LEARNERS for each in changes):
+        return False
+    devices = ["cpu", *(each["device"] for each in changes if "device" in each)]
+    return str(devices[-1]).lower() in ("cpu", "auto")
 
 
 def _from_baseline(name: str) -> list[Any]:
@@ -187,9 +191,9 @@ def _from_baseline(name: str) -> list[Any]:
 
 
 def _game_of(agent: str, resumed: Path | None) -> str:
-    from planets_training.run.folder import read_manifest
-
     if resumed:
+        from planets_training.run.folder import read_manifest
+
         return read_manifest(resumed).config.game
     path, _ = split_settings(agent)
     game = load_policy(path).header.game if Path(path).exists() else None
