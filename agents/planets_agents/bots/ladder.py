@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planets_agents.bots.greedy import act_greedily, greedy_rule, slip_threshold
+from planets_agents.bots.greedy import GreedyBot, act_greedily, slip_threshold
 from planets_agents.knowledge.skills import ALL_SKILLS
 from planets_agents.seeded import CompiledAgent
 from planets_env import Ruleset, Views
@@ -24,7 +24,7 @@ class Ladder(CompiledAgent):
 
     def bind(self, ruleset: Ruleset) -> None:
         """Refuse a game that `greedy` has no rule for."""
-        greedy_rule(ruleset.engine)
+        GreedyBot().bind(ruleset)
 
     def slips_in(self, game_seeds: Array) -> Array:
         """The share of random moves in each game, given the seeds that `reset` would get."""

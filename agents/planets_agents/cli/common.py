@@ -23,8 +23,8 @@ FAILED = 1
 PIPE_CLOSED = 141
 
 AGENT_FORMS = (
-    "random, greedy, greedy-v1, search, baseline, baseline-v1, baseline-v2, expert, perfect, "
-    "a run folder, a policy file or module:Class. "
+    "random, greedy, greedy-v1, ladder, search, baseline, baseline-v1, baseline-v2, expert, "
+    "perfect, a run folder, a policy file or module:Class. "
     "Settings follow a colon, as in search:simulations=500."
 )
 

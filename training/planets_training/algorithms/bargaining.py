@@ -77,6 +77,7 @@ class SelfPlayBargaining(SelfPlayTD):
             raise InvalidInput(
                 f'The policy of a SelfPlayBargaining is "TraderNetwork", not {kind}.'
             )
+        super().build()
         self.trader_optimizer = self.make_optimizer(self.policy.trader)
 
     def make_rollout(self) -> AfterstateRollout:
