@@ -21,12 +21,14 @@ from planets_training.selfplay.workers import Workers
 pytestmark = pytest.mark.usefixtures("quick_curves")
 
 
-def test_the_targets_equal_a_plain_computation():
+@pytest.mark.parametrize(("turn_lambda", "in_a_row"), [(None, 0.7), (0, 0), (0.2, 0.2)])
+def test_the_targets_equal_a_plain_computation(turn_lambda, in_a_row):
     draw, steps, size, players = np.random.default_rng(0), 12, 5, 3
     seats = draw.integers(players, size=(steps, size))
     best, played, results = draw.random((3, steps, size, players), np.float32)
     results *= draw.random((steps, size, 1)) < 0.15
-    last, rollout = draw.random((size, players), np.float32), AfterstateRollout(steps, 0.7)
+    last = draw.random((size, players), np.float32)
+    rollout = AfterstateRollout(steps, 0.7, turn_lambda)
     for step in range(steps):
         answers = ActionValues.blank(pe.ruleset("space_pirates"), size, players, described=True)
         answers = answers._replace(best=best[step], played=played[step])
@@ -38,7 +40,8 @@ def test_the_targets_equal_a_plain_computation():
             if results[later - 1, game].any():
                 return results[later - 1, game]
             if later < steps and seats[later, game] == seats[step, game]:
-                return best[later, game] + 0.7 * (target(later, game) - played[later, game])
+                share = in_a_row if later == step + 1 else 0.7
+                return best[later, game] + share * (target(later, game) - played[later, game])
         return last[game]
 
     plain = [[target(step, game) for game in range(size)] for step in range(steps)]

@@ -37,12 +37,16 @@ class TdSettings(Settings):
 
     Attributes:
         gae_lambda: The lambda of TD(lambda).
+        turn_lambda: That between two decisions in a row by one seat. By default the same.
         ent_coef: The temperature at which it explores, in chances to win.
     """
+
+    constant = (*Settings.constant, "turn_lambda")
 
     batch_size: BatchSize = 2048
     optimizer: OptimizerName = "soap"
     gae_lambda: Share = 0.6
+    turn_lambda: Share | None = None
     ent_coef: Amount = 0.01
     final_ent_coef: Amount | None = None
 
@@ -84,7 +88,8 @@ class SelfPlayTD(SelfPlayAlgorithm):
 
     def make_rollout(self) -> AfterstateRollout:
         self.check_rollout_memory(300 * self.most_players)
-        return AfterstateRollout(self.settings.n_steps, self.settings.gae_lambda)
+        settings = self.settings
+        return AfterstateRollout(settings.n_steps, settings.gae_lambda, settings.turn_lambda)
 
     def collect(self) -> Collected:
         if self.rollout_buffer.is_empty:

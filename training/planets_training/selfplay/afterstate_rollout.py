@@ -14,12 +14,14 @@ class AfterstateRollout(Rollout):
     """A position's target comes from the same seat's next decision, since only that knows as much.
 
     It is the chances after the best action there, plus `td_lambda` times the TD error of the
-    action that was played. So exploring does not count as a seat's play.
+    action that was played. So exploring does not count as a seat's play. Where the seat
+    decides twice in a row, `turn_lambda` takes the place of `td_lambda`.
     """
 
-    def __init__(self, n_steps: int, td_lambda: float) -> None:
+    def __init__(self, n_steps: int, td_lambda: float, turn_lambda: float | None = None) -> None:
         super().__init__(n_steps)
         self.td_lambda = td_lambda
+        self.turn_lambda = td_lambda if turn_lambda is None else turn_lambda
 
     @property
     def is_empty(self) -> bool:
@@ -46,11 +48,13 @@ class AfterstateRollout(Rollout):
             self.columns[name].numpy() for name in ("seats", "results", "best", "played")
         )
         games, ahead = np.arange(len(chances)), np.repeat(chances[:, None], chances.shape[1], 1)
+        in_a_row = seats == np.roll(seats, 1, axis=0)  # No target reads the first step's return.
+        lambdas = np.where(in_a_row, self.turn_lambda, self.td_lambda).astype(np.float32)
         for step in reversed(range(self._filled)):
             ended = results[step].any(axis=1)
             ahead[ended] = results[step, ended, None]
             targets[step] = ahead[games, seats[step]]
-            returns = best[step] + self.td_lambda * (targets[step] - played[step])
+            returns = best[step] + lambdas[step, :, None] * (targets[step] - played[step])
             moved = best[step].any(axis=1)
             ahead[moved, seats[step, moved]] = returns[moved]
         self.clear()
