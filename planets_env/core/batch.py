@@ -341,7 +341,7 @@ def expect_steps(ruleset: Ruleset) -> None:
     """Let a first run compile `Batch.step` beside other kernels."""
 
     def step_no_game() -> None:
-        Batch._blank((ruleset,), np.zeros(1, np.int64), Settings())._step_active(first_row=0)
+        Batch._blank((ruleset,), np.zeros(1, np.int64), Settings()).step([0])
 
     expect(ruleset.compiled.batch_kernels.step, step_no_game)
 

@@ -21,6 +21,7 @@ from numba.core.lowering import Lower
 from planets_env.core.engine._numba.folding import FoldingBuilder
 
 _INT64 = ir.IntType(64)
+_ONE = _INT64(1)
 
 
 def _unsigned(index: Any) -> Any:
@@ -101,7 +102,7 @@ class RuleLower(Lower):  # type: ignore[misc]
             return self.lower_getitem(resty, expr, expr.value, expr.index_var, signature)
         if expr.op == "getiter" and self.typeof(expr.value.name) == types.range_state64_type:
             start, stop, step = cgutils.unpack_tuple(self.builder, self.loadvar(expr.value.name))
-            if step == _INT64(1):  # The builder has folded it to a constant, if it is one.
+            if step == _ONE:  # The builder has folded it to a constant, if it is one.
                 return self._counter(start, stop)
         return super().lower_expr(resty, expr)
 
@@ -110,22 +111,26 @@ class RuleLower(Lower):  # type: ignore[misc]
         builder, length = self.builder, self.builder.sub(stop, start)
         length = builder.select(builder.icmp_signed(">", length, _INT64(0)), length, _INT64(0))
         at, left = (cgutils.alloca_once_value(builder, each) for each in (start, length))
-        return cgutils.make_anonymous_struct(builder, [at, stop, _INT64(1), left])
+        return cgutils.make_anonymous_struct(builder, [at, stop, _ONE, left])
 
     def lower_call(self, resty: Any, expr: Any) -> Any:
         function, signature = self.typeof(expr.func.name), self.fndesc.calltypes[expr]
-        if getattr(function, "typing_key", None) is range and resty == types.range_state64_type:
-            ends = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)
-            start, stop, *step = ends if len(ends) > 1 else (_INT64(0), *ends)
-            return cgutils.make_anonymous_struct(
-                self.builder, [start, stop, *(step or [_INT64(1)])]
-            )
-        if not compares_integers(function, signature.args):
+        called = getattr(function, "typing_key", None)
+        is_range = called is range and resty == types.range_state64_type
+        if not (is_range or compares_integers(function, signature.args)):
             return super().lower_call(resty, expr)
-        one, other = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)
-        wins = self.builder.icmp_signed("<" if function.typing_key is min else ">", other, one)
+        arguments = self.fold_call_args(function, signature, expr.args, expr.vararg, expr.kws)
+        if is_range:
+            return self._range(*arguments)
+        one, other = arguments
+        wins = self.builder.icmp_signed("<" if called is min else ">", other, one)
         result = self.builder.select(wins, other, one)
         return self.context.cast(self.builder, result, signature.return_type, resty)
+
+    def _range(self, start: Any, stop: Any = None, step: Any = _ONE) -> Any:
+        if stop is None:
+            start, stop = _INT64(0), start
+        return cgutils.make_anonymous_struct(self.builder, [start, stop, step])
 
     def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
         """Of all operators on numbers, only a power has a special form for constants."""
@@ -218,7 +223,7 @@ class RuleLower(Lower):  # type: ignore[misc]
         itemsize = _itemsize(kind)
         array = builder.insert_value(self.context.get_constant_null(kind), data, position("data"))
         array = builder.insert_value(array, _INT64(itemsize), position("itemsize"))
-        cells = _INT64(1)
+        cells = _ONE
         for axis in reversed(range(kind.ndim)):
             stride = builder.mul(cells, _INT64(itemsize))
             array = builder.insert_value(array, shape[axis], [position("shape"), axis])
