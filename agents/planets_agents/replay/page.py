@@ -68,7 +68,9 @@ def write_page(
     write_atomically(path, page)
 
 
-def page_data(record: Record, viewer: Viewer, turns: Turns, progress: bool) -> dict[str, Any]:
+def page_data(
+    record: Record, viewer: Viewer = None, turns: Turns = None, progress: bool = False
+) -> dict[str, Any]:
     """What the page's script reads: a track of scenes for each viewer, and their shared strings."""
     seats, reel = range(record.ruleset.players), _Reel(record)
     tracks = [_Track(reel, at) for at in ([None, *seats] if viewer is None else [viewer])]
