@@ -18,7 +18,7 @@ class Waiting(event.Listener):  # type: ignore[misc]
     """Numba calls it only when its cache has missed, and for one thread at a time."""
 
     def __init__(self) -> None:
-        self._noticed = False
+        self._noticed = self._has_frozen = False
         self._kernel: Any = None
         self._awaited: set[Any] = set()
         self._cleanup = ExitStack()
@@ -36,7 +36,7 @@ class Waiting(event.Listener):  # type: ignore[misc]
         self._kernel = function
         if gc.isenabled():  # Nearly all that the compiler makes lives on, so looking is wasted.
             gc.disable()
-            self._cleanup.callback(_collect_from_now_on)
+            self._cleanup.callback(self._collect_from_now_on)
         # Numba times each call into LLVM once for every function that is being compiled.
         lock = llvm_library._lock
         self._cleanup.callback(setattr, lock, "_cblist", lock._cblist)
@@ -55,10 +55,13 @@ class Waiting(event.Listener):  # type: ignore[misc]
             self._kernel, self._awaited = None, set()
             self._cleanup.close()
 
+    def _collect_from_now_on(self) -> None:
+        """Move what was made to the oldest generation, without the look that would take it there.
 
-def _collect_from_now_on() -> None:
-    """Move what was made to the oldest generation, without the look that would take it there."""
-    if not gc.get_freeze_count():
-        gc.freeze()
-        gc.unfreeze()
-    gc.enable()
+        That would thaw what the program has frozen. To count that is slow, so it is found once.
+        """
+        self._has_frozen = self._has_frozen or gc.get_freeze_count() > 0
+        if not self._has_frozen:
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()
