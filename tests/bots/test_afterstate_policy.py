@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from corpus import midgame
 from golden_chances import chances_and_odds
-from training_tools import midgame
 
 import planets_env as pe
 from planets_agents import load_policy, match

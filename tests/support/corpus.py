@@ -83,6 +83,13 @@ def from_each_phase(ruleset, most=6):
     ]
 
 
+def midgame(name, size=64, steps=30, **rules):
+    batch = pe.Batch(name, size, seed=3, **rules)
+    for _ in range(steps):
+        batch.step(batch.random_actions())
+    return batch
+
+
 def editable(game):
     """A copy of a game, and its raw state for tampering with."""
     twin = game.clone()

@@ -2,7 +2,7 @@
 
 import json
 
-from training_tools import midgame
+from corpus import midgame
 
 from planets_agents.policies import BaselineV1
 

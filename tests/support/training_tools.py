@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 import torch
 
-import planets_env as pe
 from planets_training import make_config
 from planets_training.cli import main
 
@@ -39,13 +38,6 @@ def tiny(name="space_pirates", rollouts=3, algorithm="lookahead", **changes):
 
 def flat(module):
     return torch.nn.utils.parameters_to_vector(module.parameters()).detach().cpu()
-
-
-def midgame(name, size=64, steps=30, **rules):
-    batch = pe.Batch(name, size, seed=3, **rules)
-    for _ in range(steps):
-        batch.step(batch.random_actions())
-    return batch
 
 
 def weights(folder):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from training_tools import LEAGUE, midgame, tiny
+from corpus import midgame
+from training_tools import LEAGUE, tiny
 
 from planets_training.run.learner import Learner
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from corpus import midgame
 from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, CombinedExtractor
-from training_tools import midgame
 
 import planets_env as pe
 from planets_training import LeanMlpPolicy, LeanRolloutBuffer, ScorerPolicy, vec_env

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from training_tools import midgame
+from corpus import midgame
 
 from planets_training.networks.lean import LegalDistribution
 from planets_training.selfplay.offers import Offers

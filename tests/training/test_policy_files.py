@@ -8,13 +8,14 @@ import zipfile
 import numpy as np
 import pytest
 import torch
+from corpus import midgame
 from gymnasium.wrappers import DtypeObservation, RescaleObservation, TransformObservation
 from safetensors.numpy import save_file
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
-from training_tools import NAMES, SAMPLES, midgame
+from training_tools import NAMES, SAMPLES
 
 import planets_env as pe
 from planets_agents import match

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 import torchgen
+from corpus import midgame
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -14,7 +15,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecNormalize
 from torch.utils._python_dispatch import TorchDispatchMode
-from training_tools import flat, midgame
+from training_tools import flat
 
 import planets_env as pe
 from planets_agents.policies import Policy, load_policy

@@ -6,7 +6,8 @@ import threading
 import numpy as np
 import pytest
 import torch
-from training_tools import command, midgame, tiny, weights
+from corpus import midgame
+from training_tools import command, tiny, weights
 
 import planets_env as pe
 from planets_agents import load_policy, make_agent, match
