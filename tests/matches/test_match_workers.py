@@ -48,12 +48,19 @@ def test_the_runner_keeps_order_and_carries_errors():
     def lack(job):
         raise pe.MissingExtra("Drawing", "render")
 
+    def fail_with_a_lock(job):
+        error = pe.InvalidInput("No answer.")
+        error.lock = threading.Lock()
+        raise error
+
     locked = Dicey()
     locked.lock = threading.Lock()
     with open_runner(2) as runner:
         assert list(runner.map(lambda job: job**2, range(100))) == [n**2 for n in range(100)]
         with pytest.raises(pe.MissingExtra, match='needs the "render" extra'):
             list(runner.map(lack, [0]))
+        with pytest.raises(pe.PlanetsError, match="No answer"):
+            list(runner.map(fail_with_a_lock, [0]))
         with pytest.raises(pe.InvalidInput, match="cannot be sent"):
             list(runner.map(locked.act, [0]))
 

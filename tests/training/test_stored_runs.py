@@ -75,6 +75,13 @@ def test_a_checkpoint_keeps_every_array_and_its_config_every_value(sample, algor
     assert len(shared) >= 10 and all(config.learner[key] == stored["ppo"][key] for key in shared)
 
 
+def test_a_stored_config_keeps_its_one_lambda_where_two_are_tuned():
+    stored = json.loads((SAMPLES / "run-v2-afterstate/manifest.json").read_text())["config"]
+    config = make_config("mission_planets", stored | {"game": "mission_planets", "rules": {}})
+    assert config.learner["turn_lambda"] is None
+    assert make_config("mission_planets").learner["turn_lambda"] == 0
+
+
 def test_the_frozen_run_of_version_3_keeps_every_array_and_goes_on(tmp_path):
     learner, history = restored(SAMPLES / "run-v3")
     save_checkpoint(tmp_path / "again", learner, history)

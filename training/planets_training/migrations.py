@@ -88,6 +88,8 @@ def migrate_config(document: Any) -> list[dict[str, Any]]:
     if is_whole:
         for key in _NEVER_READ.get(table.get("algorithm", ""), ()):
             table.get("learner", {}).pop(key, None)
+        if table.get("algorithm") == "afterstate":  # It had one lambda, whatever is tuned now.
+            table["learner"] = {"turn_lambda": None, **_part(table, "learner")}
         table = Written(table)
     return [_VERSION_1, table] if is_first else [table]
 

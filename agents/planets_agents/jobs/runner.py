@@ -1,5 +1,6 @@
 """What every way of running jobs has in common."""
 
+import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -77,7 +78,10 @@ def perform(version: str, task: bytes, job: Any) -> Any:
         with redirect_stdout(sys.stderr):
             return _unpack(task)(job)
     except PlanetsError as error:
-        return error
+        try:
+            return pickle.loads(pickle.dumps(error))
+        except TypeError:  # It holds what cannot be sent, such as a provider's client.
+            return PlanetsError(str(error))
 
 
 _unpack = lru_cache(maxsize=1)(unpack)

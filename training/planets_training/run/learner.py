@@ -118,15 +118,16 @@ class Learner:
 
     def _present_weights(self) -> dict[str, Array]:
         """With the algorithm's own numbers, such as a temperature, which `to_agent` may read."""
-        numbers = self.model.parts(self.model.shared_state, float)
+        numbers = self.model.parts(self.model.shared_state, int | float)
         state = self._playing_policy.state_dict() | {f"/{name}": x for name, x in numbers.items()}
         return {key: devices.as_numpy(x).copy() for key, x in state.items()}
 
     def _snapshot_in_torch(self, weights: Mapping[str, Array]) -> Snapshot:
         model, policy = copy(self.model), copy_policy(self.model.policy)
         policy.load_state_dict({key: torch.tensor(weights[key]) for key in policy.state_dict()})
-        for name in model.parts(model.shared_state, float):
-            setattr(model, name, float(weights.get(f"/{name}", 0)))  # Release 0.1.0 stored none.
+        for name, present in model.parts(model.shared_state, int | float).items():
+            first = np.array(getattr(type(model), name, present))  # Release 0.1.0 stored none.
+            setattr(model, name, weights.get(f"/{name}", first).item())
         return Snapshot(model.to_agent(policy, "self"), dict(weights))
 
     def _begin_league(self) -> None:
