@@ -39,6 +39,7 @@ class SingleSeatVectorEnv(VectorEnv[Array, Array, Array]):
     """
 
     metadata = {"autoreset_mode": AutoresetMode.SAME_STEP, **render_metadata()}
+    _renderer = Renderer(None)  # An older Gymnasium closes even an env that was refused.
 
     def __init__(
         self,

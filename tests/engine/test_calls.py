@@ -128,7 +128,7 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="about x86 registers")
-@pytest.mark.parametrize(("processor", "wide"), [("skylake-avx512", False), ("znver3", True)])
+@pytest.mark.parametrize(("processor", "wide"), [("skylake-avx512", False), ("znver4", True)])
 def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
     code = """
 import numba
@@ -158,6 +158,15 @@ def test_cells_rows_and_fields_are_those_that_numpy_gives(compiled):
         return cube.tolist(), flags.tolist(), out.tolist()
 
     assert result(compiled(shuffle)) == result(shuffle)
+
+
+def test_a_flag_counts_as_a_number_in_min_and_max(compiled):
+    def bounds(flag, number):
+        return min(flag, number), max(number, flag), max(flag, np.int8(number))
+
+    entry = compiled(bounds)
+    for given in (True, 5), (True, -2), (False, 0), (False, -1):
+        assert entry(*given) == bounds(*given)
 
 
 def test_ranges_and_reassigned_arguments_count_as_in_python(compiled):

@@ -182,6 +182,7 @@ def test_it_takes_only_a_ruleset_and_views_that_fit():
 
 
 def test_stock_maskable_ppo_learns_with_it_and_plays_a_match(tmp_path):
+    pytest.importorskip("sb3_contrib")
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.vec_env import VecNormalize
 

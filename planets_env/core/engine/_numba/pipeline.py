@@ -39,7 +39,7 @@ class _RememberedTypes:
 
     def _resolve_anew(self, function: Any, args: Any) -> Any:
         if compares_integers(function, args):
-            wider = max(map(types.unliteral, args), key=lambda kind: kind.bitwidth)
+            wider = max(map(types.unliteral, args), key=lambda kind: getattr(kind, "bitwidth", 1))
             return wider(wider, wider)
         return self._context.resolve_function_type(function, args, {})
 

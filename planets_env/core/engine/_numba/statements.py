@@ -40,12 +40,15 @@ def _assigned(block: Any) -> list[str]:
 
 
 def compares_integers(function: Any, args: Any) -> bool:
-    """Whether a call is `min` or `max` of two signed integers, which needs no function."""
-    return (
-        getattr(function, "typing_key", None) in (min, max)
-        and len(args) == 2
-        and all(isinstance(each, types.Integer) and each.signed for each in args)
-    )
+    """Whether a call is `min` or `max` of a signed integer and another, or a flag.
+
+    That needs no function, and older versions of Numba have none for a flag.
+    """
+    if getattr(function, "typing_key", None) not in (min, max) or len(args) != 2:
+        return False
+    numbers = [each for each in args if not isinstance(each, types.Boolean)]
+    signed = [isinstance(each, types.Integer) and each.signed for each in numbers]
+    return any(signed) and all(signed)
 
 
 class RuleLower(Lower):  # type: ignore[misc]
