@@ -211,16 +211,20 @@ def run_side_by_side(folder, code):
 @forks
 def test_a_command_compiles_expected_kernels_side_by_side_and_nothing_twice(tmp_path):
     code = """
+import sys
 allow_forks()
 expect(second, lambda: (print("noise"), pathlib.Path("forked").touch(), second(0)))
 print(first(5), second(5))
+assert "scipy.linalg" not in sys.modules
+import scipy.linalg.cython_blas
+print("whole")
 """
     out, (first, second, twice) = run_side_by_side(tmp_path, code)
-    assert out == ["11", "12"]
+    assert out == ["11", "12", "whole"]
     assert (first, second, twice.split()[0]) == ("first here", "second elsewhere", "twice")
 
     (tmp_path / "forked").unlink()
-    assert run_side_by_side(tmp_path, code) == (["11", "12"], [])
+    assert run_side_by_side(tmp_path, code) == (out, [])
     assert not (tmp_path / "forked").exists()
 
 

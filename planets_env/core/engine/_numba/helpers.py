@@ -4,6 +4,7 @@ The copies leave their code in the cache. They start at its first miss, or at `s
 """
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +15,8 @@ from psutil import STATUS_ZOMBIE, Process
 from planets_env.core.engine._numba.fingerprints import functions_reached
 from planets_env.utils.forking import LONGEST_WAIT, fork, join, may_fork
 from planets_env.utils.threads import using_threads, usual_threads
+
+_BLAS = "scipy.linalg.cython_blas"
 
 _expected: dict[Any, Callable[[], object]] = {}
 _begun: set[Any] = set()
@@ -53,10 +56,21 @@ def share_out(function: Any) -> None:
     """The cache lacks a kernel. Start the helpers, and wait for this kernel's, if it has one."""
     if not may_fork():
         return
-    cpu_target.target_context.refresh()  # Or each helper would load the compiler.
+    _load_compiler()  # Or each helper would.
     start_helpers()
     if helper := _helpers.pop(function, None):
         from planets_env.utils.progress import progress_bar  # A cached start has no use for it.
 
         with progress_bar(f"compiling {function.__name__}", 1):
             join(helper, LONGEST_WAIT)
+
+
+def _load_compiler() -> None:
+    """Numba would spend half of this time importing BLAS, to see if `np.correlate` may use it."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(_BLAS, None)  # So that its import fails at once.
+    try:
+        cpu_target.target_context.refresh()
+    finally:
+        if modules[_BLAS] is None:
+            del modules[_BLAS]
