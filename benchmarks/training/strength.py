@@ -1,6 +1,6 @@
 """How strong each algorithm gets from random weights, and the processor time that it takes.
 
-The budgets are in steps, so the win rates repeat exactly whatever else the machine does.
+The budgets are in steps, so on one kind of processor the win rates repeat exactly.
 """
 
 import argparse
