@@ -158,16 +158,21 @@ class Game:
         """
         ruleset = self._ruleset
         if type(action) is not int or not 0 <= action < ruleset.action_count:
-            with self._lock:
-                for step in self._compound_steps(action) or [self.action_id(action)]:
-                    self.step(step)
-            return
+            if not isinstance(action, np.integer):  # Most learners' are, so they go a short way.
+                self._step_in_parts(action)
+                return
+            action = self.action_id(action)
         with self._lock:
             to_act = ruleset.kernels.step(self._buffer, action, True)
             if to_act == REFUSED:
                 self._refuse(f"{self.action_names[action]!r} (id {action}) is not legal now.")
             self._to_act = to_act
             self._history.append(action)
+
+    def _step_in_parts(self, action: Any) -> None:
+        with self._lock:
+            for step in self._compound_steps(action) or [self.action_id(action)]:
+                self.step(step)
 
     def steps_of(self, action: int | str | CompoundAction) -> list[int]:
         """The ids that `step` would add to the history, or its error. The game is unchanged."""
