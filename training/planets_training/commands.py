@@ -177,10 +177,11 @@ def _folder(out: Path | None, stem: str, must_exist: bool) -> Path:
 
 
 def _leaves_the_learner_open(changes: Sequence[Any]) -> bool:
+    from planets_training.run.tuning import merged
+
     if not all(isinstance(each, dict) and each.keys() <= _NOT_THE_LEARNERS for each in changes):
         return False
-    devices = ["cpu", *(each["device"] for each in changes if "device" in each)]
-    return str(devices[-1]).lower() in ("cpu", "auto")
+    return str(merged(changes).get("device", "cpu")).lower() in ("cpu", "auto")
 
 
 def _from_baseline(name: str) -> list[Any]:
