@@ -20,7 +20,7 @@ from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
 
 SETTINGS = [(MISSION, NO_TRADE), (MISSION, {}), (HAGGLING, {}), (SIMPLE, {}), (ADVANCED, {})]
-AGENTS = {"baseline-v1": (512, 60), "expert": (16, 24)}
+AGENTS = {"baseline-v1": (512, 60), "expert": (16, 120)}
 """How many games are played side by side, and for how many decisions."""
 SECONDS, SEEDS, GAMES = 30, 3, 40_000
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}

@@ -6,9 +6,11 @@ import planets_env as pe
 from planets_agents import FrozenAgent, match
 from planets_agents._games.mission_planets.offers import list_offers
 from planets_agents.bots import GreedyBot, RandomBot
-from planets_agents.policies import Baseline, BaselineV1
+from planets_agents.policies import Baseline, BaselineV1, BaselineV2
 from planets_agents.search import Expert, halving
+from planets_agents.search.playouts import Playouts
 from planets_agents.seeded import CompiledAgent
+from planets_env.utils.threads import using_threads
 
 GAMES = ["space_pirates", "space_pirates_advanced", "mission_planets", "mission_planets-v1"]
 
@@ -52,6 +54,51 @@ def test_its_choice_rests_on_its_view_and_seed_alone(name, opponent):
     assert (expert.act_views(batch.sample(seeds + 99).views(), seeds) == chosen).all()
     for slot in seeds[:, None]:
         assert expert.act_views(batch.views(slot), slot) == chosen[slot]
+
+
+def playout_values(policy, views, plans, depth):
+    """In eight samples of each view, which threads share."""
+    policy.bind(views.ruleset)
+    rows = np.repeat(np.arange(len(views)), 8)
+    with using_threads(3):
+        playouts = Playouts(policy, policy, None, depth)
+        return playouts.values(views, rows, plans[rows, None], np.arange(len(rows))).tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "depth", "rules"),
+    [
+        ("space_pirates_advanced", BaselineV1, 3, {}),
+        ("space_pirates_advanced", BaselineV1, 1000, {"max_rounds": 50}),
+        ("mission_planets-v1", BaselineV2, 4, {}),
+    ],
+)
+def test_native_playouts_give_the_values_of_those_in_a_batch(name, kind, depth, rules):
+    class StepByStep(kind):
+        def choose(self, *arguments):
+            asked.append(arguments)
+            return super().choose(*arguments)
+
+    batch, asked, policy = pe.Batch(name, 9, players=[2, 3, 4], **rules), [], kind()
+    for _ in range(25):
+        batch.step(policy.choose(batch, None, 0))
+    views, plans = batch.views(), policy.choose(batch, None, 0)
+    policy.choose = None  # Native playouts have no use for it.
+    values = playout_values(policy, views, plans, depth)
+    assert values == playout_values(StepByStep(), views, plans, depth)
+    assert asked and len(set(values)) > 3
+
+
+def test_a_playout_that_begins_with_an_offer_lets_the_trade_happen():
+    class StepByStep(BaselineV2):
+        pass
+
+    batch = positions("mission_planets-v1", players=3)
+    views, plans = batch.views(), batch.random_actions()
+    assert any(view.phase == "answer" for view in views)
+    assert playout_values(BaselineV2(), views, plans, 2) == playout_values(
+        StepByStep(), views, plans, 2
+    )
 
 
 def test_without_playouts_it_follows_its_policy():

@@ -12,8 +12,8 @@ from planets_agents.knowledge import Afterstates, knowledge_of, mark
 from planets_agents.knowledge.observation_features import observation_featurizer
 from planets_agents.knowledge.seat_network import MOST_FEATURES, Activations
 from planets_agents.policies import AfterstatePolicy
+from planets_agents.policies.action_values import Workspace
 from planets_agents.policies.afterstate import count_features
-from planets_agents.policies.afterstate_kernels import Workspace
 from planets_agents.policies.files import Header
 from planets_agents.policies.successor_values import successor_rules
 from planets_env import kit

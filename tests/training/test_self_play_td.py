@@ -12,7 +12,7 @@ from training_tools import command, tiny, weights
 import planets_env as pe
 from planets_agents import load_policy, make_agent, match
 from planets_agents.policies import BaselineV1
-from planets_agents.policies.afterstate_kernels import ActionValues
+from planets_agents.policies.action_values import ActionValues
 from planets_env.utils.threads import on_threads
 from planets_training import SelfPlayTD, as_agent, load_run, make_config, self_play_env, train
 from planets_training.run.threads import working_threads

@@ -16,12 +16,12 @@ from planets_agents.knowledge.seat_network import (
     Appraiser,
     Weights,
 )
+from planets_agents.policies.action_values import ActionValues, Workspace
 from planets_agents.policies.afterstate_kernels import (
-    ActionValues,
     Decisions,
-    Workspace,
     assess_kernel,
     bargain_kernel,
+    playout_kernel,
     sample_kernel,
 )
 from planets_agents.policies.base import BasePolicy
@@ -35,6 +35,9 @@ LARGEST_WEIGHT = 1e5
 _TEMPERATURE = 0.01
 """In `odds`, an action that loses this much of the chance to win is e times less likely."""
 _SAMPLES_WHILE_WAITING = 24
+_PLAYOUTS_WORTH_SHARING = 4
+_PLAYOUTS_A_CALL = 512
+"""Python notices Ctrl-C only between calls."""
 
 
 def afterstates_of(ruleset: Ruleset) -> Afterstates:
@@ -191,6 +194,25 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         valued = self.assess(*decisions, only_actions=True)
         self.bargain(*decisions, valued, offers=False)
         return valued.actions
+
+    def play_out(self, ruleset: Ruleset, states: Array, turns: Array) -> Array:
+        """`win_chances` after `choose` has played on until each game has begun so many turns.
+
+        The states stay as they are. One in which a trade is open gets NaN, as do absent seats.
+        """
+        if ruleset is not self._ruleset:
+            self.bind(ruleset)
+        chances = np.full((len(states), MAX_SEATS), np.nan)
+        kernel, games = playout_kernel(ruleset.engine), (states.copy(), self._homes, turns)
+
+        def work(weights: Weights, shared: SharedRows) -> None:
+            tools = weights, Activations.of(*weights.widths), Workspace.of(ruleset)
+            kernel(shared, *tools, *games, ActionValues.blank(ruleset, 1, MAX_SEATS), chances)
+
+        for weights, rows in self._networks_for(ruleset, states, np.arange(len(states))):
+            for some in np.array_split(rows, 1 + len(rows) // _PLAYOUTS_A_CALL):
+                share_rows(partial(work, weights), some, _PLAYOUTS_WORTH_SHARING)
+        return chances
 
     def win_chance(self, view: View) -> float | None:
         """The seat's chance after the best move of whoever is to act, or None after the end.

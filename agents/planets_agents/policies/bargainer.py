@@ -17,8 +17,8 @@ from planets_agents.knowledge.trader import (
     TraderWeights,
     learned_stances,
 )
+from planets_agents.policies.action_values import ActionValues
 from planets_agents.policies.afterstate import LARGEST_WEIGHT, AfterstatePolicy, read_only
-from planets_agents.policies.afterstate_kernels import ActionValues
 from planets_env import InvalidInput, Ruleset, Timesteps, View
 from planets_env.kit import (
     MAX_SEATS,

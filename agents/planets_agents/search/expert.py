@@ -11,7 +11,6 @@ from planets_agents.search.halving import refine
 from planets_agents.search.playouts import Playouts
 from planets_agents.seeded import CompiledAgent
 from planets_env import AgentSource, InvalidInput, Ruleset, View, Views
-from planets_env.core.batch import expect_steps
 from planets_env.kit import Array, derive_each, win_reward
 from planets_env.players.abilities import BatchAgent, RecurrentAgent, ViewsAgent, offers
 from planets_env.players.failures import making
@@ -76,7 +75,7 @@ class Expert(CompiledAgent):
             )
         opponent = None if self._opponent is None else _bound("opponent", self._opponent, ruleset)
         self._playouts, self._ruleset = Playouts(policy, critic, opponent, self.depth), ruleset
-        expect_steps(ruleset)
+        self._playouts.expect_kernels(ruleset)
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         seeds, actions = integers("seeds", seeds, len(views)), np.empty(len(views), np.int64)

@@ -1,16 +1,21 @@
 """Playouts in a batch of samples: a plan, then a policy for some turns, then a critic."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from planets_agents.abilities import Critic, Guide
-from planets_agents.policies import BasePolicy
-from planets_env import Batch, Views
-from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, win_reward
+from planets_agents.policies import AfterstatePolicy, Bargainer, BaselineV1, BaselineV2, BasePolicy
+from planets_agents.policies.afterstate_kernels import playout_kernel
+from planets_env import Batch, Ruleset, Views
+from planets_env.core.batch import expect_steps
+from planets_env.kit import NO_ACTION, NOBODY, Array, derive_each, expect, win_reward
 from planets_env.players.player import Player
 
 _EVENTS_OF_A_PLAYOUT = 128
+_NATIVE = AfterstatePolicy, Bargainer, BaselineV1, BaselineV2
 
 
 @dataclass(frozen=True)
@@ -28,29 +33,46 @@ class Playouts:
     opponent: Player | None
     depth: int
 
+    @property
+    def _native_policy(self) -> AfterstatePolicy | None:
+        """One that plays every seat and is the critic. A subclass may do either in its own way."""
+        policy: Any = self.policy
+        is_alone = self.critic is policy and not self.opponent
+        return policy if is_alone and type(policy) in _NATIVE else None
+
+    def expect_kernels(self, ruleset: Ruleset) -> None:
+        """Let a first run compile those of the playouts beside the policy's own."""
+        expect_steps(ruleset)
+        if policy := self._native_policy:
+            no_games = ruleset, ruleset.templates[:0], np.arange(0)
+            expect(playout_kernel(ruleset.engine), partial(policy.play_out, *no_games))
+
     def values(self, views: Views, rows: Array, plans: Array, seeds: Array) -> Array:
         """Each plan's chance to win, in the sample that its seed draws of its row's view."""
-        games, engine = (
-            _Samples(self, self._sample(views, rows, seeds), seeds),
-            views.ruleset.engine,
-        )
+        engine, games = views.ruleset.engine, self._sample(views, rows, seeds)
         games.follow(plans)
         if engine.rules.payoff is not win_reward:  # A critic tells who wins, but not how much.
             games.play_until(np.inf)
             return games.rewards / (2 * engine.max_payoff)
-        games.play_until(games.turns + self.depth)
+        turns = games.turns + self.depth
+        if policy := self._native_policy:
+            chances = policy.play_out(views.ruleset, games.batch.state_bytes, turns)
+            own: Array = chances[games.slots, games.seats]
+            if not np.isnan(own).any():  # Trades are played step by step.
+                return own
+        games.play_until(turns)
         return games.chances()
 
     def at_once(self, views: Views, rows: Array, plans: Array, seeds: Array) -> tuple[Array, Array]:
         """The chances right after the plans, and whether each one's last action was played."""
-        games = _Samples(self, self._sample(views, rows, seeds), seeds)
+        games = self._sample(views, rows, seeds)
         completed = games.follow(plans)
         return games.chances(), completed
 
-    def _sample(self, views: Views, rows: Array, seeds: Array) -> Batch:
+    def _sample(self, views: Views, rows: Array, seeds: Array) -> "_Samples":
         if self.opponent and self.opponent.reads_events:
             views = views.listening(_EVENTS_OF_A_PLAYOUT)
-        return views.sample(seeds, rows)
+        return _Samples(self, views.sample(seeds, rows), seeds)
 
 
 class _Samples:

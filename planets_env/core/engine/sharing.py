@@ -84,9 +84,11 @@ def _open_board(size: int, threads: int) -> Array:
     return board
 
 
-def share_rows(work: Callable[[SharedRows], None], numbers: Array) -> None:
+def share_rows(
+    work: Callable[[SharedRows], None], numbers: Array, least: int = _WORTH_SHARING
+) -> None:
     """Call `work` once on each thread, where it makes its own workspace."""
-    threads = 1 if len(numbers) < _WORTH_SHARING else thread_count()
+    threads = 1 if len(numbers) < least else thread_count()
     board, lanes = _open_board(len(numbers), threads).copy(), iter(range(threads))
     if threads == 1:
         work(SharedRows(numbers, board, 0))

@@ -9,7 +9,7 @@ import torch
 from planets_agents import make_agent
 from planets_agents.knowledge import knowledge_of
 from planets_agents.policies import AfterstatePolicy
-from planets_agents.policies.afterstate_kernels import ActionValues
+from planets_agents.policies.action_values import ActionValues
 from planets_env import AgentSource, InvalidInput, Ruleset
 from planets_env.kit import MAX_SEED, Array
 from planets_training.algorithms.base import Collected, Metrics, SelfPlayAlgorithm

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from planets_agents.policies.afterstate_kernels import ActionValues
+from planets_agents.policies.action_values import ActionValues
 from planets_env.kit import Array
 from planets_training.selfplay.rollouts import Columns, Rollout
 
