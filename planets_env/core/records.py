@@ -77,13 +77,15 @@ class Record:
             )
         labels = validated(Labels, {"agents": agents, "notes": notes or {}}, "record")
         labels.check_seats(game.players, "record")
-        names = game.action_names
-        actions = tuple(FORFEIT_NAME if a == FORFEIT else names[a] for a in game.history)
-        record = cls(
-            game.ruleset, game.seed, actions, Standing.of(game), labels.agents, labels.notes
-        )
+        record = cls._of(game, game.seed, labels)
         record.replay()  # A loaded state's history may have been edited.
         return record
+
+    @classmethod
+    def _of(cls, game: Game, seed: int, labels: Labels) -> Self:
+        names = game.action_names
+        actions = tuple(FORFEIT_NAME if a == FORFEIT else names[a] for a in game.history)
+        return cls(game.ruleset, seed, actions, Standing.of(game), labels.agents, labels.notes)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -113,7 +115,7 @@ class Record:
         if altered is not None:
             raise InvalidInput(f"{source}: fails at move {altered}: it is missing.")
         _check_standing(game, saved.standing, source)
-        return cls.from_game(game, saved.agents, saved.notes)
+        return cls._of(game, saved.seed, saved)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the record as a JSON file."""
