@@ -18,9 +18,16 @@ def _stretch(builder: Any, cells: Any, start: int, length: int) -> Any:
 
 
 def _zeros_and_ones(call: Call, members: int) -> Any:
-    """An argument's set as 64 bytes. Without AVX-512, LLVM aborts on a length such as 31."""
-    lanes = call.builder.bitcast(call.integer(members), ir.VectorType(ir.IntType(1), 64))
-    return call.builder.zext(lanes, ir.VectorType(BYTE, 64))
+    """An argument's set as 64 bytes, each of which tests one bit of a byte of the set.
+
+    Without AVX-512, LLVM would widen a vector of single bits one cell at a time.
+    """
+    builder, cells = call.builder, ir.VectorType(BYTE, 64)
+    octets = builder.bitcast(call.integer(members), ir.VectorType(BYTE, 8))
+    octet_of_each = ir.VectorType(ir.IntType(32), 64)([cell // 8 for cell in range(64)])
+    bit_of_each = cells([1 << (cell % 8) for cell in range(64)])
+    tested = builder.and_(builder.shuffle_vector(octets, octets, octet_of_each), bit_of_each)
+    return builder.zext(builder.icmp_unsigned("!=", tested, cells(None)), cells)
 
 
 def _spread(call: Call) -> None:
