@@ -68,8 +68,13 @@ def playout_values(policy, views, plans, depth):
 @pytest.mark.parametrize(
     ("name", "kind", "depth", "rules"),
     [
-        ("space_pirates_advanced", BaselineV1, 3, {}),
-        ("space_pirates_advanced", BaselineV1, 1000, {"max_rounds": 50}),
+        ("space_pirates_advanced", BaselineV1, 3, {"skip_forced": False}),
+        (
+            "space_pirates_advanced",
+            BaselineV1,
+            32,
+            {"max_rounds": 16, "board": ["small", "default"]},
+        ),
         ("mission_planets-v1", BaselineV2, 4, {}),
     ],
 )
@@ -80,7 +85,7 @@ def test_native_playouts_give_the_values_of_those_in_a_batch(name, kind, depth, 
             return super().choose(*arguments)
 
     batch, asked, policy = pe.Batch(name, 9, players=[2, 3, 4], **rules), [], kind()
-    for _ in range(25):
+    for _ in range(15):
         batch.step(policy.choose(batch, None, 0))
     views, plans = batch.views(), policy.choose(batch, None, 0)
     policy.choose = None  # Native playouts have no use for it.
@@ -89,16 +94,15 @@ def test_native_playouts_give_the_values_of_those_in_a_batch(name, kind, depth, 
     assert asked and len(set(values)) > 3
 
 
-def test_a_playout_that_begins_with_an_offer_lets_the_trade_happen():
+def test_playouts_that_come_to_a_trade_are_played_in_a_batch():
     class StepByStep(BaselineV2):
         pass
 
-    batch = positions("mission_planets-v1", players=3)
+    batch, policy = positions("mission_planets-v1", players=3), BaselineV2()
     views, plans = batch.views(), batch.random_actions()
-    assert any(view.phase == "answer" for view in views)
-    assert playout_values(BaselineV2(), views, plans, 2) == playout_values(
-        StepByStep(), views, plans, 2
-    )
+    values = playout_values(policy, views, plans, 2)
+    assert values == playout_values(StepByStep(), views, plans, 2)
+    assert np.isnan(policy.play_out(batch.ruleset, batch.state_bytes, plans, 2)[:, 0]).any()
 
 
 def test_without_playouts_it_follows_its_policy():

@@ -127,7 +127,10 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
     assert len(shown) == 2 and all("game_kernels" in name for name in shown)
 
 
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="about x86 registers")
+on_x86 = pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="x86 registers")
+
+
+@on_x86
 @pytest.mark.parametrize(("processor", "wide"), [("skylake-avx512", False), ("znver4", True)])
 def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
     code = """
@@ -140,6 +143,21 @@ print("zmm" in entry.inspect_asm(entry.signatures[0]))
     target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "+avx512bw,+avx512vl"}
     output = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
     assert output.decode().strip() == str(wide)
+
+
+@on_x86
+def test_a_set_is_spread_over_a_short_row_at_once_without_avx_512():
+    code = """
+import numba
+from planets_env.core.engine._numba.linking import OPTIONS
+from planets_env.core.engine._numba.native import part
+from planets_env.core.engine._numba.vectors import spread
+entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: spread(part(row, 0, 30), n))
+print(entry.inspect_asm(entry.signatures[0]))
+"""
+    target = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
+    assembly = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
+    assert b"vpshufb" in assembly and b"vpinsrb" not in assembly
 
 
 def test_cells_rows_and_fields_are_those_that_numpy_gives(compiled):

@@ -6,7 +6,7 @@ import pytest
 
 from planets_env.core.engine._numba.linking import OPTIONS
 from planets_env.core.engine._numba.native import either
-from planets_env.core.engine._numba.vectors import keep_least
+from planets_env.core.engine._numba.vectors import keep_least, spread
 from planets_env.core.engine.batch_kernels import draw_actions
 from planets_env.core.engine.streams import derive, pick
 from planets_env.core.engine.structs import Struct, ints
@@ -24,6 +24,13 @@ def test_either_takes_any_nonzero_condition_and_keeps_signs():
     choose = compiled(lambda cells: either(cells[0], cells[1], cells[2]))
     for condition in (-128, -1, 0, 1, 2):
         assert choose(np.array([condition, -5, 7], np.int8)) == (-5 if condition else 7)
+
+
+def test_spread_writes_each_member_of_a_set_into_its_own_cell():
+    write = compiled(lambda row, members: spread(row, members))
+    for member in range(64):
+        write(row := np.full(64, 7, np.int8), np.int64(1) << member)
+        assert row.tolist() == [cell == member for cell in range(64)]
 
 
 def test_keep_least_lowers_a_row_by_any_set_of_rows():

@@ -157,8 +157,8 @@ def knowledge_of(engine: Engine) -> Knowledge:
     """What is installed for an engine, if anything. Its own `heuristic` serves as `greedy`."""
     offered = entry_points(group=_GROUP)
     knowledge = _load(offered[engine.name]) if engine.name in offered.names else Knowledge()
-    if knowledge.bargain and not knowledge.is_trading:
-        raise InvalidInput(f"The `bargain` of {engine.name} needs an `is_trading`.")
+    if (knowledge.bargain or knowledge.trader) and not knowledge.is_trading:
+        raise InvalidInput(f"The `bargain` or `trader` of {engine.name} needs an `is_trading`.")
     knowledge = replace(knowledge, afterstates=_afterstates(engine, knowledge.afterstates))
     if (heuristic := engine.heuristic) is None:
         return knowledge

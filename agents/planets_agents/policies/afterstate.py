@@ -195,15 +195,16 @@ class AfterstatePolicy(CompiledAgent, BasePolicy):
         self.bargain(*decisions, valued, offers=False)
         return valued.actions
 
-    def play_out(self, ruleset: Ruleset, states: Array, turns: Array) -> Array:
-        """`win_chances` after `choose` has played on until each game has begun so many turns.
+    def play_out(self, ruleset: Ruleset, states: Array, actions: Array, depth: int) -> Array:
+        """`win_chances` after an action in each game, and `choose` until `depth` turns have begun.
 
-        The states stay as they are. One in which a trade is open gets NaN, as do absent seats.
+        The states stay as they are. A game that comes to a trade gets NaN, as do absent seats.
         """
         if ruleset is not self._ruleset:
             self.bind(ruleset)
         chances = np.full((len(states), MAX_SEATS), np.nan)
-        kernel, games = playout_kernel(ruleset.engine), (states.copy(), self._homes, turns)
+        kernel = playout_kernel(ruleset.engine)
+        games = states.copy(), self._homes, indices("actions", actions, ruleset.action_count), depth
 
         def work(weights: Weights, shared: SharedRows) -> None:
             tools = weights, Activations.of(*weights.widths), Workspace.of(ruleset)

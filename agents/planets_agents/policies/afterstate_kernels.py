@@ -23,6 +23,7 @@ from planets_env.kit import (
     copy,
     derive,
     hide_from,
+    is_legal,
     kernel,
     move,
     prefetch,
@@ -82,9 +83,9 @@ def assess_kernel(engine: Engine) -> Callable[..., None]:
 
 @cache
 def playout_kernel(engine: Engine) -> Callable[..., None]:
-    """Plays on in rows of states until they have begun their `turns`, and fills in `chances`.
+    """In rows of states, plays one of `actions` and then the best until `depth` turns have begun.
 
-    It stops at an open trade, and leaves that row's chances as they are. `latest` has one row.
+    It fills in `chances`, except in a row where it meets a trade. `latest` has one row.
     """
     state_type, assess_root = engine.state, decision_rule(engine)
     apply, allow_actions = engine.rules.apply, engine.rules.allow_actions
@@ -96,30 +97,35 @@ def playout_kernel(engine: Engine) -> Callable[..., None]:
         workspace: Workspace,
         states: Array,
         homes: Array,
-        turns: Array,
+        actions: Array,
+        depth: int,
         latest: ActionValues,
         chances: Array,
     ) -> None:
         row = claim_row(shared)
         while row >= 0:
             game = state_type(states[row])
-            game.narrating, home = 0, homes[game.world]
-            while not game.done:
-                is_last = game.turns >= turns[row]
-                copy(workspace.root, states[row])
+            game.narrating, home, last_turn = 0, homes[game.world], game.turns + depth
+            action = actions[row]
+            while is_legal(game.legal, action):
+                while action != NO_ACTION:
+                    action = move(game, action, apply, allow_actions)
+                if game.done:
+                    share_out(game, chances[row])
+                    break
+                is_last = game.turns >= last_turn
                 manner = Manner(
                     open_hands=is_last, only_actions=not is_last, temperature=0.0, seed=0
                 )
+                copy(workspace.root, states[row])
+                latest.actions[0] = NO_ACTION
                 assess_root(weights, activations, workspace, home, manner, latest, 0)
+                if latest.trading[0] or latest.actions[0] == NO_ACTION:
+                    break
                 if is_last:
                     keep_chances(chances[row], latest.best[0], game.players, 1.0)
-                if is_last or latest.trading[0]:
                     break
                 action = latest.actions[0]
-                while action != NO_ACTION:
-                    action = move(game, action, apply, allow_actions)
-            if game.done:
-                share_out(game, chances[row])
             row = claim_row(shared)
 
     return kernel(play_out, engine.name)

@@ -16,6 +16,8 @@ from planets_env.players.player import Player
 
 _EVENTS_OF_A_PLAYOUT = 128
 _NATIVE = AfterstatePolicy, Bargainer, BaselineV1, BaselineV2
+_DEEPEST_NATIVE = 32
+"""Python notices Ctrl-C only between kernels."""
 
 
 @dataclass(frozen=True)
@@ -38,29 +40,32 @@ class Playouts:
         """One that plays every seat and is the critic. A subclass may do either in its own way."""
         policy: Any = self.policy
         is_alone = self.critic is policy and not self.opponent
-        return policy if is_alone and type(policy) in _NATIVE else None
+        is_native = is_alone and type(policy) in _NATIVE and self.depth <= _DEEPEST_NATIVE
+        return policy if is_native else None
 
     def expect_kernels(self, ruleset: Ruleset) -> None:
         """Let a first run compile those of the playouts beside the policy's own."""
-        expect_steps(ruleset)
         if policy := self._native_policy:
-            no_games = ruleset, ruleset.templates[:0], np.arange(0)
+            no_games = ruleset, ruleset.templates[:0], np.arange(0), self.depth
             expect(playout_kernel(ruleset.engine), partial(policy.play_out, *no_games))
+        else:
+            expect_steps(ruleset)
 
     def values(self, views: Views, rows: Array, plans: Array, seeds: Array) -> Array:
         """Each plan's chance to win, in the sample that its seed draws of its row's view."""
         engine, games = views.ruleset.engine, self._sample(views, rows, seeds)
-        games.follow(plans)
         if engine.rules.payoff is not win_reward:  # A critic tells who wins, but not how much.
+            games.follow(plans)
             games.play_until(np.inf)
             return games.rewards / (2 * engine.max_payoff)
-        turns = games.turns + self.depth
         if policy := self._native_policy:
-            chances = policy.play_out(views.ruleset, games.batch.state_bytes, turns)
+            (actions,) = plans.T  # Only offers to a known opponent take several.
+            chances = policy.play_out(views.ruleset, games.batch.state_bytes, actions, self.depth)
             own: Array = chances[games.slots, games.seats]
             if not np.isnan(own).any():  # Trades are played step by step.
                 return own
-        games.play_until(turns)
+        games.follow(plans)
+        games.play_until(games.turns + self.depth)
         return games.chances()
 
     def at_once(self, views: Views, rows: Array, plans: Array, seeds: Array) -> tuple[Array, Array]:

@@ -20,7 +20,7 @@ def _stretch(builder: Any, cells: Any, start: int, length: int) -> Any:
 def _zeros_and_ones(call: Call, members: int) -> Any:
     """An argument's set as 64 bytes, each of which tests one bit of a byte of the set.
 
-    Without AVX-512, LLVM would widen a vector of single bits one cell at a time.
+    Without AVX-512, LLVM would widen single bits one at a time, or abort on 31 of them.
     """
     builder, cells = call.builder, ir.VectorType(BYTE, 64)
     octets = builder.bitcast(call.integer(members), ir.VectorType(BYTE, 8))
