@@ -20,8 +20,10 @@ from benchmarks.tables import DOCS, Table, publish, show
 from planets_agents import match
 
 SETTINGS = [(MISSION, NO_TRADE), (MISSION, {}), (HAGGLING, {}), (SIMPLE, {}), (ADVANCED, {})]
-AGENTS = {"baseline-v1": (512, 60), "expert": (16, 120)}
-"""How many games are played side by side, and for how many decisions."""
+AGENTS = {"baseline-v1": 512, "expert": 16}
+"""How many games are played side by side."""
+TURNS, STEPS_A_TURN = 12, 10
+"""A turn has several steps, as a match has no pause between them in which a core falls asleep."""
 SECONDS, SEEDS, GAMES = 30, 3, 40_000
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 _DECIDER = Path(__file__).with_name("timed_decisions.py")
@@ -53,21 +55,21 @@ def decisions_table(peer: str) -> Table:
     with ExitStack() as stack:
         ways = (peer, ONE_THREAD), (sys.executable, ONE_THREAD), (sys.executable, {})
         askers = [stack.enter_context(decider(*way)) for way in ways]
-        for agent, (size, steps) in AGENTS.items():
+        for agent, size in AGENTS.items():
             for name, rules in SETTINGS:
                 for players in (2, 4):
                     start = {"agent": agent, "name": name, "size": size, "players": players}
-                    theirs, one, every = seconds_of(askers, start | rules, steps)
+                    theirs, one, every = seconds_of(askers, start | rules)
                     cells = f"`{agent}`", Case(name, (), 0, rules).game, str(players)
-                    rate = f"{float(f'{size * steps / one:.2g}'):,.0f}"
+                    rate = f"{float(f'{size * TURNS * STEPS_A_TURN / one:.2g}'):,.0f}"
                     table.append([*cells, rate, f"{theirs / one:.2f}", f"{theirs / every:.2f}"])
     return table
 
 
-def seconds_of(askers: list[Any], start: dict[str, Any], steps: int) -> list[float]:
+def seconds_of(askers: list[Any], start: dict[str, Any]) -> list[float]:
     for ask in askers:
         ask(start)
-    rounds = [[ask(None) for ask in askers] for _ in range(steps)]
+    rounds = [[ask(STEPS_A_TURN) for ask in askers] for _ in range(TURNS)]
     if any(actions != answers[0][1] for answers in rounds for _, actions in answers):
         raise SystemExit(f"The moves differ: {start}")
     return [sum(seconds for seconds, _ in own) for own in zip(*rounds, strict=True)]

@@ -1,12 +1,14 @@
-"""Plays a step of a batch for each line of its input, and prints the seconds and the actions.
+"""Plays so many steps of a batch as each line of its input says, and prints seconds and actions.
 
-A line that is not `null` starts new games. `afterstates.py` also runs this in earlier releases, so
+A line that holds a table starts new games. `afterstates.py` also runs this in earlier releases, so
 it uses only what they have too.
 """
 
 import json
 import sys
 import time
+from itertools import count, islice
+from typing import Any
 
 import numpy as np
 
@@ -16,25 +18,35 @@ from planets_agents.search.expert import Expert
 
 _OPENING = 30
 """Decisions of `baseline-v1` that come before the timed ones."""
-_COMPILING = 3
+_COMPILING = 10
 """The agent is asked at the first of those too, so that it has compiled."""
 
 
+def opened(agent: str, name: str, size: int, **rules: Any) -> tuple[Any, pe.Batch]:
+    opener, games = BaselineV1(), pe.Batch(name, size, seed=1, **rules)
+    timed = Expert() if agent == "expert" else opener
+    for step in range(_OPENING):
+        if step < _COMPILING:
+            timed.act_views(games.views(), np.arange(size))
+        games.step(opener.act_views(games.views(), np.zeros(size, int)))
+    return timed, games
+
+
 def main() -> None:
-    for step, line in enumerate(sys.stdin):
-        if start := json.loads(line):
-            opener = BaselineV1()
-            agent = Expert() if start.pop("agent") == "expert" else opener
-            games = pe.Batch(start.pop("name"), start.pop("size"), seed=1, **start)
-            for early in range(_OPENING):
-                if early < _COMPILING:
-                    agent.act_views(games.views(), np.arange(games.size))
-                games.step(opener.act_views(games.views(), np.zeros(games.size, int)))
-        views, seeds = games.views(), step * games.size + np.arange(games.size)
-        began = time.perf_counter()
-        actions = agent.act_views(views, seeds)
-        print(json.dumps([time.perf_counter() - began, actions.tolist()]), flush=True)
-        games.step(actions)
+    steps = count()
+    for request in map(json.loads, sys.stdin):
+        seconds, played = 0.0, []
+        if isinstance(request, dict):
+            agent, games = opened(**request)
+        else:
+            for step in islice(steps, request):
+                views, seeds = games.views(), step * games.size + np.arange(games.size)
+                began = time.perf_counter()
+                actions = agent.act_views(views, seeds)
+                seconds += time.perf_counter() - began
+                games.step(actions)
+                played.append(actions.tolist())
+        print(json.dumps([seconds, played]), flush=True)
 
 
 if __name__ == "__main__":
