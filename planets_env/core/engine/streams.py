@@ -14,16 +14,16 @@ _WORD = 2**64 - 1  # Python's integers need this mask to wrap as native ones do.
 @rule
 def _scramble(value: int) -> int:
     """The SplitMix64 finalizer."""
-    value = ((value ^ (value >> u64(30))) * u64(0xBF58476D1CE4E5B9)) & u64(_WORD)
-    value = ((value ^ (value >> u64(27))) * u64(0x94D049BB133111EB)) & u64(_WORD)
-    return value ^ (value >> u64(31))
+    value = ((value ^ (value >> 30)) * u64(0xBF58476D1CE4E5B9)) & u64(_WORD)
+    value = ((value ^ (value >> 27)) * u64(0x94D049BB133111EB)) & u64(_WORD)
+    return value ^ (value >> 31)
 
 
 @rule
 def derive(seed: int, index: int) -> int:
     """The `index`-th number of the stream `seed`, fit to seed a stream itself."""
     step = (u64(index) + u64(1)) * u64(0x9E3779B97F4A7C15)
-    return i64(_scramble((_scramble(u64(seed)) + step) & u64(_WORD)) >> u64(1))
+    return i64(_scramble((_scramble(u64(seed)) + step) & u64(_WORD)) >> 1)
 
 
 @rule
@@ -32,7 +32,7 @@ def hash_row(cells: Row, factors: Row) -> int:
     hashed = u64(0)
     for place in range(len(cells)):
         hashed = (hashed + (u64(cells[place]) + u64(1)) * u64(factors[place])) & u64(_WORD)
-    return i64(hashed >> u64(1))
+    return i64(hashed >> 1)
 
 
 @rule

@@ -11,7 +11,20 @@ from planets_env.games.mission_planets.state import (
     Card,
     State,
 )
-from planets_env.kit import Row, bit, blind_pick, copy, has, rule, scratch, total
+from planets_env.kit import (
+    Row,
+    below,
+    bit,
+    blind_pick,
+    copy,
+    has,
+    holding,
+    lowest,
+    rest,
+    rule,
+    scratch,
+    total,
+)
 
 _MOST_DEALS = 10_000
 
@@ -51,10 +64,11 @@ def sample_hidden(state: State, seat: int) -> None:
 def reshuffle(state: State) -> None:
     """Shuffle the cards of the deck that nobody has seen."""
     pile = scratch(CARD_KINDS)
-    for index in range(state.deck_size):
-        if not state.deck_seen_by[index]:
-            pile[state.deck[index]] += 1
-            state.deck[index] = NO_CARD
+    unseen = holding(state.deck_seen_by, 0) & below(state.deck_size)
+    while unseen:
+        pile[state.deck[lowest(unseen)]] += 1
+        state.deck[lowest(unseen)] = NO_CARD
+        unseen = rest(unseen)
     _fill_deck(state, pile)
 
 
@@ -92,10 +106,12 @@ def _deal_at_random(state: State, seat: int, pile: Row) -> None:
 
 @rule
 def _fill_deck(state: State, pile: Row) -> None:
-    for index in range(state.deck_size):
-        if state.deck[index] == NO_CARD:
-            state.deck[index] = blind_pick(state, pile, PLANET_KINDS, CARD_KINDS)
-            pile[state.deck[index]] -= 1
+    gaps = holding(state.deck, NO_CARD) & below(state.deck_size)
+    while gaps:
+        card = blind_pick(state, pile, PLANET_KINDS, CARD_KINDS)
+        state.deck[lowest(gaps)] = card
+        pile[card] -= 1
+        gaps = rest(gaps)
 
 
 @rule
