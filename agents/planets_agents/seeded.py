@@ -34,7 +34,8 @@ class CompiledAgent(SeededAgent):
 
     def act(self, view: View) -> int:
         """Choose in one view."""
-        return int(self.act_views(Views.of(view), self.next_seeds(view))[0])
+        views = Views.of(view, rulesets=[view.ruleset])
+        return int(self.act_views(views, self.next_seeds(view))[0])
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         """Choose in many views, with one seed for each."""

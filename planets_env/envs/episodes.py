@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from planets_env.core.batch import ON_ILLEGAL, REWARDS
@@ -101,6 +100,7 @@ class Episodes:
         if self.menu:
             number = self.menu.action_id(action)
             return number is not None and not self.observe(game.to_act)[1][number]
-        with suppress(IllegalAction):
+        try:
             return game.action_id(action) not in game.legal_actions()
-        return False
+        except IllegalAction:
+            return False

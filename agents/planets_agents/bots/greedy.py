@@ -20,6 +20,7 @@ from planets_env.utils.checks import integers, real
 
 ALWAYS = 2**31
 """The `slip_threshold` at which every move is random."""
+_NO_SLIPS = np.zeros(0, np.int64), np.zeros(0, np.int64)
 
 
 class GreedyBot(CompiledAgent):
@@ -55,8 +56,8 @@ class GreedyBot(CompiledAgent):
     def bind(self, ruleset: Ruleset) -> None:
         """Refuse a game that it has no rule for."""
         greedy_rule(ruleset.engine)
-        no_views, none = Views([ruleset], ruleset.templates[:0].copy()), np.zeros(0, np.int64)
-        expect(_kernel(ruleset.engine), lambda: act_greedily(no_views, self.skills, none, none))
+        no_views = Views([ruleset], ruleset.templates[:0].copy())
+        expect(_kernel(ruleset.engine), lambda: act_greedily(no_views, self.skills, *_NO_SLIPS))
 
     def act_views(self, views: Views, seeds: Array) -> Array:
         return act_greedily(views, self.skills, *self._slipping(seeds, len(views)))
@@ -74,7 +75,7 @@ class GreedyBot(CompiledAgent):
     def _slipping(self, seeds: Any, rows: int) -> tuple[Array, Array]:
         """Each row's `slip_threshold` and seed. A bot that never slips needs neither."""
         if not self.slips:
-            return np.zeros(0, np.int64), np.zeros(0, np.int64)
+            return _NO_SLIPS
         return slip_threshold(np.full(rows, self.slips)), integers("seeds", seeds, rows)
 
 
