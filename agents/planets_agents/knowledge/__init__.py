@@ -138,7 +138,7 @@ class Knowledge:
     playouts: Mapping[str, int] = field(default_factory=dict)
     """By the game's name: what `search` can play out in 20 ms, times the player count."""
     guided_playouts: int = 108
-    """The same for `expert`, which is to take about 5 ms."""
+    """The same for `expert`, which is to take a few milliseconds."""
     count_trades: Callable[[Iterable[Sequence[Event]], int], Mapping[str, list[int]]] | None = None
     """Named counts for each seat, given the events of each move of a game and its player count."""
     trade_log: Callable[[Ruleset, int, Values], TradeLog] | None = None
