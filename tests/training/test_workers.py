@@ -48,7 +48,7 @@ def test_two_workers_survive_a_kill_and_end_as_unbroken_ones(tmp_path, monkeypat
 
 
 LOADED_IN_A_GROUP = """
-import os, sys, torch.distributed as dist
+import os, pathlib, torch.distributed as dist
 from planets_training import SelfPlayPPO, self_play_env
 SelfPlayPPO("MlpPolicy", self_play_env("kuhn_poker", 8), device="cpu").save("model")
 rank = int(os.fork() == 0)
@@ -57,7 +57,7 @@ dist.init_process_group("cuda:gloo", store=dist.FileStore("store", 2), rank=rank
 env = self_play_env("kuhn_poker", 8, seed=rank)
 model = SelfPlayPPO.load("model", env, "cpu", distributed=True).learn(256)
 total = sum(weights.sum().item() for weights in model.policy.parameters())
-os.write(1, f"{model.num_timesteps} {total}\\n".encode())
+pathlib.Path(f"learned-{rank}").write_text(f"{model.num_timesteps} {total}")
 model.workers.total(0)
 os._exit(0) if rank else os.wait()
 """
@@ -69,7 +69,7 @@ def test_a_loaded_model_learns_with_the_others_in_a_group_of_any_backend(tmp_pat
     command = [sys.executable, "-c", LOADED_IN_A_GROUP]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=300)
     assert done.returncode == 0, done.stderr
-    first, second = done.stdout.splitlines()
+    first, second = (file.read_text() for file in tmp_path.glob("learned-*"))
     assert first == second and first.startswith("256 ")
 
 
