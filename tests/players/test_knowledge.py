@@ -32,6 +32,7 @@ KNOWLEDGE = Knowledge(
     folder=Path(__file__).parent,
 )
 ALWAYS_BARGAINS = Knowledge(bargain=lambda appraiser, state, offers: 0)
+ALWAYS_HAGGLES = Knowledge(trader=object())
 """
 
 
@@ -69,8 +70,9 @@ def test_a_broken_entry_point_is_named(install, name, cause):
         make_agent("greedy", pe.ruleset(GAME))
 
 
-def test_a_bargain_needs_to_know_when_a_trade_is_open(install):
-    install("poker_lore:ALWAYS_BARGAINS")
+@pytest.mark.parametrize("knowledge", ["ALWAYS_BARGAINS", "ALWAYS_HAGGLES"])
+def test_a_bargain_needs_to_know_when_a_trade_is_open(install, knowledge):
+    install(f"poker_lore:{knowledge}")
     with pytest.raises(pe.InvalidInput, match="needs an `is_trading`"):
         make_agent("greedy", pe.ruleset(GAME))
 

@@ -1,7 +1,6 @@
 """Values an action as the mean over its successors, for a game that brings no `Cases`."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from planets_agents.knowledge import knowledge_of
@@ -19,7 +18,6 @@ _SAMPLES = 32
 """So many plays stand in for the successors of an action that has too many."""
 
 
-@cache
 def successor_rules(engine: Engine) -> tuple[Callable[..., None], Callable[..., None]]:
     """The rules `value_action` and `describe_outcome`, for the kernel that assesses actions."""
     state_type, list_successors = engine.state, engine.list_successors
