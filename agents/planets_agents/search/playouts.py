@@ -35,17 +35,17 @@ class Playouts:
     opponent: Player | None
     depth: int
 
-    @property
-    def _native_policy(self) -> AfterstatePolicy | None:
+    def _native_policy(self, ruleset: Ruleset) -> AfterstatePolicy | None:
         """One that plays every seat and is the critic. A subclass may do either in its own way."""
+        if ruleset.engine.rules.payoff is not win_reward or self.depth > _DEEPEST_NATIVE:
+            return None
         policy: Any = self.policy
         is_alone = self.critic is policy and not self.opponent
-        is_native = is_alone and type(policy) in _NATIVE and self.depth <= _DEEPEST_NATIVE
-        return policy if is_native else None
+        return policy if is_alone and type(policy) in _NATIVE else None
 
     def expect_kernels(self, ruleset: Ruleset) -> None:
         """Let a first run compile those of the playouts beside the policy's own."""
-        if policy := self._native_policy:
+        if policy := self._native_policy(ruleset):
             no_games = ruleset, ruleset.templates[:0], np.arange(0), self.depth
             expect(playout_kernel(ruleset.engine), partial(policy.play_out, *no_games))
         else:
@@ -54,17 +54,16 @@ class Playouts:
     def values(self, views: Views, rows: Array, plans: Array, seeds: Array) -> Array:
         """Each plan's chance to win, in the sample that its seed draws of its row's view."""
         engine, games = views.ruleset.engine, self._sample(views, rows, seeds)
-        if engine.rules.payoff is not win_reward:  # A critic tells who wins, but not how much.
-            games.follow(plans)
-            games.play_until(np.inf)
-            return games.rewards / (2 * engine.max_payoff)
-        if policy := self._native_policy:
+        if policy := self._native_policy(views.ruleset):
             (actions,) = plans.T  # Only offers to a known opponent take several.
             chances = policy.play_out(views.ruleset, games.batch.state_bytes, actions, self.depth)
             own: Array = chances[games.slots, games.seats]
             if not np.isnan(own).any():  # Trades are played step by step.
                 return own
         games.follow(plans)
+        if engine.rules.payoff is not win_reward:  # A critic tells who wins, but not how much.
+            games.play_until(np.inf)
+            return games.rewards / (2 * engine.max_payoff)
         games.play_until(games.turns + self.depth)
         return games.chances()
 
