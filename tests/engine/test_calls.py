@@ -130,34 +130,31 @@ def test_a_kernel_shows_no_other_kernel_its_copies_of_the_rules():
 on_x86 = pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="x86 registers")
 
 
-@on_x86
-@pytest.mark.parametrize(("processor", "wide"), [("skylake-avx512", False), ("znver4", True)])
-def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
-    code = """
-import numba
-from planets_env.core.engine._numba.linking import OPTIONS
-from planets_env.core.engine._numba.vectors import spread
-entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: spread(row, max(n, 1)))
-print("zmm" in entry.inspect_asm(entry.signatures[0]))
-"""
-    target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": "+avx512bw,+avx512vl"}
-    output = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
-    assert output.decode().strip() == str(wide)
-
-
-@on_x86
-def test_a_set_is_spread_over_a_short_row_at_once_without_avx_512():
-    code = """
+def assembly_of(call, processor, features=""):
+    """That of a kernel which makes one call with a `row` and a number `n`."""
+    code = f"""
 import numba
 from planets_env.core.engine._numba.linking import OPTIONS
 from planets_env.core.engine._numba.native import part
 from planets_env.core.engine._numba.vectors import spread
-entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: spread(part(row, 0, 30), n))
+entry = numba.njit("void(int8[::1], int64)", **OPTIONS)(lambda row, n: {call})
 print(entry.inspect_asm(entry.signatures[0]))
 """
-    target = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
-    assembly = subprocess.check_output([sys.executable, "-c", code], env=os.environ | target)
-    assert b"vpshufb" in assembly and b"vpinsrb" not in assembly
+    target = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": features}
+    return subprocess.check_output([sys.executable, "-c", code], env=os.environ | target, text=True)
+
+
+@on_x86
+@pytest.mark.parametrize(("processor", "wide"), [("skylake-avx512", False), ("znver4", True)])
+def test_512_bit_vectors_go_only_to_processors_that_do_not_prefer_less(processor, wide):
+    assembly = assembly_of("spread(row, max(n, 1))", processor, "+avx512bw,+avx512vl")
+    assert ("zmm" in assembly) == wide
+
+
+@on_x86
+def test_a_set_is_spread_over_a_short_row_at_once_without_avx_512():
+    assembly = assembly_of("spread(part(row, 0, 30), n)", "x86-64-v3")
+    assert "vpshufb" in assembly and "vpinsrb" not in assembly
 
 
 def test_cells_rows_and_fields_are_those_that_numpy_gives(compiled):
